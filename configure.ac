@@ -1,0 +1,37 @@
+AC_PREREQ([2.69])
+AC_INIT([tracemill], [0.1.0])
+AC_CONFIG_SRCDIR([src/cli/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([1.15 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_SYS_LARGEFILE
+PKG_PROG_PKG_CONFIG
+
+AC_PATH_PROG([PROTOC_C], [protoc-c])
+AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protoc-c is missing (Debian: protobuf-c-compiler)])])
+
+PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.35])
+PKG_CHECK_MODULES([DEPS], [libuv libprotobuf-c libzstd zlib libarchive libxxhash yajl])
+PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes], [have_criterion=no])
+AM_CONDITIONAL([HAVE_CRITERION], [test "$have_criterion" = yes])
+
+TM_ADD_CFLAGS([-std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+               -Wformat=2 -Wvla -Wundef -Wno-missing-field-initializers -fno-strict-aliasing
+               -fwrapv])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [TM_ADD_CFLAGS([-Werror])])
+
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes],
+      [TM_ADD_CFLAGS([-fsanitize=address,undefined -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer])])
+
+AC_CONFIG_FILES([Makefile])
+AC_CONFIG_HEADERS([config.h])
+AC_OUTPUT

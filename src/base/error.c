@@ -1,0 +1,54 @@
+#include "base/error.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static void print_message(const char *message)
+{
+    fprintf(stderr, "tracemill: %s\n", message);
+}
+
+static fatal_handler *current_handler = print_message;
+
+bool fail(struct error *error, const char *format, ...)
+{
+    struct error draft; /* The arguments may quote the old message. */
+    va_list values;
+    va_start(values, format);
+    vsnprintf(draft.message, sizeof draft.message, format, values);
+    va_end(values);
+    *error = draft;
+    return false;
+}
+
+bool fail_errno(struct error *error, const char *format, ...)
+{
+    const char *cause = strerror(errno);
+    struct error draft;
+    va_list values;
+    va_start(values, format);
+    vsnprintf(draft.message, sizeof draft.message, format, values);
+    va_end(values);
+    return fail(error, "%s: %s", draft.message, cause);
+}
+
+void fatal(const char *format, ...)
+{
+    struct error error;
+    va_list values;
+    va_start(values, format);
+    vsnprintf(error.message, sizeof error.message, format, values);
+    va_end(values);
+    current_handler(error.message);
+    _exit(1);
+}
+
+fatal_handler *fatal_set_handler(fatal_handler *handler)
+{
+    fatal_handler *previous = current_handler;
+    current_handler = handler;
+    return previous;
+}

@@ -1,0 +1,198 @@
+#include "base/pool.h"
+
+#include "base/alloc.h"
+#include "base/error.h"
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Small allocations are carved from chunks and recycled by size class; the rest are blocks. */
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer) && !defined(__SANITIZE_ADDRESS__)
+#define __SANITIZE_ADDRESS__ 1
+#endif
+#endif
+#ifdef __SANITIZE_ADDRESS__
+#define POOL_RECYCLES 0 /* Give each allocation its own red zones. */
+#else
+#define POOL_RECYCLES 1
+#endif
+
+#define MAPPED_MIN (256 * KIB)
+#define HUGE_PAGE (2 * MIB)
+#define FIRST_CHUNK (256 * KIB)
+#define LARGEST_CHUNK (16 * MIB)
+
+enum { FINE_STEP = 8, FINE_MAX = 128, CLASS_COUNT = 64 };
+
+struct block {
+    struct block *previous, *next;
+    size_t size; /* With this header. */
+    bool spilled;
+};
+
+struct scope {
+    struct scope *outer;
+    const char *scratch_folder;
+    size_t budget, resident, spilled;
+    struct block *blocks;
+    char *chunk;
+    size_t chunk_left, chunk_size;
+    void *recycled[CLASS_COUNT];
+};
+
+static struct scope outermost = {.budget = SIZE_MAX, .scratch_folder = "."};
+static struct scope *scope = &outermost;
+
+static bool is_small(size_t size)
+{
+    return POOL_RECYCLES && size <= FIRST_CHUNK;
+}
+
+/* Rounds the size up to its class: steps of 8, then four steps to each doubling. */
+static size_t size_class(size_t *size)
+{
+    if (*size <= FINE_MAX) {
+        *size = ROUND_UP(MAX(*size, 1), FINE_STEP);
+        return *size / FINE_STEP - 1;
+    }
+    size_t shift = 61 - (size_t)__builtin_clzll(*size - 1);
+    size_t quarters = ((*size - 1) >> shift) + 1;
+    *size = quarters << shift;
+    return FINE_MAX / FINE_STEP + (shift - 5) * 4 + (quarters - 5);
+}
+
+int pool_scratch_file(void)
+{
+    int fd = file_open_unnamed(scope->scratch_folder);
+    if (fd < 0)
+        fatal("cannot make a scratch file in %s: %s", scope->scratch_folder, strerror(errno));
+    return fd;
+}
+
+static void *map_scratch(size_t size)
+{
+    int fd = pool_scratch_file();
+    /* Reserved now, a full disk is an error here and not a SIGBUS at some later store. */
+    int status = posix_fallocate(fd, 0, (off_t)size);
+    if (status)
+        fatal("cannot write scratch data in %s: %s", scope->scratch_folder, strerror(status));
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    close(fd);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+static void *map_anonymous(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return NULL;
+    if (size >= HUGE_PAGE)
+        madvise(memory, size, MADV_HUGEPAGE);
+    return memory;
+}
+
+static void *block_alloc(size_t wanted)
+{
+    if (wanted > SIZE_MAX / 2)
+        return allocated(NULL);
+    size_t size = wanted + sizeof(struct block);
+    bool spill = size >= MAPPED_MIN && scope->resident + size > scope->budget;
+    struct block *block = allocated(spill                ? map_scratch(size)
+                                    : size >= MAPPED_MIN ? map_anonymous(size)
+                                                         : calloc(1, size));
+    *block = (struct block){.next = scope->blocks, .size = size, .spilled = spill};
+    if (block->next)
+        block->next->previous = block;
+    scope->blocks = block;
+    *(spill ? &scope->spilled : &scope->resident) += size;
+    return block + 1;
+}
+
+static void block_free(struct block *block)
+{
+    *(block->previous ? &block->previous->next : &scope->blocks) = block->next;
+    if (block->next)
+        block->next->previous = block->previous;
+    if (!block->spilled)
+        scope->resident -= block->size;
+    if (block->size >= MAPPED_MIN)
+        munmap(block, block->size);
+    else
+        free(block);
+}
+
+void pool_begin(size_t budget, const char *scratch_folder)
+{
+    struct scope *inner = xmalloc(sizeof *inner);
+    *inner = (struct scope){.outer = scope, .scratch_folder = scratch_folder, .budget = budget};
+    scope = inner;
+}
+
+void pool_end(void)
+{
+    struct scope *inner = scope;
+    while (inner->blocks)
+        block_free(inner->blocks);
+    scope = inner->outer;
+    free(inner);
+}
+
+void *pool_alloc(size_t size)
+{
+    if (!is_small(size))
+        return block_alloc(size);
+    void **recycled = &scope->recycled[size_class(&size)];
+    void *memory = *recycled;
+    if (memory) {
+        *recycled = *(void **)memory;
+        return memset(memory, 0, size);
+    }
+    if (scope->chunk_left < size) {
+        scope->chunk_size = MIN(MAX(scope->chunk_size * 2, FIRST_CHUNK), LARGEST_CHUNK);
+        scope->chunk = block_alloc(scope->chunk_size);
+        scope->chunk_left = scope->chunk_size;
+    }
+    memory = scope->chunk;
+    scope->chunk += size;
+    scope->chunk_left -= size;
+    return memory;
+}
+
+void pool_release(void *memory, size_t size)
+{
+    if (!memory)
+        return;
+    if (!is_small(size)) {
+        block_free((struct block *)memory - 1);
+        return;
+    }
+    void **recycled = &scope->recycled[size_class(&size)];
+    *(void **)memory = *recycled;
+    *recycled = memory;
+}
+
+void *pool_resize(void *memory, size_t old_size, size_t new_size)
+{
+    void *moved = pool_alloc(new_size);
+    if (memory)
+        memcpy(moved, memory, MIN(old_size, new_size));
+    pool_release(memory, old_size);
+    return moved;
+}
+
+struct bytes pool_copy(struct bytes run)
+{
+    if (run.data)
+        run.data = memcpy(pool_alloc(run.size + 1), run.data, run.size);
+    return run;
+}
+
+size_t pool_spilled_bytes(void)
+{
+    return scope->spilled;
+}

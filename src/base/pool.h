@@ -1,0 +1,28 @@
+/* Memory for everything that grows with a trace. It is what keeps a conversion inside its budget:
+ * once the budget is spent, new memory is a mapping of an unnamed scratch file, which the kernel
+ * can page out. Callers see no difference.
+ *
+ * A conversion runs between pool_begin() and pool_end(), which frees all that was allocated
+ * between them, so trackers need no destructors. Outside any scope there is no budget and nothing
+ * is freed unless released. Memory is resized and released only in the scope that allocated it.
+ * One thread only. */
+#pragma once
+
+#include "base/bytes.h"
+
+void pool_begin(size_t budget, const char *scratch_folder);
+void pool_end(void);
+
+/* Zeroed and 8-byte aligned. Never NULL. */
+void *pool_alloc(size_t size);
+void *pool_resize(void *memory, size_t old_size, size_t new_size);
+void pool_release(void *memory, size_t size);
+
+/* A copy with a NUL after it. An absent run stays absent. */
+struct bytes pool_copy(struct bytes run);
+
+/* An unnamed file in the current scope's scratch folder. */
+int pool_scratch_file(void);
+
+/* How much the current scope has placed in scratch files. */
+size_t pool_spilled_bytes(void);

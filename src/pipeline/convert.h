@@ -1,0 +1,62 @@
+/* One trace in, one database out: the whole pipeline behind one call.
+ *
+ * It may fork workers, and it ends the process through fatal() if memory or scratch space runs
+ * out, having removed its unfinished output. It can be called any number of times in a process. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define CONVERT_DEFAULT_MEMORY (384 * MIB)
+
+/* Until it is whole, the database at DIR/NAME is written to DIR/.NAME followed by this. */
+#define CONVERT_DRAFT_SUFFIX ".tracemill-draft"
+
+enum convert_stage {
+    STAGE_INPUT,
+    STAGE_TOKENIZE,
+    STAGE_DECODE,
+    STAGE_MERGE,
+    STAGE_PAGES,
+    STAGE_FINISH,
+    STAGE_COUNT
+};
+
+struct convert_options {
+    int input;              /* An open file or pipe, at its start. The caller closes it. */
+    const char *input_name; /* For messages. */
+    const char *output;
+    const char *scratch; /* NULL: the output's folder. */
+    unsigned jobs;       /* At most this many workers. 0: by the cores and the trace's size. */
+    size_t memory;       /* 0: CONVERT_DEFAULT_MEMORY. */
+    bool sync;
+    /* Optional. Called now and then, with the share of the stage that is done. */
+    void (*progress)(void *context, enum convert_stage stage, double share);
+    void *progress_context;
+};
+
+enum convert_outcome {
+    CONVERT_WRITTEN,
+    CONVERT_EMPTY,
+    CONVERT_NOT_A_TRACE, /* No format recognizes the content. */
+    CONVERT_FAILED,
+};
+
+struct convert_result {
+    const char *format;   /* A static string, once the format is known. */
+    uint64_t trace_bytes; /* After decompression. */
+    uint64_t output_bytes;
+    int64_t rows;
+    unsigned workers;
+    double seconds;
+    double cpu_seconds[STAGE_COUNT];
+    struct error error; /* Names the file and the cause, unless the outcome is CONVERT_WRITTEN. */
+};
+
+enum convert_outcome convert_trace(const struct convert_options *options,
+                                   struct convert_result *result);
+
+/* The cores that this process may use. */
+unsigned available_cores(void);
