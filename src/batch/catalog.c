@@ -1,0 +1,246 @@
+#include "batch/catalog.h"
+
+#include "base/alloc.h"
+#include "query/functions.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { APPLICATION_ID = 0x546d6c43 /* "TmlC" */, FORMAT_VERSION = 1, BUSY_MILLISECONDS = 60000 };
+
+struct kept_statement {
+    const char *sql;
+    sqlite3_stmt *statement;
+};
+
+static const char schema[] =
+    "CREATE TABLE trace (\n"
+    "  id INTEGER PRIMARY KEY,\n"
+    "  source TEXT NOT NULL,   -- file, or file/member\n"
+    "  file TEXT NOT NULL,\n"
+    "  member TEXT,\n"
+    "  path TEXT,              -- the database, relative to this folder; NULL if there is none\n"
+    "  status TEXT NOT NULL CHECK (status IN ('ok', 'damaged', 'failed', 'skipped')),\n"
+    "  error TEXT,\n"
+    "  format TEXT,\n"
+    "  content_hash TEXT,      -- XXH3-128\n"
+    "  source_bytes INTEGER,\n"
+    "  trace_bytes INTEGER,\n"
+    "  database_bytes INTEGER,\n"
+    "  row_count INTEGER,\n"
+    "  seconds REAL,\n"
+    "  converter_version TEXT,\n"
+    "  recorded_at TEXT,       -- UTC, as YYYY-MM-DD HH:MM:SS.SSS\n"
+    "  benchmark TEXT,\n"
+    "  benchmark_description TEXT,\n"
+    "  story TEXT,\n"
+    "  label TEXT,\n"
+    "  run_index INTEGER,\n"
+    "  had_failures INTEGER,\n"
+    "  superseded INTEGER NOT NULL DEFAULT 0, -- the source has since held other content\n"
+    "  pruned INTEGER NOT NULL DEFAULT 0,\n"
+    "  file_stamp INTEGER,     -- changes with the file's size and times\n"
+    "  UNIQUE (source, content_hash)\n"
+    ");\n"
+    "CREATE INDEX trace_by_file ON trace (file, file_stamp);\n"
+    "CREATE TABLE tag (\n"
+    "  trace_id INTEGER NOT NULL REFERENCES trace,\n"
+    "  key TEXT NOT NULL,      -- 'story_tag' for the trace's own\n"
+    "  value TEXT NOT NULL,\n"
+    "  PRIMARY KEY (trace_id, key, value)\n"
+    ") WITHOUT ROWID;\n"
+    "CREATE TABLE _finished_archive (file TEXT PRIMARY KEY, file_stamp INTEGER) WITHOUT ROWID;\n"
+    "CREATE TABLE _numbering (last_final_id INTEGER NOT NULL);\n"
+    "INSERT INTO _numbering VALUES (0);";
+
+static bool fail_catalog(const struct catalog *catalog, struct error *error)
+{
+    return fail(error, "%s/" CATALOG_NAME ": %s", catalog->folder, sqlite3_errmsg(catalog->db));
+}
+
+_Noreturn static void give_up(const struct catalog *catalog)
+{
+    struct error error;
+    fail_catalog(catalog, &error);
+    sqlite3_exec(catalog->db, "ROLLBACK", NULL, NULL, NULL);
+    fatal("%s", error.message);
+}
+
+static bool make_folders(const char *folder, struct error *error)
+{
+    char *path = xasprintf("%s/", folder);
+    bool made = true;
+    for (char *slash = strchr(path + 1, '/'); made && slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        made = mkdir(path, 0777) == 0 || errno == EEXIST ||
+               fail_errno(error, "cannot create the folder %s", path);
+        *slash = '/';
+    }
+    free(path);
+    return made;
+}
+
+/* The lock is on a byte of the catalog that SQLite never locks. So it needs no file of its own,
+ * works over NFS, and goes when the process does. */
+static bool open_file(struct catalog *catalog, const char *path, enum catalog_access access,
+                      struct error *error)
+{
+    static const int modes[] = {
+        [CATALOG_READ] = O_RDONLY, [CATALOG_WRITE] = O_RDWR, [CATALOG_CREATE] = O_RDWR | O_CREAT};
+    catalog->lock = open(path, modes[access] | O_CLOEXEC, 0666);
+    if (catalog->lock < 0 && errno == ENOENT)
+        return fail(error, "%s has no " CATALOG_NAME "; 'tracemill batch' makes one",
+                    catalog->folder);
+    if (catalog->lock < 0)
+        return fail_errno(error, "cannot open %s", path);
+    struct flock range = {.l_type = F_WRLCK, .l_len = 1};
+    if (access == CATALOG_READ || fcntl(catalog->lock, F_OFD_SETLK, &range) == 0)
+        return true;
+    if (errno == EAGAIN || errno == EACCES)
+        return fail(error, "%s is in use: another tracemill is already writing to it",
+                    catalog->folder);
+    return fail_errno(error, "cannot lock %s", path);
+}
+
+static bool check_format(struct catalog *catalog, enum catalog_access access, struct error *error)
+{
+    sqlite3_stmt *row = NULL;
+    sqlite3_prepare_v2(catalog->db,
+                       "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
+                       "FROM pragma_application_id, pragma_user_version",
+                       -1, &row, NULL);
+    bool is_read = (row && sqlite3_step(row) == SQLITE_ROW) || fail_catalog(catalog, error);
+    int application = sqlite3_column_int(row, 0), version = sqlite3_column_int(row, 1);
+    bool is_new = application == 0 && sqlite3_column_int(row, 2) == 0;
+    sqlite3_finalize(row);
+    if (!is_read)
+        return false;
+    if (is_new && access == CATALOG_CREATE)
+        catalog_execute(catalog,
+                        "PRAGMA synchronous = OFF; BEGIN; PRAGMA application_id = %d;"
+                        "PRAGMA user_version = %d; %s COMMIT; PRAGMA synchronous = FULL",
+                        APPLICATION_ID, FORMAT_VERSION, schema);
+    else if (application != APPLICATION_ID)
+        return fail(error, "%s/" CATALOG_NAME " is not a tracemill catalog", catalog->folder);
+    else if (version > FORMAT_VERSION)
+        return fail(error,
+                    "%s/" CATALOG_NAME " has format version %d, and this tracemill reads up to "
+                    "version %d: it needs a newer tracemill",
+                    catalog->folder, version, FORMAT_VERSION);
+    return true;
+}
+
+struct catalog *catalog_open(const char *folder, enum catalog_access access, struct error *error)
+{
+    if (!*folder) {
+        fail(error, "the folder's name is empty");
+        return NULL;
+    }
+    struct catalog *catalog = xmalloc(sizeof *catalog);
+    *catalog = (struct catalog){.folder = xstrdup(folder), .lock = -1};
+    /* SQLite would take a path that starts with "file:" for a URI. */
+    char *path = xasprintf("%s%s/" CATALOG_NAME, strncmp(folder, "file:", 5) ? "" : "./", folder);
+    /* Even a reader asks for write access, to roll back what a killed writer left half done. */
+    bool is_open = (access != CATALOG_CREATE || make_folders(folder, error)) &&
+                   open_file(catalog, path, access, error) &&
+                   (sqlite3_open_v2(path, &catalog->db, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK ||
+                    fail_catalog(catalog, error)) &&
+                   sqlite3_busy_timeout(catalog->db, BUSY_MILLISECONDS) == SQLITE_OK &&
+                   check_format(catalog, access, error);
+    free(path);
+    if (!is_open) {
+        catalog_close(catalog);
+        return NULL;
+    }
+    query_register_functions(catalog->db);
+    return catalog;
+}
+
+void catalog_close(struct catalog *catalog)
+{
+    if (!catalog)
+        return;
+    VEC_FOR_EACH (kept, &catalog->statements)
+        sqlite3_finalize(kept->statement);
+    VEC_FREE(&catalog->statements);
+    sqlite3_close(catalog->db);
+    if (catalog->lock >= 0)
+        close(catalog->lock);
+    free(catalog->folder);
+    free(catalog);
+}
+
+bool catalog_select(struct catalog *catalog, const char *condition,
+                    struct catalog_selection *selection, struct error *error)
+{
+    *selection = (struct catalog_selection){0};
+    char *sql = xasprintf("SELECT id, source, ? || '/' || path FROM trace "
+                          "WHERE path NOT NULL AND (%s\n) ORDER BY id",
+                          condition ? condition : "true");
+    sqlite3_stmt *row = NULL;
+    int code = sqlite3_prepare_v2(catalog->db, sql, -1, &row, NULL);
+    free(sql);
+    if (code != SQLITE_OK)
+        return fail_catalog(catalog, error);
+    cells_bind(row, CELLS(cell_text(catalog->folder)));
+    while (sqlite3_step(row) == SQLITE_ROW) {
+        VEC_PUSH(&selection->traces,
+                 (struct catalog_trace){sqlite3_column_int64(row, 0),
+                                        pool_copy(bytes_of(column_text(row, 1))).data});
+        VEC_PUSH(&selection->paths, pool_copy(bytes_of(column_text(row, 2))).data);
+    }
+    return sqlite3_finalize(row) == SQLITE_OK || fail_catalog(catalog, error);
+}
+
+static sqlite3_stmt *kept_statement(struct catalog *catalog, const char *sql)
+{
+    VEC_FOR_EACH (kept, &catalog->statements)
+        if (kept->sql == sql)
+            return kept->statement;
+    sqlite3_stmt *statement = NULL;
+    if (sqlite3_prepare_v2(catalog->db, sql, -1, &statement, NULL) != SQLITE_OK)
+        give_up(catalog);
+    VEC_PUSH(&catalog->statements, (struct kept_statement){sql, statement});
+    return statement;
+}
+
+sqlite3_stmt *catalog_query(struct catalog *catalog, const char *sql, const struct cell *parameters,
+                            int count)
+{
+    sqlite3_stmt *statement = kept_statement(catalog, sql);
+    sqlite3_reset(statement);
+    cells_bind(statement, parameters, count);
+    return statement;
+}
+
+bool catalog_step(const struct catalog *catalog, sqlite3_stmt *statement)
+{
+    int code = sqlite3_step(statement);
+    if (code != SQLITE_ROW && code != SQLITE_DONE)
+        give_up(catalog);
+    return code == SQLITE_ROW;
+}
+
+int64_t catalog_run(struct catalog *catalog, const char *sql, const struct cell *parameters,
+                    int count)
+{
+    int64_t value = 0;
+    for (sqlite3_stmt *row = catalog_query(catalog, sql, parameters, count);
+         catalog_step(catalog, row);)
+        value = sqlite3_column_int64(row, 0);
+    return value;
+}
+
+void catalog_execute(const struct catalog *catalog, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    char *sql = allocated(sqlite3_vmprintf(format, values));
+    va_end(values);
+    if (sqlite3_exec(catalog->db, sql, NULL, NULL, NULL) != SQLITE_OK)
+        give_up(catalog);
+    sqlite3_free(sql);
+}

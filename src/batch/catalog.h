@@ -1,0 +1,65 @@
+/* DIR/catalog.db, which says what became of every trace of an archive. catalog.c holds the schema,
+ * and docs/query.md describes it.
+ *
+ * Other modules may add tables. Rows of a table with a `trace_id` column follow their trace: they
+ * are renumbered with it, carried over by a merge, and deleted when it is converted again. */
+#pragma once
+
+#include "base/error.h"
+#include "base/vec.h"
+#include "query/cell.h"
+
+#define CATALOG_NAME "catalog.db"
+
+enum catalog_access {
+    CATALOG_READ,   /* Works beside a writer. */
+    CATALOG_WRITE,  /* Refused while another process has it open for writing. */
+    CATALOG_CREATE, /* The same, making the folder and the catalog if they are missing. */
+};
+
+struct catalog {
+    sqlite3 *db; /* With the functions of query/functions.h. */
+    char *folder;
+    int lock;
+    VEC(struct kept_statement) statements;
+};
+
+struct catalog *catalog_open(const char *folder, enum catalog_access access, struct error *error);
+void catalog_close(struct catalog *catalog);
+
+/* A trace that has a database. */
+struct catalog_trace {
+    int64_t id;
+    const char *source;
+};
+
+/* Two arrays of one length, in pool memory. The paths can be opened as they are. */
+struct catalog_selection {
+    VEC(struct catalog_trace) traces;
+    VEC(const char *) paths;
+};
+
+/* The traces that have a database and meet an SQL condition on table `trace` (NULL: all), by id. */
+bool catalog_select(struct catalog *catalog, const char *condition,
+                    struct catalog_selection *selection, struct error *error);
+
+/* For the program's own SQL, which fails only if the disk does. That is fatal, and the open
+ * transaction is rolled back. `sql` must be a literal: its statement is kept by its address.
+ *
+ *     for (sqlite3_stmt *row = catalog_query(c, "...", CELLS(id)); catalog_step(c, row);)
+ */
+sqlite3_stmt *catalog_query(struct catalog *catalog, const char *sql, const struct cell *parameters,
+                            int count);
+bool catalog_step(const struct catalog *catalog, sqlite3_stmt *statement);
+
+/* Runs such a statement to its end. Returns the first value of its last row as a number, or 0. */
+int64_t catalog_run(struct catalog *catalog, const char *sql, const struct cell *parameters,
+                    int count);
+
+/* Runs statements that are formatted by sqlite3_mprintf(), and not kept. Failure is fatal. */
+void catalog_execute(const struct catalog *catalog, const char *format, ...);
+
+static inline const char *column_text(sqlite3_stmt *row, int column)
+{
+    return (const char *)sqlite3_column_text(row, column);
+}

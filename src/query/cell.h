@@ -1,0 +1,39 @@
+/* One SQL value, on its way between statements, processes and printers. Text is borrowed. */
+#pragma once
+
+#include "base/bytes.h"
+
+#include <sqlite3.h>
+
+struct cell {
+    int type; /* SQLITE_NULL, SQLITE_INTEGER, SQLITE_FLOAT, SQLITE_TEXT or SQLITE_BLOB. */
+    union {
+        int64_t integer;
+        double real;
+        struct bytes text;
+    };
+};
+
+#define CELL_NULL ((struct cell){.type = SQLITE_NULL})
+
+static inline struct cell cell_integer(int64_t value)
+{
+    return (struct cell){.type = SQLITE_INTEGER, .integer = value};
+}
+
+/* NaN becomes NULL, as it does in SQLite. */
+struct cell cell_real(double value);
+
+/* A null pointer becomes NULL. */
+struct cell cell_text(const char *text);
+
+/* It lasts until the statement is next stepped or reset. */
+struct cell cell_of_column(sqlite3_stmt *statement, int column);
+
+/* Binds copies of the cells to parameters 1 to `count`. */
+void cells_bind(sqlite3_stmt *statement, const struct cell *cells, int count);
+
+/* The last two arguments of a function that takes cells: cells_bind(s, CELLS(a, b)). */
+#define CELLS(...)                      \
+    (const struct cell[]){__VA_ARGS__}, \
+        (int)(sizeof((const struct cell[]){__VA_ARGS__}) / sizeof(struct cell))

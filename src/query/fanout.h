@@ -1,0 +1,33 @@
+/* Runs a callback on many trace databases in worker processes, and hands the rows that it emits
+ * to the caller database by database, in the order given. Memory does not grow with the rows, and
+ * a database that cannot be read, or crashes its worker, costs only itself. */
+#pragma once
+
+#include "base/error.h"
+#include "query/cell.h"
+
+struct fanout_rows;
+
+struct fanout {
+    const char *const *paths;
+    size_t count;
+    unsigned jobs; /* 0: one for each core. */
+    void *context; /* Workers see it as it was when they were forked. */
+
+    /* In a worker, with paths[index] open read-only and the functions of functions.h added. */
+    bool (*work)(void *context, size_t index, sqlite3 *db, struct fanout_rows *rows,
+                 struct error *error);
+
+    /* In the caller: each row of a database, and then its end. `failure` is NULL if all went well;
+     * otherwise the rows may be incomplete. Returning false stops the whole run. */
+    bool (*take_row)(void *context, size_t index, const struct cell *cells, int count,
+                     struct error *error);
+    bool (*take_end)(void *context, size_t index, const char *failure, struct error *error);
+};
+
+/* False only if a take_ callback stopped it. */
+bool fanout_run(const struct fanout *fanout, struct error *error);
+
+/* For `work`: one row, or every row of a statement. */
+void fanout_emit(struct fanout_rows *rows, const struct cell *cells, int count);
+bool fanout_emit_statement(struct fanout_rows *rows, sqlite3_stmt *statement, struct error *error);

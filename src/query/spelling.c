@@ -1,0 +1,76 @@
+#include "query/spelling.h"
+
+#include "base/alloc.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <strings.h>
+
+static void spell_real(double value, struct buffer *text)
+{
+    for (int digits = 15; digits <= 17; digits++) {
+        text->count = 0;
+        buffer_printf(text, "%.*g", digits, value);
+        if (strtod(text->items, NULL) == value)
+            break;
+    }
+    if (isfinite(value) && !strpbrk(text->items, ".e"))
+        buffer_append(text, BYTES(".0"));
+}
+
+struct bytes spell_cell(struct cell cell, struct buffer *scratch)
+{
+    scratch->count = 0;
+    switch (cell.type) {
+    case SQLITE_TEXT:
+        return cell.text;
+    case SQLITE_INTEGER:
+        buffer_printf(scratch, "%" PRId64, cell.integer);
+        break;
+    case SQLITE_FLOAT:
+        spell_real(cell.real, scratch);
+        break;
+    case SQLITE_BLOB:
+        for (size_t i = 0; i < cell.text.size; i++)
+            buffer_printf(scratch, "%02x", (unsigned char)cell.text.data[i]);
+        break;
+    default:
+        return NO_BYTES;
+    }
+    return buffer_bytes(scratch);
+}
+
+size_t utf8_character_size(struct bytes text)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *at = (const unsigned char *)text.data;
+    if (at[0] < 0x80)
+        return 1;
+    size_t size = at[0] < 0xc0 ? 0 : at[0] < 0xe0 ? 2 : at[0] < 0xf0 ? 3 : at[0] < 0xf8 ? 4 : 0;
+    if (size == 0 || size > text.size)
+        return 0;
+    uint32_t code = at[0] & (0x7fU >> size);
+    for (size_t i = 1; i < size; i++) {
+        if ((at[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (at[i] & 0x3fU);
+    }
+    return code < least[size] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : size;
+}
+
+static bool is_taken(char *const *names, int count, const char *name)
+{
+    for (int i = 0; i < count; i++)
+        if (strcasecmp(names[i], name) == 0)
+            return true;
+    return false;
+}
+
+void append_unique_name(char **names, int count, const char *name)
+{
+    names[count] = xstrdup(name);
+    for (int number = 2; is_taken(names, count, names[count]); number++) {
+        free(names[count]);
+        names[count] = xasprintf("%s_%d", name, number);
+    }
+}
