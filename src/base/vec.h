@@ -39,8 +39,8 @@
 
 #define VEC_LAST(vec) (&(vec)->items[(vec)->count - 1])
 
-#define VEC_FOR_EACH(item, vec)                         \
-    for (__typeof__((vec)->items)(item) = (vec)->items; \
+#define VEC_FOR_EACH(item, vec)                             \
+    for (__typeof__((vec)->items + 0)(item) = (vec)->items; \
          (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
 #define VEC_SORT(vec, compare) \

@@ -1,0 +1,34 @@
+CREATE TABLE android_dumpstate (
+    id INTEGER PRIMARY KEY,
+    section TEXT,
+    service TEXT,
+    line TEXT
+);
+
+CREATE TABLE android_game_intervention_list (
+    id INTEGER PRIMARY KEY,
+    package_name TEXT,
+    uid INTEGER,
+    current_mode INTEGER,
+    standard_mode_supported INTEGER,
+    standard_mode_downscale REAL,
+    standard_mode_use_angle INTEGER,
+    standard_mode_fps REAL,
+    perf_mode_supported INTEGER,
+    perf_mode_downscale REAL,
+    perf_mode_use_angle INTEGER,
+    perf_mode_fps REAL,
+    battery_mode_supported INTEGER,
+    battery_mode_downscale REAL,
+    battery_mode_use_angle INTEGER,
+    battery_mode_fps REAL
+);
+
+CREATE TABLE package_list (
+    id INTEGER PRIMARY KEY,
+    package_name TEXT,
+    uid INTEGER,
+    debuggable INTEGER,
+    profileable_from_shell INTEGER,
+    version_code INTEGER
+);

@@ -1,0 +1,15 @@
+/* A kind of trace file. Formats are told by content, after any decompression. */
+#pragma once
+
+#include "parser/import.h"
+
+struct trace_format {
+    const char *name;                       /* The metadata's trace_type. */
+    bool (*recognizes)(struct bytes trace); /* Should look at little more than the start. */
+    /* The whole trace, which stays mapped to the end. Damage is counted and skipped; false means
+     * that nothing could be read, and the error then says why, without the file's name. */
+    bool (*scan)(struct import *import, struct bytes trace, struct error *error);
+};
+
+/* NULL if none recognizes it. */
+const struct trace_format *trace_format_of(struct bytes trace);

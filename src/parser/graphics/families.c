@@ -1,0 +1,5 @@
+#include "parser/proto/packet.h"
+
+const struct packet_family graphics_families[] = {
+    {0},
+};

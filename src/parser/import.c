@@ -1,0 +1,26 @@
+#include "parser/import.h"
+
+void import_on(struct import *import, enum import_hook hook, import_callback *callback)
+{
+    VEC_FOR_EACH (known, &import->hooks[hook])
+        if (*known == callback)
+            return;
+    VEC_PUSH(&import->hooks[hook], callback);
+}
+
+void import_run_hook(struct import *import, enum import_hook hook)
+{
+    /* By index, as a callback may add another. */
+    for (size_t i = 0; i < import->hooks[hook].count; i++)
+        import->hooks[hook].items[i](import);
+}
+
+void *import_new_state(struct import *import, unsigned *slot, size_t size)
+{
+    static unsigned slots_taken; /* Slot 0 stays empty and means "has none yet". */
+    if (!*slot)
+        *slot = ++slots_taken;
+    if (*slot >= IMPORT_STATES_MAX)
+        fatal("IMPORT_STATES_MAX is too small");
+    return import->states[*slot] = pool_alloc(size);
+}

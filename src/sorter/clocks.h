@@ -1,0 +1,92 @@
+/* The clock graph: converts a reading of any clock to trace time.
+ *
+ * A snapshot reads several clocks at one instant, which links them. A conversion follows the
+ * shortest chain of links, and on each takes the last snapshot not after the reading. It uses only
+ * the snapshots that precede the reading in the file, as Perfetto does; their number is the
+ * reading's horizon. A zeroed struct is an empty graph. It is in pool memory. */
+#pragma once
+
+#include "base/map.h"
+#include "base/vec.h"
+
+/* A clock's number in the trace format; for a sequence's own clocks, with the sequence above it. */
+typedef uint64_t clock_key;
+
+enum {
+    CLOCK_KEY_REALTIME = 1,
+    CLOCK_KEY_MONOTONIC = 3,
+    CLOCK_KEY_MONOTONIC_RAW = 5,
+    CLOCK_KEY_BOOTTIME = 6,
+};
+
+#define HORIZON_ALL UINT32_MAX
+
+static inline bool clock_is_sequence_scoped(uint32_t clock)
+{
+    return clock >= 64 && clock < 128;
+}
+
+static inline clock_key clock_key_of(uint32_t clock, uint32_t sequence)
+{
+    return clock_is_sequence_scoped(clock) ? (uint64_t)sequence << 32 | clock : clock;
+}
+
+struct clock_reading {
+    clock_key clock;
+    int64_t value;
+    int64_t unit_ns;
+    bool incremental; /* Later timestamps on this clock are steps from the one before. */
+};
+
+struct clock {
+    clock_key key;
+    int64_t unit_ns;
+    bool incremental;
+    int64_t last_ns; /* Of an incremental clock, as far as the scan has come. */
+    VEC(struct clock_link) links;
+    struct map series;     /* Its readings, by the set of clocks that were read with it. */
+    uint32_t went_back_at; /* The horizon from which it is no longer monotonic, or 0. */
+};
+
+struct clock_graph {
+    struct map clocks;
+    uint32_t snapshot_count; /* The horizon at this point of the scan. */
+    clock_key trace_clock;
+};
+
+/* False, adding nothing, if the snapshot contradicts itself or earlier ones. */
+bool clock_graph_add(struct clock_graph *graph, const struct clock_reading *readings, size_t count);
+
+static inline struct clock *clock_graph_find(const struct clock_graph *graph, clock_key key)
+{
+    return map_find_object(&graph->clocks, key);
+}
+
+/* Remembers the last conversion, which nearly always serves the next. Start with a zeroed one. */
+struct clock_converter {
+    clock_key clock;
+    uint32_t horizon;
+    int64_t from, until; /* The readings for which `offset` holds. */
+    int64_t offset;
+};
+
+enum clock_fault { CLOCK_CONVERTED, CLOCK_UNKNOWN_SOURCE, CLOCK_UNKNOWN_TARGET, CLOCK_NO_PATH };
+
+enum clock_fault clock_converter_aim(struct clock_converter *converter,
+                                     const struct clock_graph *graph, clock_key clock,
+                                     uint32_t horizon, int64_t ns);
+
+/* Turns *ns, a reading in nanoseconds, into trace time. On a fault it stays as it is. */
+static inline enum clock_fault clock_convert(struct clock_converter *converter,
+                                             const struct clock_graph *graph, clock_key clock,
+                                             uint32_t horizon, int64_t *ns)
+{
+    if (UNLIKELY(converter->clock != clock || converter->horizon != horizon ||
+                 *ns < converter->from || *ns >= converter->until)) {
+        enum clock_fault fault = clock_converter_aim(converter, graph, clock, horizon, *ns);
+        if (fault)
+            return fault;
+    }
+    *ns += converter->offset;
+    return CLOCK_CONVERTED;
+}

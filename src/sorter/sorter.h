@@ -1,0 +1,40 @@
+/* Merges the runs of all shards into one stream in time order. It never drops a late event.
+ *
+ * Events travel in lanes. Among equal timestamps in different lanes, the lane of the previous event
+ * goes on, and otherwise the lane that was added first goes first. That is Perfetto's order, which
+ * decides some rows. */
+#pragma once
+
+#include "sorter/shard.h"
+
+/* The order of equal timestamps within a lane. */
+enum lane_ties {
+    TIES_BY_TASK, /* By task, then as emitted. The tag is free. */
+    TIES_BY_TAG,  /* By tag first. For lanes whose tasks interleave in the file. */
+};
+
+struct lane_spec {
+    void (*apply)(void *context, const struct event_record *event, const struct shard_view *shard);
+    void *context;
+    enum lane_ties ties;
+    bool refs_are_values; /* Tells the merge what to prefetch. */
+};
+
+struct lane;
+
+struct sorter {
+    VEC(struct lane) lanes;
+    uint64_t event_count;
+};
+
+/* Lanes are added before the workers start. Returns the lane's number. */
+uint32_t sorter_add_lane(struct sorter *sorter, struct lane_spec spec);
+
+enum lane_ties sorter_lane_ties(const struct sorter *sorter, uint32_t lane);
+
+/* The view must last until the merge ends. A task's runs are added in the order they were made. */
+void sorter_add_run(struct sorter *sorter, const struct shard_view *shard, struct shard_run run);
+
+/* Applies every event. `progress` is told now and then how many are done. */
+void sorter_merge(struct sorter *sorter, void (*progress)(void *context, uint64_t done),
+                  void *context);

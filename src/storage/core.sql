@@ -1,0 +1,56 @@
+CREATE TABLE _string (
+    id INTEGER PRIMARY KEY,
+    text TEXT
+);
+
+CREATE TABLE _arg_key (
+    id INTEGER PRIMARY KEY,
+    flat_key TEXT,
+    "key" TEXT
+);
+
+CREATE TABLE _arg ( -- streamed
+    arg_set_id INTEGER,
+    position INTEGER,
+    typed_key INTEGER, -- _arg_key.id * 8 + the type, numbered as in the args view
+    whole INTEGER, -- the value; for text, its _string.id
+    real REAL,
+    PRIMARY KEY (arg_set_id, position)
+) WITHOUT ROWID;
+
+CREATE VIEW args AS
+SELECT
+    (arg_set_id << 24) + position AS id,
+    arg_set_id,
+    (SELECT flat_key FROM _arg_key k WHERE k.id = typed_key >> 3) AS flat_key,
+    (SELECT "key" FROM _arg_key k WHERE k.id = typed_key >> 3) AS "key",
+    CAST(CASE WHEN typed_key & 7 < 4 THEN whole END AS INTEGER) AS int_value,
+    (SELECT text FROM _string s WHERE typed_key & 6 = 4 AND s.id = whole) AS string_value,
+    real AS real_value,
+    CASE typed_key & 7
+        WHEN 0 THEN 'int' WHEN 1 THEN 'uint' WHEN 2 THEN 'pointer' WHEN 3 THEN 'bool'
+        WHEN 4 THEN 'string' WHEN 5 THEN 'json' WHEN 6 THEN 'real' ELSE 'null'
+    END AS value_type,
+    CAST(CASE typed_key & 7
+        WHEN 0 THEN whole
+        WHEN 1 THEN printf('%u', whole)
+        WHEN 2 THEN printf('0x%x', whole)
+        WHEN 3 THEN CASE WHEN whole THEN 'true' ELSE 'false' END
+        WHEN 6 THEN real
+        WHEN 7 THEN NULL
+        ELSE (SELECT text FROM _string s WHERE s.id = whole)
+    END AS TEXT) AS display_value
+FROM _arg;
+
+CREATE TABLE stats (
+    id INTEGER PRIMARY KEY,
+    name TEXT,
+    "key" INTEGER,
+    idx INTEGER,
+    severity TEXT,
+    source TEXT,
+    value INTEGER,
+    description TEXT,
+    machine_id INTEGER,
+    trace_id INTEGER
+);

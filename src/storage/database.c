@@ -1,0 +1,169 @@
+#include "storage/database.h"
+
+#include "base/alloc.h"
+#include "storage/btree.h"
+#include "storage/open.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void database_init(struct database *db, const struct schema *schema,
+                   const struct block_exchange *exchange)
+{
+    *db = (struct database){.tables = pool_alloc(schema->table_count * sizeof *db->tables),
+                            .schema = schema,
+                            .exchange = exchange};
+    for (size_t i = 0; i < schema->table_count; i++)
+        table_init(&db->tables[i], schema->tables[i], exchange);
+}
+
+string_id intern_printf(struct database *db, const char *format, ...)
+{
+    char *text = NULL;
+    va_list values;
+    va_start(values, format);
+    int size = vasprintf(&text, format, values);
+    va_end(values);
+    string_id id = intern(db, (struct bytes){allocated(size < 0 ? NULL : text), (size_t)size});
+    free(text);
+    return id;
+}
+
+int64_t database_row_count(const struct database *db)
+{
+    int64_t count = 0;
+    for (size_t i = 0; i < db->schema->table_count; i++)
+        count += db->tables[i].count;
+    return count;
+}
+
+static void fill_string_table(struct table *table, const struct strings *strings)
+{
+    for (int64_t id = 0; id <= (int64_t)strings->texts.count; id++)
+        *(int64_t *)table_add(table, sizeof id) = id;
+}
+
+/* Returns each table's root page. */
+static const uint32_t *write_trees(struct database *db, const struct page_file *file)
+{
+    size_t count = db->schema->table_count;
+    uint32_t *roots = pool_alloc(count * sizeof *roots);
+    struct btree_writer *writer = btree_writer_new(file);
+    for (size_t i = 0; i < count; i++)
+        if (db->tables[i].spec->streamed)
+            table_submit_rest(&db->tables[i]);
+    for (struct table *table = db->tables; table < db->tables + count; table++) {
+        if (!strcmp(table->spec->name, "_string"))
+            fill_string_table(table, &db->strings);
+        if (!table->spec->streamed)
+            roots[table->spec->index] = btree_write_root(
+                writer, table->spec, btree_write_resident(writer, table, &db->strings));
+    }
+    db->exchange->drain(db->exchange->context);
+    for (const struct table *table = db->tables; table < db->tables + count; table++) {
+        if (!table->spec->streamed)
+            continue;
+        struct buffer leaves = {0};
+        VEC_FOR_EACH (list, &table->leaves)
+            buffer_append(&leaves, *list);
+        roots[table->spec->index] = btree_write_root(writer, table->spec, buffer_bytes(&leaves));
+        VEC_FREE(&leaves);
+    }
+    btree_writer_flush(writer);
+    return roots;
+}
+
+static bool run_once(sqlite3_stmt *statement)
+{
+    return sqlite3_step(statement) == SQLITE_DONE && sqlite3_reset(statement) == SQLITE_OK;
+}
+
+static bool declare(sqlite3_stmt *insert, const char *name, uint32_t root, const char *sql)
+{
+    sqlite3_bind_text(insert, 1, name, -1, SQLITE_STATIC);
+    sqlite3_bind_int64(insert, 2, root);
+    sqlite3_bind_text(insert, 3, sql, -1, SQLITE_STATIC);
+    return run_once(insert);
+}
+
+/* CREATE TABLE would make root pages of its own, so the schema's rows are inserted as they are. */
+static bool write_schema(sqlite3 *file, const struct schema *schema, const uint32_t *roots)
+{
+    sqlite3_stmt *insert = NULL;
+    bool done =
+        sqlite3_prepare_v2(
+            file, "INSERT INTO sqlite_master VALUES (iif(?2, 'table', 'view'), ?1, ?1, ?2, ?3)", -1,
+            &insert, NULL) == SQLITE_OK;
+    for (size_t i = 0; done && i < schema->table_count; i++)
+        done = declare(insert, schema->tables[i]->name, roots[i], schema->tables[i]->sql);
+    for (size_t i = 0; done && i < schema->view_count; i++)
+        done = declare(insert, schema->views[i].name, 0, schema->views[i].sql);
+    sqlite3_finalize(insert);
+    return done;
+}
+
+static void bind_cell(sqlite3_stmt *statement, int parameter, enum column_type type, int64_t cell)
+{
+    double real;
+    memcpy(&real, &cell, sizeof real);
+    if (type == COLUMN_REAL)
+        sqlite3_bind_double(statement, parameter, real);
+    else if (cell == (type == COLUMN_STRING_ID ? NULL_STRING : NULL_CELL))
+        sqlite3_bind_null(statement, parameter);
+    else
+        sqlite3_bind_int64(statement, parameter, cell);
+}
+
+static bool apply_late_changes(sqlite3 *file, const struct table *table)
+{
+    sqlite3_stmt *updates[STREAMED_COLUMNS_MAX] = {0};
+    bool done = true;
+    for (size_t i = 0; done && i < table->late_changes.count; i++) {
+        const struct late_change *change = &table->late_changes.items[i];
+        const struct column_spec *column = &table->spec->columns[change->column];
+        sqlite3_stmt **update = &updates[change->column];
+        if (!*update) {
+            char *sql = xasprintf("UPDATE %s SET [%s] = ?1 WHERE rowid = ?2", table->spec->name,
+                                  column->name);
+            sqlite3_prepare_v2(file, sql, -1, update, NULL);
+            free(sql);
+        }
+        bind_cell(*update, 1, column->type, change->value);
+        sqlite3_bind_int64(*update, 2, change->id);
+        done = run_once(*update);
+    }
+    for (size_t i = 0; i < COUNT_OF(updates); i++)
+        sqlite3_finalize(updates[i]);
+    return done;
+}
+
+static bool execute(sqlite3 *file, const char *sql)
+{
+    return sqlite3_exec(file, sql, NULL, NULL, NULL) == SQLITE_OK;
+}
+
+bool database_finish(struct database *db, const struct page_file *pages, const char *path,
+                     struct error *error)
+{
+    const uint32_t *roots = write_trees(db, pages);
+    page_file_write_header(pages, DATABASE_APPLICATION_ID, DATABASE_FORMAT_VERSION);
+
+    /* Nobody else knows of the file yet, so it needs no journal and no locks. */
+    sqlite3 *file = NULL;
+    bool done =
+        sqlite3_open_v2(path, &file, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, "unix-none") ==
+            SQLITE_OK &&
+        execute(file,
+                "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -16384;"
+                "PRAGMA writable_schema = ON; BEGIN") &&
+        write_schema(file, db->schema, roots) && execute(file, "PRAGMA writable_schema = RESET");
+    for (size_t i = 0; done && i < db->schema->table_count; i++)
+        done = apply_late_changes(file, &db->tables[i]);
+    done = done && execute(file, "COMMIT");
+    if (!done)
+        fail(error, "cannot write %s: %s", pages->name,
+             sqlite3_system_errno(file) ? strerror(sqlite3_system_errno(file))
+                                        : sqlite3_errmsg(file));
+    sqlite3_close(file);
+    return done;
+}

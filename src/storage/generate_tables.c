@@ -1,0 +1,207 @@
+/* usage: generate-tables OUT_FOLDER FILE.sql...
+ * A build tool. It runs the statements in libsqlite3, which thereby checks them, and writes what
+ * schema.h describes: one header per file, and schema.c. */
+#include "storage/schema.h"
+
+#include <sqlite3.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct generator {
+    sqlite3 *db;
+    sqlite3_str *specs, *table_list, *view_list;
+    unsigned table_count, view_count;
+    sqlite3_int64 objects_seen;
+};
+
+static _Noreturn void stop(const char *subject, const char *cause)
+{
+    fprintf(stderr, "generate-tables: %s: %s\n", subject, cause);
+    exit(1);
+}
+
+static sqlite3_stmt *prepare(sqlite3 *db, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    char *sql = sqlite3_vmprintf(format, values);
+    va_end(values);
+    sqlite3_stmt *statement = NULL;
+    if (sqlite3_prepare_v2(db, sql, -1, &statement, NULL) != SQLITE_OK)
+        stop(sql, sqlite3_errmsg(db));
+    sqlite3_free(sql);
+    return statement;
+}
+
+static const char *text_at(sqlite3_stmt *row, int column)
+{
+    return (const char *)sqlite3_column_text(row, column);
+}
+
+static char *read_text(const char *path)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return NULL;
+    char *text = NULL;
+    size_t capacity = 0;
+    if (getdelim(&text, &capacity, '\0', file) < 0 && text)
+        text[0] = '\0';
+    fclose(file);
+    return text;
+}
+
+static void write_if_changed(char *path, sqlite3_str *content)
+{
+    char *text = sqlite3_str_finish(content), *old = read_text(path);
+    if (!old || strcmp(old, text) != 0) {
+        FILE *file = fopen(path, "wb");
+        if (!file || fputs(text, file) < 0 || fclose(file) != 0)
+            stop(path, "cannot write it");
+    }
+    free(old);
+    sqlite3_free(text);
+    sqlite3_free(path);
+}
+
+static void append_literal(sqlite3_str *out, const char *text)
+{
+    sqlite3_str_appendall(out, "\"");
+    for (; *text; text++)
+        sqlite3_str_appendf(out,
+                            *text == '\n'            ? "\\n"
+                            : strchr("\"\\?", *text) ? "\\%c"
+                                                     : "%c",
+                            *text);
+    sqlite3_str_appendall(out, "\"");
+}
+
+static void add_accessors(sqlite3_str *header, const char *stem)
+{
+    static const char pattern[] =
+        "};\nextern const unsigned @_table;\n"
+        "static inline struct @_row *@_row_add(struct database *db)\n"
+        "{ return table_add(&db->tables[@_table], sizeof(struct @_row)); }\n"
+        "static inline struct @_row *@_row_at(const struct database *db, int64_t id)\n"
+        "{ return table_row(&db->tables[@_table], id); }\n"
+        "static inline int64_t @_row_count(const struct database *db)\n"
+        "{ return db->tables[@_table].count; }\n\n";
+    for (const char *at = pattern; *at; at++) {
+        if (*at == '@')
+            sqlite3_str_appendall(header, stem);
+        else
+            sqlite3_str_appendchar(header, 1, *at);
+    }
+}
+
+static void add_table(struct generator *generator, sqlite3_str *header, const char *name,
+                      const char *sql)
+{
+    const char *stem = name + (name[0] == '_');
+    bool streamed = strstr(sql, "-- streamed"), without_rowid = strstr(sql, "WITHOUT ROWID");
+    int count = 0, id_position = -1, duration_column = -1;
+    sqlite3_str_appendf(header, "struct %s_row {\n", stem);
+    sqlite3_str_appendf(generator->specs, "static const struct column_spec %s_columns[] = {\n",
+                        stem);
+    sqlite3_stmt *column =
+        prepare(generator->db,
+                "SELECT name, pk, iif(name IN (SELECT [from] FROM pragma_foreign_key_list(%Q)"
+                " WHERE [table] = '_string'), 'STRING_ID', type) FROM pragma_table_info(%Q)",
+                name, name);
+    while (sqlite3_step(column) == SQLITE_ROW) {
+        const char *member = text_at(column, 0), *type = text_at(column, 2);
+        if (sqlite3_column_int(column, 1) && !without_rowid) {
+            id_position = count;
+            continue;
+        }
+        if (streamed &&
+            (id_position >= 0 || !strcmp(type, "TEXT") || count == STREAMED_COLUMNS_MAX))
+            stop(name, "a streamed table has few columns, none of them TEXT, and its id last");
+        if (!strcmp(member, "dur"))
+            duration_column = count;
+        sqlite3_str_appendf(header, "    %s %s;\n", strcmp(type, "REAL") ? "int64_t" : "double",
+                            member);
+        sqlite3_str_appendf(generator->specs, "    {\"%s\", COLUMN_%s},\n", member, type);
+        count++;
+    }
+    sqlite3_finalize(column);
+    add_accessors(header, stem);
+    sqlite3_str_appendf(generator->specs, "};\nstatic const struct table_spec %s_spec = {\"%s\", ",
+                        stem, name);
+    append_literal(generator->specs, sql);
+    sqlite3_str_appendf(generator->specs, ", %s_columns, %d, %d, %u, %d, %d, %d};\n", stem, count,
+                        id_position < 0 ? count : id_position, generator->table_count,
+                        duration_column, streamed, without_rowid);
+    sqlite3_str_appendf(generator->specs, "const unsigned %s_table = %u;\n\n", stem,
+                        generator->table_count++);
+    sqlite3_str_appendf(generator->table_list, "    &%s_spec,\n", stem);
+}
+
+static void add_view(struct generator *generator, const char *name, const char *sql)
+{
+    sqlite3_str_appendf(generator->view_list, "    {\"%s\", ", name);
+    append_literal(generator->view_list, sql);
+    sqlite3_str_appendall(generator->view_list, "},\n");
+    generator->view_count++;
+}
+
+static void add_file(struct generator *generator, const char *folder, const char *path)
+{
+    char *statements = read_text(path);
+    if (!statements)
+        stop(path, "cannot read it");
+    if (sqlite3_exec(generator->db, statements, NULL, NULL, NULL) != SQLITE_OK)
+        stop(path, sqlite3_errmsg(generator->db));
+    free(statements);
+
+    sqlite3_str *header = sqlite3_str_new(NULL);
+    sqlite3_str_appendall(header, "#pragma once\n#include \"storage/database.h\"\n\n");
+    sqlite3_stmt *object = prepare(
+        generator->db, "SELECT rowid, type, name, sql FROM sqlite_master WHERE rowid > %lld",
+        generator->objects_seen);
+    while (sqlite3_step(object) == SQLITE_ROW) {
+        generator->objects_seen = sqlite3_column_int64(object, 0);
+        if (!strcmp(text_at(object, 1), "table"))
+            add_table(generator, header, text_at(object, 2), text_at(object, 3));
+        else if (!strcmp(text_at(object, 1), "view"))
+            add_view(generator, text_at(object, 2), text_at(object, 3));
+        else
+            stop(text_at(object, 2), "only tables and views can be defined");
+    }
+    sqlite3_finalize(object);
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    write_if_changed(sqlite3_mprintf("%s/%.*s.h", folder, (int)strcspn(name, "."), name), header);
+}
+
+/* A view is only checked when it is used. */
+static void check_views(sqlite3 *db)
+{
+    sqlite3_stmt *view = prepare(db, "SELECT name FROM sqlite_master WHERE type = 'view'");
+    while (sqlite3_step(view) == SQLITE_ROW)
+        sqlite3_finalize(prepare(db, "SELECT * FROM %s", text_at(view, 0)));
+    sqlite3_finalize(view);
+}
+
+int main(int argc, char **argv)
+{
+    struct generator generator = {.specs = sqlite3_str_new(NULL),
+                                  .table_list = sqlite3_str_new(NULL),
+                                  .view_list = sqlite3_str_new(NULL)};
+    if (argc < 3 || sqlite3_open(":memory:", &generator.db) != SQLITE_OK)
+        stop("usage", "generate-tables OUT_FOLDER FILE.sql...");
+    sqlite3_str_appendall(generator.specs, "#include \"storage/schema.h\"\n\n");
+    for (int i = 2; i < argc; i++)
+        add_file(&generator, argv[1], argv[i]);
+    check_views(generator.db);
+    sqlite3_str_appendf(generator.specs,
+                        "static const struct table_spec *const tables[] = {\n%z};\n\n"
+                        "static const struct view_spec views[] = {\n%z};\n\n"
+                        "const struct schema trace_schema = {tables, %u, views, %u};\n",
+                        sqlite3_str_finish(generator.table_list),
+                        sqlite3_str_finish(generator.view_list), generator.table_count,
+                        generator.view_count);
+    write_if_changed(sqlite3_mprintf("%s/schema.c", argv[1]), generator.specs);
+    return sqlite3_close(generator.db) != SQLITE_OK;
+}

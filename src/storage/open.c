@@ -1,0 +1,43 @@
+#include "storage/open.h"
+
+#include "base/alloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool read_pragma(sqlite3 *db, const char *sql, int *value)
+{
+    sqlite3_stmt *statement = NULL;
+    bool done = sqlite3_prepare_v2(db, sql, -1, &statement, NULL) == SQLITE_OK &&
+                sqlite3_step(statement) == SQLITE_ROW;
+    *value = done ? sqlite3_column_int(statement, 0) : 0;
+    sqlite3_finalize(statement);
+    return done;
+}
+
+sqlite3 *database_open_readonly(const char *path, struct error *error)
+{
+    sqlite3 *db = NULL;
+    int application = 0, version = 0;
+    /* Without a folder, a name such as ":memory:" or "file:x" would mean something else. */
+    char *plain_path = xasprintf("%s%s", path[0] == '/' ? "" : "./", path);
+    int status = sqlite3_open_v2(plain_path, &db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
+    free(plain_path);
+    if (status != SQLITE_OK)
+        fail(error, "%s: %s", path,
+             sqlite3_system_errno(db) ? strerror(sqlite3_system_errno(db))
+                                      : sqlite3_errstr(status));
+    else if (!read_pragma(db, "PRAGMA application_id", &application) ||
+             !read_pragma(db, "PRAGMA user_version", &version))
+        fail(error, "%s: %s", path, sqlite3_errmsg(db));
+    else if (application != DATABASE_APPLICATION_ID)
+        fail(error, "%s: not a trace database written by tracemill", path);
+    else if (version > DATABASE_FORMAT_VERSION)
+        fail(error,
+             "%s: its format version is %d, and this tracemill reads up to %d; upgrade tracemill",
+             path, version, DATABASE_FORMAT_VERSION);
+    else
+        return db;
+    sqlite3_close(db);
+    return NULL;
+}

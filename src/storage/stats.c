@@ -1,0 +1,60 @@
+#include "storage/stats.h"
+
+#include "generated/tables/core.h"
+
+enum { KIND_SINGLE, KIND_INDEXED };
+enum { SCOPE_FILE, SCOPE_MACHINE };
+#define SEVERITY_INFO "info"
+#define SEVERITY_NOTICE "notice"
+#define SEVERITY_ERROR "error"
+#define SEVERITY_DATA_LOSS "data_loss"
+#define SOURCE_TRACE "trace"
+#define SOURCE_ANALYSIS "analysis"
+
+static const struct {
+    const char *name, *severity, *source, *description;
+    bool indexed, of_machine;
+} counters[STAT_COUNT] = {
+#define STAT(name, kind, severity, source, scope, description) \
+    {#name, SEVERITY_##severity, SOURCE_##source, description, KIND_##kind, SCOPE_##scope},
+#include "storage/stats.def"
+#include "storage/stats_own.def"
+#undef STAT
+};
+
+static void add_row(struct database *db, size_t counter, int64_t index, int64_t value)
+{
+    struct stats_row *row = stats_row_add(db);
+    row->name = intern_c(db, counters[counter].name);
+    row->key = (int64_t)counter;
+    row->idx = index;
+    row->severity = intern_c(db, counters[counter].severity);
+    row->source = intern_c(db, counters[counter].source);
+    row->value = value;
+    row->description = intern_c(db, counters[counter].description);
+    row->machine_id = counters[counter].of_machine ? 0 : NULL_CELL;
+    row->trace_id = 0;
+}
+
+static int by_index(const void *a, const void *b)
+{
+    return COMPARE((int64_t)((const struct map_entry *)a)->key,
+                   (int64_t)((const struct map_entry *)b)->key);
+}
+
+void stats_store(const struct stats *stats, struct database *db)
+{
+    VEC(struct map_entry) values = {0};
+    for (size_t counter = 0; counter < STAT_COUNT; counter++) {
+        values.count = 0;
+        MAP_FOR_EACH (entry, &stats->indexed[counter])
+            VEC_PUSH(&values, *entry);
+        VEC_SORT(&values, by_index);
+        VEC_FOR_EACH (value, &values)
+            add_row(db, counter, (int64_t)value->key, (int64_t)value->value);
+        /* An indexed counter with no values still gets a row, so that the table lists them all. */
+        if (!counters[counter].indexed || !values.count)
+            add_row(db, counter, NULL_CELL, stats->single[counter]);
+    }
+    VEC_FREE(&values);
+}

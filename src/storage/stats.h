@@ -1,0 +1,52 @@
+/* The counters of the `stats` table: everything that was odd, lost or skipped in a trace.
+ * A zeroed struct has none raised. Its maps are in pool memory. */
+#pragma once
+
+#include "base/map.h"
+
+struct database;
+
+enum stat_name {
+#define STAT(name, kind, severity, source, scope, description) STAT_##name,
+#include "storage/stats.def"
+#include "storage/stats_own.def"
+#undef STAT
+    STAT_COUNT
+};
+
+struct stats {
+    int64_t single[STAT_COUNT];
+    struct map indexed[STAT_COUNT];
+};
+
+static inline void stats_add(struct stats *stats, enum stat_name name, int64_t amount)
+{
+    stats->single[name] += amount;
+}
+
+static inline void stats_raise(struct stats *stats, enum stat_name name)
+{
+    stats_add(stats, name, 1);
+}
+
+static inline void stats_set(struct stats *stats, enum stat_name name, int64_t value)
+{
+    stats->single[name] = value;
+}
+
+/* One value of an indexed counter, to read, set or add to. It gets a row once it has been asked
+ * for. */
+static inline int64_t *stats_at(struct stats *stats, enum stat_name name, int64_t index)
+{
+    return (int64_t *)map_slot(&stats->indexed[name], (uint64_t)index);
+}
+
+/* The same, but NULL if it has no row. */
+static inline const int64_t *stats_find(const struct stats *stats, enum stat_name name,
+                                        int64_t index)
+{
+    return (const int64_t *)map_find(&stats->indexed[name], (uint64_t)index);
+}
+
+/* Fills the `stats` table. */
+void stats_store(const struct stats *stats, struct database *db);
