@@ -1,0 +1,24 @@
+/* The text that Android programs write to the kernel's trace marker:
+ *
+ *     B|pid|name   E|pid                                  a slice of the writing thread
+ *     S|pid|name|cookie   F|pid|name|cookie               an async slice
+ *     G|pid|track|name|cookie   H|pid|track|cookie        an async slice on a named track
+ *     I|pid|name   N|pid|track|name                       instants
+ *     C|pid|name|value                                    a counter
+ *
+ * Parsing needs no import, so workers can do it. */
+#pragma once
+
+#include "base/vec.h"
+
+struct atrace_text {
+    char phase; /* The first letter above, or one of the two below. */
+    uint32_t tgid;
+    struct bytes name, track;
+    int64_t value; /* Or the cookie. */
+};
+
+enum { ATRACE_MALFORMED = 0, ATRACE_IGNORED = '-' };
+
+/* The result points into `text`, or into `scratch` if invalid UTF-8 had to be left out. */
+struct atrace_text atrace_parse(struct bytes text, struct buffer *scratch);

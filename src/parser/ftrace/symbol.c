@@ -1,0 +1,50 @@
+#include "parser/ftrace/symbol.h"
+
+#include "generated/wire/ftrace.h"
+#include "generated/wire/packet.h"
+
+#include <inttypes.h>
+
+uint8_t symbol_field_of(uint32_t event)
+{
+    static const uint8_t fields[] = {
+        [FtraceEvent_funcgraph_entry] = FuncgraphEntryFtraceEvent_func,
+        [FtraceEvent_funcgraph_exit] = FuncgraphExitFtraceEvent_func,
+        [FtraceEvent_hrtimer_expire_entry] = HrtimerExpireEntryFtraceEvent_function,
+        [FtraceEvent_mm_shrink_slab_start] = MmShrinkSlabStartFtraceEvent_shrink,
+        [FtraceEvent_sched_blocked_reason] = SchedBlockedReasonFtraceEvent_caller,
+        [FtraceEvent_workqueue_activate_work] = WorkqueueActivateWorkFtraceEvent_function,
+        [FtraceEvent_workqueue_execute_end] = WorkqueueExecuteEndFtraceEvent_function,
+        [FtraceEvent_workqueue_execute_start] = WorkqueueExecuteStartFtraceEvent_function,
+        [FtraceEvent_workqueue_queue_work] = WorkqueueQueueWorkFtraceEvent_function,
+    };
+    return event < COUNT_OF(fields) ? fields[event] : 0;
+}
+
+static uint64_t symbol_iid(const struct ftrace_event *event)
+{
+    return ftrace_u64(event, event->payload->kind->symbol_field);
+}
+
+string_id ftrace_symbol(struct import *import, const struct ftrace_event *event)
+{
+    struct symbol_detail *symbol = ftrace_detail(event->payload);
+    if (UNLIKELY(symbol->sequence)) {
+        struct bytes entry =
+            sequence_interned(symbol->sequence, InternedData_kernel_symbols, symbol_iid(event));
+        symbol->name = intern(import->db, proto_find(entry, InternedString_str).bytes);
+        symbol->sequence = NULL;
+    }
+    return symbol->name;
+}
+
+string_id ftrace_symbol_or_address(struct import *import, const struct ftrace_event *event)
+{
+    string_id name = ftrace_symbol(import, event);
+    if (name)
+        return name;
+    struct symbol_detail *symbol = ftrace_detail(event->payload);
+    if (!symbol->address)
+        symbol->address = intern_printf(import->db, "%#" PRIx64, symbol_iid(event));
+    return symbol->address;
+}

@@ -1,0 +1,19 @@
+/* The states of threads: "Running", "R", "S" and so on. Rows hold them as small numbers. */
+#pragma once
+
+#include "parser/import.h"
+
+/* The first rows of _task_state. The thread_state view relies on these numbers. */
+enum { TASK_UNKNOWN, TASK_RUNNING, TASK_RUNNABLE, TASK_SLEEPING };
+
+typedef uint8_t task_state;
+
+/* TASK_UNKNOWN, which is shown as NULL, if there is no number left for a new name. */
+task_state task_state_named(struct import *import, struct bytes name);
+
+/* What the prev_state of a sched_switch means on the traced kernel. TASK_UNKNOWN if nothing. */
+task_state task_state_of_bits(struct import *import, uint16_t bits);
+
+/* The prev_state for a state as text traces print it ("R+", "D|K"). They do not name their kernel,
+ * so the bits are those of the version that task_state_of_bits() then assumes. */
+uint16_t task_state_bits_of_text(struct bytes text);

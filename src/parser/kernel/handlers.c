@@ -1,0 +1,5 @@
+#include "parser/ftrace/event.h"
+
+const struct ftrace_handler *const kernel_handlers[] = {
+    NULL,
+};
