@@ -1,48 +1,5 @@
-CREATE TABLE machine (
+CREATE TABLE _process (
     id INTEGER PRIMARY KEY,
-    raw_id INTEGER,
-    name TEXT,
-    sysname TEXT,
-    "release" TEXT,
-    version TEXT,
-    arch TEXT,
-    num_cpus INTEGER,
-    android_build_fingerprint TEXT,
-    android_device_manufacturer TEXT,
-    android_sdk_version INTEGER,
-    system_ram_bytes INTEGER,
-    system_ram_gb INTEGER,
-    label_index INTEGER
-);
-
-CREATE TABLE cpu (
-    id INTEGER PRIMARY KEY,
-    ucpu INTEGER,
-    cpu INTEGER,
-    cluster_id INTEGER,
-    processor TEXT,
-    machine_id INTEGER,
-    capacity INTEGER,
-    arg_set_id INTEGER
-);
-
-CREATE TABLE gpu (
-    id INTEGER PRIMARY KEY,
-    ugpu INTEGER,
-    gpu INTEGER,
-    name TEXT,
-    vendor TEXT,
-    model TEXT,
-    architecture TEXT,
-    uuid TEXT,
-    pci_bdf TEXT,
-    machine_id INTEGER,
-    arg_set_id INTEGER
-);
-
-CREATE TABLE process (
-    id INTEGER PRIMARY KEY,
-    upid INTEGER,
     pid INTEGER,
     name TEXT,
     start_ts INTEGER,
@@ -56,9 +13,13 @@ CREATE TABLE process (
     machine_id INTEGER
 );
 
-CREATE TABLE thread (
+CREATE VIEW process AS
+SELECT id, id AS upid, pid, name, start_ts, end_ts, parent_upid, uid, android_appid,
+    android_user_id, cmdline, arg_set_id, machine_id
+FROM _process;
+
+CREATE TABLE _thread (
     id INTEGER PRIMARY KEY,
-    utid INTEGER,
     tid INTEGER,
     name TEXT,
     start_ts INTEGER,
@@ -69,3 +30,8 @@ CREATE TABLE thread (
     machine_id INTEGER,
     arg_set_id INTEGER
 );
+
+CREATE VIEW thread AS
+SELECT id, id AS utid, tid, name, start_ts, end_ts, upid, is_main_thread, is_idle, machine_id,
+    arg_set_id
+FROM _thread;

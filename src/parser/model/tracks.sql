@@ -1,172 +1,100 @@
-CREATE TABLE counter_track (
+CREATE TABLE _track (
     id INTEGER PRIMARY KEY,
     name TEXT,
-    parent_id INTEGER,
     type TEXT,
+    content INTEGER, -- 0 slices, 1 counters, 2 states
+    machine_id INTEGER,
     dimension_arg_set_id INTEGER,
     source_arg_set_id INTEGER,
-    machine_id INTEGER,
-    unit TEXT,
-    description TEXT
-);
-
-CREATE TABLE cpu_counter_track (
-    id INTEGER PRIMARY KEY,
-    name TEXT,
-    type TEXT,
+    track_group_id INTEGER,
     parent_id INTEGER,
-    source_arg_set_id INTEGER,
-    machine_id INTEGER,
-    unit TEXT,
-    description TEXT,
-    cpu INTEGER
-);
-
-CREATE TABLE cpu_track (
-    id INTEGER PRIMARY KEY,
-    name TEXT,
-    type TEXT,
-    parent_id INTEGER,
-    source_arg_set_id INTEGER,
-    machine_id INTEGER,
-    cpu INTEGER
-);
-
-CREATE TABLE gpu_counter_track (
-    id INTEGER PRIMARY KEY,
-    name TEXT,
-    type TEXT,
-    parent_id INTEGER,
-    source_arg_set_id INTEGER,
-    machine_id INTEGER,
-    unit TEXT,
-    description TEXT,
+    upid INTEGER, -- this and the next three repeat the dimensions of those names
+    utid INTEGER,
+    cpu INTEGER,
     ugpu INTEGER,
-    gpu_id INTEGER
+    unit TEXT
 );
 
-CREATE TABLE gpu_track (
-    id INTEGER PRIMARY KEY,
-    name TEXT,
-    type TEXT,
-    parent_id INTEGER,
-    source_arg_set_id INTEGER,
-    dimension_arg_set_id INTEGER,
-    machine_id INTEGER,
-    scope TEXT,
-    description TEXT,
-    context_id INTEGER
-);
+CREATE VIEW track AS
+SELECT id, name, type, dimension_arg_set_id, parent_id, source_arg_set_id, machine_id, track_group_id
+FROM _track;
 
-CREATE TABLE perf_counter_track (
-    id INTEGER PRIMARY KEY,
-    name TEXT,
-    type TEXT,
-    parent_id INTEGER,
-    source_arg_set_id INTEGER,
-    machine_id INTEGER,
-    unit TEXT,
-    description TEXT,
-    perf_session_id INTEGER,
-    cpu INTEGER,
-    is_timebase INTEGER
-);
+CREATE VIEW _described_track AS
+SELECT *,
+    (SELECT string_value FROM args a WHERE a.arg_set_id = source_arg_set_id AND a."key" = 'description')
+        AS description
+FROM _track;
 
-CREATE TABLE process_counter_track (
-    id INTEGER PRIMARY KEY,
-    name TEXT,
-    type TEXT,
-    parent_id INTEGER,
-    source_arg_set_id INTEGER,
-    machine_id INTEGER,
-    unit TEXT,
-    description TEXT,
-    upid INTEGER
-);
+CREATE VIEW counter_track AS
+SELECT id, name, parent_id, type, dimension_arg_set_id, source_arg_set_id, machine_id, unit, description
+FROM _described_track WHERE content = 1;
 
-CREATE TABLE process_state_track (
-    id INTEGER PRIMARY KEY,
-    name TEXT,
-    type TEXT,
-    parent_id INTEGER,
-    source_arg_set_id INTEGER,
-    machine_id INTEGER,
-    upid INTEGER
-);
+CREATE VIEW state_track AS
+SELECT id, name, parent_id, type, dimension_arg_set_id, source_arg_set_id, machine_id
+FROM _track WHERE content = 2;
 
-CREATE TABLE process_track (
-    id INTEGER PRIMARY KEY,
-    name TEXT,
-    type TEXT,
-    parent_id INTEGER,
-    source_arg_set_id INTEGER,
-    machine_id INTEGER,
-    upid INTEGER
-);
+CREATE VIEW thread_track AS
+SELECT id, name, type, parent_id, source_arg_set_id, machine_id, utid
+FROM _track WHERE content = 0 AND utid IS NOT NULL;
 
-CREATE TABLE stack_sample_counter_track (
-    id INTEGER PRIMARY KEY,
-    name TEXT,
-    type TEXT,
-    parent_id INTEGER,
-    source_arg_set_id INTEGER,
-    machine_id INTEGER,
-    unit TEXT,
-    description TEXT,
-    session_id INTEGER,
-    cpu INTEGER,
-    is_timebase INTEGER
-);
+CREATE VIEW thread_counter_track AS
+SELECT id, name, type, parent_id, source_arg_set_id, machine_id, unit, description, utid
+FROM _described_track WHERE content = 1 AND utid IS NOT NULL;
 
-CREATE TABLE state_track (
-    id INTEGER PRIMARY KEY,
-    name TEXT,
-    parent_id INTEGER,
-    type TEXT,
-    dimension_arg_set_id INTEGER,
-    source_arg_set_id INTEGER,
-    machine_id INTEGER
-);
+CREATE VIEW thread_state_track AS
+SELECT id, name, type, parent_id, source_arg_set_id, machine_id, utid
+FROM _track WHERE content = 2 AND utid IS NOT NULL;
 
-CREATE TABLE thread_counter_track (
-    id INTEGER PRIMARY KEY,
-    name TEXT,
-    type TEXT,
-    parent_id INTEGER,
-    source_arg_set_id INTEGER,
-    machine_id INTEGER,
-    unit TEXT,
-    description TEXT,
-    utid INTEGER
-);
+CREATE VIEW process_track AS
+SELECT id, name, type, parent_id, source_arg_set_id, machine_id, upid
+FROM _track WHERE content = 0 AND upid IS NOT NULL;
 
-CREATE TABLE thread_state_track (
-    id INTEGER PRIMARY KEY,
-    name TEXT,
-    type TEXT,
-    parent_id INTEGER,
-    source_arg_set_id INTEGER,
-    machine_id INTEGER,
-    utid INTEGER
-);
+CREATE VIEW process_counter_track AS
+SELECT id, name, type, parent_id, source_arg_set_id, machine_id, unit, description, upid
+FROM _described_track WHERE content = 1 AND upid IS NOT NULL;
 
-CREATE TABLE thread_track (
-    id INTEGER PRIMARY KEY,
-    name TEXT,
-    type TEXT,
-    parent_id INTEGER,
-    source_arg_set_id INTEGER,
-    machine_id INTEGER,
-    utid INTEGER
-);
+CREATE VIEW process_state_track AS
+SELECT id, name, type, parent_id, source_arg_set_id, machine_id, upid
+FROM _track WHERE content = 2 AND upid IS NOT NULL;
 
-CREATE TABLE track (
-    id INTEGER PRIMARY KEY,
-    name TEXT,
-    type TEXT,
-    dimension_arg_set_id INTEGER,
-    parent_id INTEGER,
-    source_arg_set_id INTEGER,
-    machine_id INTEGER,
-    track_group_id INTEGER
-);
+CREATE VIEW cpu_track AS
+SELECT id, name, type, parent_id, source_arg_set_id, machine_id, cpu
+FROM _track WHERE content = 0 AND cpu IS NOT NULL;
+
+CREATE VIEW cpu_counter_track AS
+SELECT id, name, type, parent_id, source_arg_set_id, machine_id, unit, description, cpu
+FROM _described_track WHERE content = 1 AND cpu IS NOT NULL;
+
+CREATE VIEW gpu_track AS
+SELECT id, name, type, parent_id, source_arg_set_id, dimension_arg_set_id, machine_id,
+    type AS scope, description,
+    (SELECT int_value FROM args a WHERE a.arg_set_id = dimension_arg_set_id AND a."key" = 'context_id')
+        AS context_id
+FROM _described_track
+WHERE type IN ('drm_fence', 'drm_sched_ring', 'drm_vblank', 'gpu_log', 'gpu_render_stage',
+    'graphics_frame_event', 'mali_mcu_state', 'vulkan_events');
+
+CREATE VIEW gpu_counter_track AS
+SELECT id, name, type, parent_id, source_arg_set_id, machine_id, unit, description, ugpu,
+    (SELECT int_value FROM args a WHERE a.arg_set_id = dimension_arg_set_id AND a."key" = 'gpu')
+        AS gpu_id
+FROM _described_track WHERE content = 1 AND ugpu IS NOT NULL;
+
+CREATE VIEW perf_counter_track AS
+SELECT id, name, type, parent_id, source_arg_set_id, machine_id, unit, description,
+    (SELECT int_value FROM args a WHERE a.arg_set_id = dimension_arg_set_id AND a."key" = 'perf_session_id')
+        AS perf_session_id,
+    cpu,
+    (SELECT int_value FROM args a WHERE a.arg_set_id = source_arg_set_id AND a."key" = 'is_timebase')
+        AS is_timebase
+FROM _described_track WHERE type IN ('perf_cpu_counter', 'perf_global_counter');
+
+CREATE VIEW stack_sample_counter_track AS
+SELECT id, name, type, parent_id, source_arg_set_id, machine_id, unit, description,
+    (SELECT int_value FROM args a
+        WHERE a.arg_set_id = dimension_arg_set_id AND a."key" IN ('session_id', 'perf_session_id'))
+        AS session_id,
+    cpu,
+    (SELECT int_value FROM args a WHERE a.arg_set_id = source_arg_set_id AND a."key" = 'is_timebase')
+        AS is_timebase
+FROM _described_track WHERE id IN (SELECT track_id FROM stack_sample_counter);

@@ -1,0 +1,28 @@
+/* The kinds of track that more than one importer fills. Each comment lists the dimensions. */
+#pragma once
+
+#include "parser/model/tracks.h"
+
+extern const struct track_kind cpu_frequency_kind;   /* cpu */
+extern const struct track_kind cpu_idle_kind;        /* cpu */
+extern const struct track_kind gpu_frequency_kind;   /* ugpu, gpu */
+extern const struct track_kind clock_frequency_kind; /* device (text) */
+extern const struct track_kind battery_counter_kind; /* Use battery_track(). */
+extern const struct track_kind atrace_counter_kind;  /* upid, name (text) */
+extern const struct track_kind screen_state_kind;
+extern const struct track_kind device_state_kind;
+extern const struct track_kind triggers_kind;
+extern const struct track_kind legacy_global_instants_kind;
+extern const struct track_kind process_instant_kind; /* upid */
+
+/* `battery` is empty on a device with only one. */
+uint32_t battery_track(struct import *import, struct bytes battery, struct bytes counter);
+
+/* A counter of a process that threads report. A thread whose process is never learnt gets a track
+ * of the second kind. Their first dimension is the upid or utid, and the rest are the same. */
+struct process_counter_kind {
+    struct track_kind of_process, of_thread;
+};
+
+extern const struct process_counter_kind oom_score_adj_kind;
+extern const struct process_counter_kind process_memory_kind; /* key (text), such as "rss.anon" */
