@@ -8,7 +8,8 @@
 void flow_connect(struct import *import, int64_t slice_out, int64_t slice_in);
 
 /* A NULL slice, as slice_top() gives for an empty track, is counted. So are a begin of an active
- * id, and a step or end of one that is not active. An end that does not close is like a step. */
+ * id, and a step or end of one that is not active. After an end that does not close, the next
+ * arrow leaves from the same slice again. */
 void flow_begin(struct import *import, const struct slice *slice, uint64_t id);
 void flow_step(struct import *import, const struct slice *slice, uint64_t id);
 void flow_end(struct import *import, const struct slice *slice, uint64_t id, bool close);

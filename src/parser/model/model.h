@@ -6,6 +6,7 @@
 #pragma once
 
 #include "parser/import.h"
+#include "storage/arg_list.h"
 
 #define NO_ID UINT32_MAX
 
@@ -32,4 +33,12 @@ static inline int64_t time_add(int64_t ts, int64_t dur)
 static inline int64_t time_since(int64_t ts, int64_t start)
 {
     return (int64_t)((uint64_t)ts - (uint64_t)start);
+}
+
+/* Appends one list to another, and empties it. */
+static inline void args_move(struct arg_list *into, struct arg_list *from)
+{
+    VEC_FOR_EACH (arg, from)
+        VEC_PUSH(into, *arg);
+    from->count = 0;
 }

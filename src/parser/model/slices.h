@@ -51,7 +51,8 @@ struct slice *slice_try_complete(struct import *import, int64_t ts, int64_t dur,
 struct slice *slice_begin_unnestable(struct import *import, int64_t ts, uint32_t track,
                                      string_id name);
 
-/* The slice that slice_end() would end, and the innermost slice, open or not. */
+/* The slice that slice_end() would end; and the innermost slice, which if closed takes no
+ * arguments. */
 struct slice *slice_find_open(struct import *import, uint32_t track, string_id category,
                               string_id name);
 struct slice *slice_top(struct import *import, uint32_t track);

@@ -1,0 +1,65 @@
+#include "parser/model/track_kinds.h"
+
+const struct track_kind cpu_frequency_kind = {
+    "cpu_frequency", TRACK_OF_COUNTERS, {{"cpu"}}, .name = "cpufreq"};
+
+const struct track_kind cpu_idle_kind = {
+    "cpu_idle", TRACK_OF_COUNTERS, {{"cpu"}}, .name = "cpuidle"};
+
+const struct track_kind gpu_frequency_kind = {
+    "gpu_frequency", TRACK_OF_COUNTERS, {{"ugpu"}, {"gpu"}}, .name = "gpufreq", .unit = "kHz"};
+
+const struct track_kind clock_frequency_kind = {"clock_frequency",
+                                                TRACK_OF_COUNTERS,
+                                                {{"linux_device", DIMENSION_TEXT}},
+                                                .name = "{0} Frequency"};
+
+const struct track_kind battery_counter_kind = {
+    "battery_counter",
+    TRACK_OF_COUNTERS,
+    {{"battery_name", DIMENSION_TEXT}, {"counter_name", DIMENSION_TEXT}},
+    .name = "batt.{0}.{1}"};
+
+const struct track_kind atrace_counter_kind = {
+    "atrace_counter", TRACK_OF_COUNTERS, {{"upid"}, {"name", DIMENSION_TEXT}}, .name = "{1}"};
+
+const struct track_kind screen_state_kind = {"screen_state", TRACK_OF_COUNTERS,
+                                             .name = "ScreenState"};
+
+const struct track_kind device_state_kind = {"android_device_state", TRACK_OF_SLICES,
+                                             .name = "DeviceStateChanged"};
+
+const struct track_kind triggers_kind = {"triggers", TRACK_OF_SLICES, .name = "Trace Triggers"};
+
+const struct track_kind legacy_global_instants_kind = {"legacy_chrome_global_instants",
+                                                       .content = TRACK_OF_SLICES};
+
+const struct track_kind process_instant_kind = {"chrome_process_instant", TRACK_OF_SLICES,
+                                                .dimensions = {{"upid"}}};
+
+const struct process_counter_kind oom_score_adj_kind = {
+    {"oom_score_adj", TRACK_OF_COUNTERS, {{"upid"}}, .name = "oom_score_adj"},
+    {"oom_score_adj_thread_fallback", TRACK_OF_COUNTERS, {{"utid"}}, .name = "oom_score_adj"},
+};
+
+const struct process_counter_kind process_memory_kind = {
+    {"process_memory",
+     TRACK_OF_COUNTERS,
+     {{"upid"}, {"process_memory_key", DIMENSION_TEXT}},
+     .name = "mem.{1}"},
+    {"process_memory_thread_fallback",
+     TRACK_OF_COUNTERS,
+     {{"utid"}, {"process_memory_key", DIMENSION_TEXT}},
+     .name = "mem.{1}"},
+};
+
+uint32_t battery_track(struct import *import, struct bytes battery, struct bytes counter)
+{
+    struct database *db = import->db;
+    uint32_t track =
+        track_get(import, &battery_counter_kind,
+                  DIMENSIONS(intern(db, battery.size ? battery : BYTES("")), intern(db, counter)));
+    if (!battery.size && track_needs_details(import, track))
+        track_row_at(db, track)->name = intern_printf(db, "batt.%.*s", BYTES_FORMAT(counter));
+    return track;
+}
