@@ -1,0 +1,291 @@
+#include "parser/profiles/callstacks.h"
+
+#include "generated/tables/stacks.h"
+#include "generated/wire/packet.h"
+#include "generated/wire/profiles.h"
+#include "parser/profiles/fields.h"
+#include "parser/profiles/frames.h"
+
+/* Components are ids, so a short message could otherwise ask for a path of any length. */
+enum { MAPPING_PATH_MAX = 16 * KIB };
+
+struct callstacks {
+    struct map known; /* Row ids, by generation, process, InternedData field and iid. */
+    int64_t kernel_mapping; /* Its id + 1. */
+    struct buffer path;
+};
+
+IMPORT_STATE(callstacks_of, struct callstacks)
+
+/* Where the ids in a message are looked up: in a sequence, or else in a dump. */
+struct scope {
+    struct import *import;
+    const struct sequence_state *state;
+    int64_t upid;
+    struct dump_callstacks *dump;
+};
+
+/* Mappings, frames and callstacks: each refers to the one before by id, and becomes a row. */
+struct part {
+    uint32_t interned_field, dump_field;
+    enum stat_name missing;
+    int64_t (*import)(const struct scope *scope, struct bytes message);
+};
+
+static int64_t import_mapping(const struct scope *scope, struct bytes message);
+static int64_t import_frame(const struct scope *scope, struct bytes message);
+static int64_t import_callstack(const struct scope *scope, struct bytes message);
+
+static const struct part mappings = {InternedData_mappings, ProfilePacket_mappings,
+                                     STAT_stackprofile_invalid_mapping_id, import_mapping};
+static const struct part frames = {InternedData_frames, ProfilePacket_frames,
+                                   STAT_stackprofile_invalid_frame_id, import_frame};
+static const struct part stacks = {InternedData_callstacks, ProfilePacket_callstacks,
+                                   STAT_stackprofile_invalid_callstack_id, import_callstack};
+
+struct bytes interned_or_count(struct import *import, const struct sequence_state *state,
+                               uint32_t field, uint64_t iid)
+{
+    struct bytes message = sequence_interned(state, field, iid);
+    if (!message.data)
+        import_count(import, STAT_interned_data_tokenizer_errors);
+    return message;
+}
+
+static int64_t find_in_dump(const struct dump_callstacks *dump, uint32_t field, uint64_t id)
+{
+    const uint64_t *known = map_find(&dump->known, key_mix(field, id));
+    return known ? (int64_t)*known : NULL_CELL;
+}
+
+/* Of two with one id, the first holds. */
+static void add_to_dump(struct dump_callstacks *dump, uint32_t field, struct bytes message,
+                        int64_t value)
+{
+    uint64_t key = key_mix(field, proto_find(message, InternedString_iid).value);
+    if (value != NULL_CELL && !map_find(&dump->known, key))
+        *map_add(&dump->known, key) = value;
+}
+
+static int64_t resolve(const struct scope *scope, const struct part *part, uint64_t iid)
+{
+    struct import *import = scope->import;
+    if (scope->dump) {
+        int64_t row = find_in_dump(scope->dump, part->dump_field, iid);
+        stats_add(import->stats, part->missing, row == NULL_CELL);
+        return row;
+    }
+    struct map *known = &callstacks_of(import)->known;
+    uint64_t key = key_mix(scope->state->generation->serial, scope->upid);
+    key = key_mix(key_mix(key, part->interned_field), iid);
+    const uint64_t *found = map_find(known, key);
+    if (found)
+        return (int64_t)*found;
+
+    struct bytes message = interned_or_count(import, scope->state, part->interned_field, iid);
+    if (!message.data) {
+        import_count(import, part->missing);
+        return NULL_CELL;
+    }
+    int64_t row = part->import(scope, message);
+    if (row != NULL_CELL)
+        *map_add(known, key) = row;
+    return row;
+}
+
+/* A dump has one table of strings, in which id 0 is empty. */
+static bool resolve_text(const struct scope *scope, uint32_t field, uint64_t iid,
+                         struct bytes *text)
+{
+    struct bytes message = BYTES("");
+    if (!scope->dump) {
+        message = interned_or_count(scope->import, scope->state, field, iid);
+    } else if (iid) {
+        int64_t at = find_in_dump(scope->dump, ProfilePacket_strings, iid);
+        message = at == NULL_CELL ? NO_BYTES : scope->dump->strings.items[at];
+    }
+    if (!message.data) {
+        import_count(scope->import, STAT_stackprofile_invalid_string_id);
+        return false;
+    }
+    *text = proto_find(message, InternedString_str).bytes;
+    if (!text->data)
+        *text = BYTES("");
+    return true;
+}
+
+/* Android gives a path as its components, and Chrome as one absolute path. */
+static struct bytes mapping_path(const struct scope *scope, struct bytes message)
+{
+    struct buffer *path = &callstacks_of(scope->import)->path;
+    path->count = 0;
+    FOR_EACH_NUMBER (iid, message, Mapping_path_string_ids) {
+        struct bytes component;
+        if (!resolve_text(scope, InternedData_mapping_paths, iid, &component))
+            break;
+        if (path->count + component.size >= MAPPING_PATH_MAX) {
+            import_count(scope->import, STAT_stackprofile_parser_error);
+            break;
+        }
+        buffer_append(path, BYTES("/"));
+        buffer_append(path, component);
+    }
+    struct bytes joined = buffer_bytes(path);
+    return bytes_after(joined, bytes_start_with(joined, BYTES("//")));
+}
+
+/* traced_perf puts kernel frames in a mapping that has nothing but this name. */
+static bool is_kernel(const struct mapping *mapping)
+{
+    return !mapping->start && !mapping->end && !mapping->exact_offset && !mapping->build_id.data &&
+           bytes_equal(mapping->name, BYTES("/kernel"));
+}
+
+static int64_t import_mapping(const struct scope *scope, struct bytes message)
+{
+    struct import *import = scope->import;
+    struct flat_message fields;
+    flat_read(&fields, message);
+    struct mapping mapping = {
+        .name = mapping_path(scope, message),
+        .start = fields.of[Mapping_start].value,
+        .end = fields.of[Mapping_end].value,
+        .exact_offset = fields.of[Mapping_exact_offset].value,
+        .start_offset = fields.of[Mapping_start_offset].value,
+        .load_bias = fields.of[Mapping_load_bias].value,
+    };
+    uint64_t build_id = fields.of[Mapping_build_id].value;
+    if ((build_id || scope->dump) &&
+        !resolve_text(scope, InternedData_build_ids, build_id, &mapping.build_id))
+        return NULL_CELL;
+    if (scope->dump)
+        return mapping_intern(import, &mapping);
+
+    if (!mapping.build_id.size)
+        mapping.build_id = NO_BYTES;
+    if (is_kernel(&mapping)) {
+        int64_t *kernel = &callstacks_of(import)->kernel_mapping;
+        if (!*kernel)
+            *kernel = mapping_add(import, &mapping) + 1;
+        return *kernel - 1;
+    }
+    bool is_in_process = scope->upid != NULL_CELL && mapping.start != mapping.end;
+    return is_in_process ? mapping_add(import, &mapping) : mapping_intern(import, &mapping);
+}
+
+static int64_t line_in(const struct flat_message *fields, uint32_t number)
+{
+    return flat_has(fields, number) ? (int64_t)(uint32_t)fields->of[number].value : NULL_CELL;
+}
+
+static struct bytes frame_type(const struct flat_message *frame)
+{
+    static const char *const names[] = {
+        [Frame_KIND_NATIVE] = "native", [Frame_KIND_KERNEL] = "kernel",
+        [Frame_KIND_INTERPRETED] = "interpreted", [Frame_KIND_JIT] = "jit",
+        [Frame_KIND_GC] = "gc", [Frame_KIND_RUNTIME] = "runtime",
+    };
+    if (!flat_has(frame, Frame_kind))
+        return frame->of[Frame_kind_str].bytes;
+    uint64_t kind = frame->of[Frame_kind].value;
+    return kind < COUNT_OF(names) ? bytes_of(names[kind]) : NO_BYTES;
+}
+
+static int64_t import_frame(const struct scope *scope, struct bytes message)
+{
+    struct import *import = scope->import;
+    struct flat_message fields;
+    flat_read(&fields, message);
+    struct frame_source source = {.line = line_in(&fields, Frame_line_number)};
+    uint64_t function = fields.of[Frame_function_name_id].value;
+    if ((function || scope->dump) &&
+        !resolve_text(scope, InternedData_function_names, function, &source.function))
+        return NULL_CELL;
+    uint64_t file = fields.of[Frame_source_path_iid].value;
+    if (file && !resolve_text(scope, InternedData_source_paths, file, &source.file))
+        return NULL_CELL;
+
+    int64_t frame;
+    uint64_t mapping_iid = fields.of[Frame_mapping_id].value;
+    if (mapping_iid || scope->dump) {
+        int64_t mapping = resolve(scope, &mappings, mapping_iid);
+        if (mapping == NULL_CELL)
+            return NULL_CELL;
+        frame = frame_at_address(import, mapping, fields.of[Frame_rel_pc].value, &source);
+    } else {
+        int64_t mapping = mapping_placeholder(import, "", scope->state->generation->serial);
+        frame = frame_of_source(import, mapping, &source);
+    }
+    struct bytes type = frame_type(&fields);
+    if (type.data)
+        stack_profile_frame_row_at(import->db, frame)->type = intern(import->db, type);
+    return frame;
+}
+
+static int64_t import_callstack(const struct scope *scope, struct bytes message)
+{
+    int64_t callsite = NULL_CELL;
+    FOR_EACH_NUMBER (iid, message, Callstack_frame_ids) {
+        int64_t frame = resolve(scope, &frames, iid);
+        if (frame == NULL_CELL)
+            return NULL_CELL;
+        callsite = callsite_intern(scope->import, callsite, frame);
+    }
+    if (callsite == NULL_CELL)
+        import_count(scope->import, STAT_stackprofile_empty_callstack);
+    return callsite;
+}
+
+int64_t callstack_of_iid(struct import *import, const struct sequence_state *state, int64_t upid,
+                         uint64_t iid)
+{
+    return resolve(&(struct scope){.import = import, .state = state, .upid = upid}, &stacks, iid);
+}
+
+int64_t mapping_of_iid(struct import *import, const struct sequence_state *state, int64_t upid,
+                       uint64_t iid)
+{
+    return resolve(&(struct scope){.import = import, .state = state, .upid = upid}, &mappings, iid);
+}
+
+int64_t callstack_inline(struct import *import, const char *mapping_name, struct bytes callstack)
+{
+    int64_t mapping = mapping_placeholder(import, mapping_name, 0);
+    int64_t callsite = NULL_CELL;
+    FOR_EACH_MESSAGE (frame, callstack, InlineCallstack_frames) {
+        struct flat_message fields;
+        flat_read(&fields, frame);
+        const struct frame_source source = {
+            .function = fields.of[InlineCallstack_Frame_function_name].bytes,
+            .file = fields.of[InlineCallstack_Frame_source_file].bytes,
+            .line = line_in(&fields, InlineCallstack_Frame_line_number),
+        };
+        callsite = callsite_intern(import, callsite, frame_of_source(import, mapping, &source));
+    }
+    return callsite;
+}
+
+void dump_callstacks_add(struct import *import, struct dump_callstacks *dump,
+                         struct bytes profile_packet)
+{
+    FOR_EACH_MESSAGE (string, profile_packet, ProfilePacket_strings) {
+        add_to_dump(dump, ProfilePacket_strings, string, (int64_t)dump->strings.count);
+        VEC_PUSH(&dump->strings, string);
+    }
+    static const struct part *const parts[] = {&mappings, &frames, &stacks};
+    const struct scope scope = {.import = import, .dump = dump};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        FOR_EACH_MESSAGE (message, profile_packet, parts[i]->dump_field)
+            add_to_dump(dump, parts[i]->dump_field, message, parts[i]->import(&scope, message));
+}
+
+int64_t dump_callstacks_find(const struct dump_callstacks *dump, uint64_t id)
+{
+    return find_in_dump(dump, ProfilePacket_callstacks, id);
+}
+
+void dump_callstacks_free(struct dump_callstacks *dump)
+{
+    map_free(&dump->known);
+    VEC_FREE(&dump->strings);
+}
