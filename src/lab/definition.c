@@ -1,0 +1,143 @@
+#include "lab/definition.h"
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "lab/embedded.h"
+#include "lab/verdict.h"
+#include "query/functions.h"
+#include "query/script.h"
+#include "storage/schema.h"
+
+#include <math.h>
+#include <strings.h>
+
+static const char *const column_names[] = {"name", "subject", "value", "unit", "better"};
+
+static struct definition make_definition(const char *file, const char *sql)
+{
+    return (struct definition){file, sql, (int64_t)hash_bytes(bytes_of(sql), 0)};
+}
+
+definitions builtin_definitions(void)
+{
+    definitions list = {0};
+    for (const struct embedded_file *file = embedded_metrics; file->name; file++) {
+        struct buffer name = {0};
+        buffer_printf(&name, "built-in/%s", file->name);
+        VEC_PUSH(&list, make_definition(name.items, file->text));
+    }
+    return list;
+}
+
+/* Finds each metric column's position in the statement, or -1. */
+static bool find_columns(sqlite3_stmt *statement, int *positions, struct error *error)
+{
+    for (int column = 0; column < METRIC_COLUMNS; column++) {
+        int at = sqlite3_column_count(statement) - 1;
+        while (at >= 0 && strcasecmp(sqlite3_column_name(statement, at), column_names[column]) != 0)
+            at--;
+        positions[column] = at;
+        if (at < 0 && column != METRIC_BETTER)
+            return fail(error,
+                        "the result has no column '%s'; it needs name, subject, value and unit",
+                        column_names[column]);
+    }
+    return true;
+}
+
+static struct cell text_at(sqlite3_stmt *statement, int position)
+{
+    const unsigned char *text = position < 0 ? NULL : sqlite3_column_text(statement, position);
+    return cell_text(text ? (const char *)text : "");
+}
+
+static bool read_row(sqlite3_stmt *statement, const int *positions, struct cell *row,
+                     struct error *error)
+{
+    for (int column = 0; column < METRIC_COLUMNS; column++)
+        row[column] = column == METRIC_VALUE ? cell_of_column(statement, positions[column])
+                                             : text_at(statement, positions[column]);
+    const char *name = row[METRIC_NAME].text.data, *direction = row[METRIC_BETTER].text.data;
+    struct cell *value = &row[METRIC_VALUE];
+    if (value->type == SQLITE_FLOAT && !isfinite(value->real))
+        *value = CELL_NULL;
+    if (value->type == SQLITE_TEXT || value->type == SQLITE_BLOB)
+        return fail(error, "a value of %s is not a number", name);
+    if (!*name && value->type != SQLITE_NULL)
+        return fail(error, "a metric has no name");
+    enum better better = *direction ? better_named(direction) : BETTER_LOWER;
+    row[METRIC_BETTER] = cell_integer(better);
+    return better != BETTER_COUNT ||
+           fail(error, "'better' must be lower, higher or neither, not '%s'", direction);
+}
+
+static bool run_statement(sqlite3_stmt *statement, metric_receiver *receive, void *context,
+                          struct error *error)
+{
+    int positions[METRIC_COLUMNS], code = 0;
+    if (!find_columns(statement, positions, error))
+        return false;
+    while ((code = sqlite3_step(statement)) == SQLITE_ROW) {
+        struct cell row[METRIC_COLUMNS];
+        if (!read_row(statement, positions, row, error))
+            return false;
+        if (receive && row[METRIC_VALUE].type != SQLITE_NULL)
+            receive(context, row);
+    }
+    return code == SQLITE_DONE || fail(error, "%s", sqlite3_errmsg(sqlite3_db_handle(statement)));
+}
+
+bool definition_run(const struct definition *definition, sqlite3 *db, metric_receiver *receive,
+                    void *context, struct error *error)
+{
+    struct error cause;
+    sqlite3_exec(db, "BEGIN", NULL, NULL, NULL);
+    sqlite3_stmt *statement = script_prepare(db, definition->sql, &cause);
+    bool done = statement && run_statement(statement, receive, context, &cause);
+    sqlite3_finalize(statement);
+    sqlite3_exec(db, "ROLLBACK", NULL, NULL, NULL);
+    return done || fail(error, "%s: %s", definition->file, cause.message);
+}
+
+/* A trace database with no rows, and read-only like a real one. */
+static sqlite3 *open_empty_database(void)
+{
+    struct buffer schema = {0};
+    for (size_t i = 0; i < trace_schema.table_count; i++)
+        buffer_printf(&schema, "%s\n;", trace_schema.tables[i]->sql);
+    for (size_t i = 0; i < trace_schema.view_count; i++)
+        buffer_printf(&schema, "%s\n;", trace_schema.views[i].sql);
+    sqlite3 *db = NULL;
+    sqlite3_int64 size = 0;
+    if (sqlite3_open(":memory:", &db) != SQLITE_OK ||
+        sqlite3_exec(db, schema.items, NULL, NULL, NULL) != SQLITE_OK)
+        fatal("cannot make an empty database: %s", sqlite3_errmsg(db));
+    unsigned char *image = allocated(sqlite3_serialize(db, "main", &size, 0));
+    sqlite3_deserialize(db, "main", image, size, size,
+                        SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_READONLY);
+    query_register_functions(db);
+    VEC_FREE(&schema);
+    return db;
+}
+
+bool definitions_add_file(definitions *list, const char *path, struct error *error)
+{
+    char *sql = script_read(path, error);
+    if (!sql)
+        return false;
+    struct definition definition = make_definition(path, pool_copy(bytes_of(sql)).data);
+    free(sql);
+    sqlite3 *db = open_empty_database();
+    bool runs = definition_run(&definition, db, NULL, NULL, error);
+    sqlite3_close_v2(db);
+    if (!runs)
+        return false;
+    /* The folder is left out, since a CI job's checkout moves from night to night. */
+    definition.file = path_name(path);
+    VEC_FOR_EACH (other, list)
+        if (strcmp(other->file, definition.file) == 0)
+            return fail(error, "two metric files are called %s; rename one", definition.file);
+    VEC_PUSH(list, definition);
+    return true;
+}

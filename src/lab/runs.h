@@ -1,0 +1,48 @@
+/* The catalog's traces as a lab sees them: runs of a story under a label. In pool memory. */
+#pragma once
+
+#include "batch/catalog.h"
+
+struct label {
+    const char *name;
+    const char *recorded_at; /* Of its latest run. */
+};
+
+struct story_run {
+    int64_t trace_id;
+    size_t label; /* An index into the labels. */
+    const char *source;
+    const char *left_out; /* Why it does not count, or NULL. */
+    bool is_converted;
+};
+
+struct story {
+    const char *benchmark, *name; /* Either may be NULL. */
+    VEC(struct story_run) runs;   /* By label. */
+};
+
+struct run_filter {
+    bool include_damaged;
+    VEC(const char *) metric_globs; /* None: every metric. */
+};
+
+struct runs {
+    struct catalog *catalog;
+    const struct run_filter *filter;
+    VEC(struct label) labels; /* In time order. */
+    VEC(struct story) stories;
+};
+
+/* Traces with no label are not runs, unless no trace has one: then all share the label "". */
+struct runs runs_load(struct catalog *catalog, const struct run_filter *filter);
+
+/* The error lists the labels that there are. */
+bool runs_find_label(const struct runs *runs, const char *name, size_t *label, struct error *error);
+
+bool filter_takes_metric(const struct run_filter *filter, const char *name);
+
+/* "BENCHMARK/STORY", or whichever of them there is. */
+const char *story_title(const struct story *story);
+
+/* Adds a part to a name of several, after a slash. An empty or NULL part adds nothing. */
+void append_name_part(struct buffer *name, const char *part);
