@@ -54,10 +54,10 @@ static void index_fields(struct added_type *added, uint32_t slot_count)
 /* A built-in type is copied when it first changes. */
 static struct added_type *writable_type(struct descriptor_pool *pool, uint32_t id)
 {
-    struct added_type **entry = VEC_AT(&pool->types, id);
-    if (*entry)
-        return *entry;
-    struct added_type *added = *entry = pool_alloc(sizeof *added);
+    struct added_type *added = *VEC_AT(&pool->types, id);
+    if (added)
+        return added;
+    added = pool->types.items[id] = pool_alloc(sizeof *added);
     added->type = *builtin_type(id < builtin_type_count ? id : NO_TYPE);
     added->type.id = id;
     for (uint32_t i = 0; i < added->type.field_count; i++)

@@ -84,12 +84,16 @@ static bool accept(struct scanner *scanner, char wanted)
     return peek(scanner) == wanted && take(scanner);
 }
 
+static bool is_word_character(char character)
+{
+    return isalnum((unsigned char)character) || (character && strchr("_.+-", character));
+}
+
 static struct bytes take_word(struct scanner *scanner)
 {
     peek(scanner);
     struct bytes word = bytes_head(scanner->rest, 0);
-    while (word.size < scanner->rest.size && (isalnum((unsigned char)word.data[word.size]) ||
-                                              memchr("_.+-", word.data[word.size], 4)))
+    while (word.size < scanner->rest.size && is_word_character(word.data[word.size]))
         word.size++;
     scanner->rest = bytes_after(scanner->rest, word.size);
     return word;
