@@ -1,6 +1,6 @@
 #include "lab/comparison.h"
 
-#include "query/json.h"
+#include "lab/json_fields.h"
 
 #include <math.h>
 
@@ -111,7 +111,7 @@ static int compare_findings(const void *a, const void *b)
     return order ? order : COMPARE(first, second);
 }
 
-struct comparison compare_labels(const struct runs *runs, size_t base, size_t new, double threshold)
+struct comparison comparison_of(const struct runs *runs, size_t base, size_t new, double threshold)
 {
     const size_t labels[SIDES] = {base, new};
     struct comparison comparison = {runs->labels.items[base].name, runs->labels.items[new].name,
@@ -156,8 +156,7 @@ const char *finding_note(const struct finding *finding)
 
 static void write_values(yajl_gen json, const char *key, struct sample sample)
 {
-    json_text(json, bytes_of(key));
-    yajl_gen_array_open(json);
+    json_array_field(json, key);
     for (size_t i = 0; i < sample.count; i++)
         json_cell(json, cell_real(sample.values[i]));
     yajl_gen_array_close(json);

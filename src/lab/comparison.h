@@ -23,8 +23,7 @@ struct comparison {
     VEC(const struct story_run *) left_out;
 };
 
-struct comparison compare_labels(const struct runs *runs, size_t base, size_t new,
-                                 double threshold);
+struct comparison comparison_of(const struct runs *runs, size_t base, size_t new, double threshold);
 
 /* What the verdict alone does not say, or NULL. */
 const char *finding_note(const struct finding *finding);

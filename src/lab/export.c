@@ -2,8 +2,8 @@
 
 #include "base/hash.h"
 #include "base/units.h"
+#include "lab/json_fields.h"
 #include "lab/series.h"
-#include "query/json.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -16,7 +16,7 @@ typedef void story_writer(void *out, series_list *list);
 static void write_stories(const struct runs *runs, size_t label, story_writer *write, void *out)
 {
     VEC_FOR_EACH (story, &runs->stories) {
-        series_scope_begin(runs);
+        pool_begin(SIZE_MAX, runs->catalog->folder);
         series_list list = series_load(runs, story, (const size_t[]){label, label});
         write(out, &list);
         pool_end();

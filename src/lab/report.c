@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "config.h"
 #include "lab/embedded.h"
+#include "lab/json_fields.h"
 #include "lab/trend.h"
-#include "query/json.h"
 
 #include <math.h>
 
@@ -29,15 +29,9 @@ static void print_in_script(void *out, const char *text, size_t size)
     }
 }
 
-static void open_array(yajl_gen json, const char *key)
-{
-    json_text(json, bytes_of(key));
-    yajl_gen_array_open(json);
-}
-
 static void write_labels(yajl_gen json, const struct runs *runs)
 {
-    open_array(json, "labels");
+    json_array_field(json, "labels");
     VEC_FOR_EACH (label, &runs->labels) {
         yajl_gen_map_open(json);
         json_field(json, "name", cell_text(label->name));
@@ -54,7 +48,7 @@ static void write_comparison(yajl_gen json, const struct comparison *comparison)
     json_field(json, "base", cell_text(comparison->base));
     json_field(json, "new", cell_text(comparison->new));
     json_field(json, "left_out", cell_integer((int64_t)comparison->left_out.count));
-    open_array(json, "gaps");
+    json_array_field(json, "gaps");
     VEC_FOR_EACH (gap, &comparison->gaps) {
         yajl_gen_map_open(json);
         json_field(json, "benchmark", cell_text(gap->story->benchmark));
@@ -104,7 +98,7 @@ static void write_trend(yajl_gen json, const struct series *series, double thres
     yajl_gen_map_open(json);
     series_write_name(json, series);
     write_points(json, points.items, points.count);
-    open_array(json, "steps");
+    json_array_field(json, "steps");
     change_points steps = find_change_points(points.items, points.count, threshold);
     VEC_FOR_EACH (step, &steps) {
         yajl_gen_map_open(json);
@@ -120,9 +114,9 @@ static void write_trend(yajl_gen json, const struct series *series, double thres
 
 static void write_trends(yajl_gen json, const struct runs *runs, double threshold)
 {
-    open_array(json, "trends");
+    json_array_field(json, "trends");
     VEC_FOR_EACH (story, &runs->stories) {
-        series_scope_begin(runs);
+        pool_begin(SIZE_MAX, runs->catalog->folder);
         series_list list = series_load(runs, story, NULL);
         VEC_FOR_EACH (series, &list)
             write_trend(json, series, threshold);
@@ -133,7 +127,7 @@ static void write_trends(yajl_gen json, const struct runs *runs, double threshol
 
 static void write_query(yajl_gen json, const char *key, struct catalog *catalog, const char *sql)
 {
-    open_array(json, key);
+    json_array_field(json, key);
     for (sqlite3_stmt *row = catalog_query(catalog, sql, NULL, 0); catalog_step(catalog, row);) {
         yajl_gen_map_open(json);
         for (int i = 0; i < sqlite3_column_count(row); i++)

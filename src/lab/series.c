@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/map.h"
-#include "query/json.h"
+#include "lab/json_fields.h"
 
 enum { NAME, SUBJECT, UNIT, VALUE };
 
@@ -36,41 +36,53 @@ static void add_value(struct gathering *gathering, const struct story_run *run, 
     VEC_PUSH(&gathering->values, value);
 }
 
-static enum better direction_of(struct catalog *catalog, const char *metric)
+struct loader {
+    const struct runs *runs;
+    const struct story *story;
+    sqlite3_stmt *values, *direction;
+    struct map gatherings; /* By metric, subject and unit. */
+};
+
+/* Not catalog_query(): what that keeps must not come from a caller's short-lived pool. */
+static sqlite3_stmt *prepare(const struct catalog *catalog, const char *sql)
+{
+    sqlite3_stmt *statement = NULL;
+    if (sqlite3_prepare_v2(catalog->db, sql, -1, &statement, NULL) != SQLITE_OK)
+        fatal("%s/" CATALOG_NAME ": %s", catalog->folder, sqlite3_errmsg(catalog->db));
+    return statement;
+}
+
+static enum better direction_of(const struct loader *loader, const char *metric)
 {
     enum better better = BETTER_COUNT;
-    sqlite3_stmt *row = catalog_query(catalog, "SELECT better FROM metric_kind WHERE name = ?",
-                                      CELLS(cell_text(metric)));
-    while (catalog_step(catalog, row))
-        better = better_named(column_text(row, 0));
+    cells_bind(loader->direction, CELLS(cell_text(metric)));
+    while (catalog_step(loader->runs->catalog, loader->direction))
+        better = better_named(column_text(loader->direction, 0));
+    sqlite3_reset(loader->direction);
     return better == BETTER_COUNT ? BETTER_LOWER : better;
 }
 
-static void gather_run(const struct runs *runs, const struct story *story,
-                       const struct story_run *run, struct map *gatherings)
+static void gather_run(struct loader *loader, const struct story_run *run)
 {
-    sqlite3_stmt *row =
-        catalog_query(runs->catalog,
-                      "SELECT name, coalesce(subject, ''), coalesce(unit, ''), value FROM metric "
-                      "WHERE trace_id = ? AND abs(value + 0.0) < 1e300",
-                      CELLS(cell_integer(run->trace_id)));
-    while (catalog_step(runs->catalog, row)) {
+    cells_bind(loader->values, CELLS(cell_integer(run->trace_id)));
+    while (catalog_step(loader->runs->catalog, loader->values)) {
         struct bytes texts[VALUE];
         uint64_t key = 0;
         for (int column = 0; column < VALUE; column++) {
-            texts[column] = bytes_of(column_text(row, column));
+            texts[column] = bytes_of(column_text(loader->values, column));
             key = hash_bytes(texts[column], key);
         }
-        struct gathering *gathering = map_object(gatherings, key, sizeof *gathering);
+        struct gathering *gathering = map_object(&loader->gatherings, key, sizeof *gathering);
         if (!gathering->series.story) {
             gathering->series = (struct series){
-                story, pool_copy(texts[NAME]).data, pool_copy(texts[SUBJECT]).data,
-                pool_copy(texts[UNIT]).data, direction_of(runs->catalog, texts[NAME].data)};
-            gathering->is_wanted = filter_takes_metric(runs->filter, texts[NAME].data);
+                loader->story, pool_copy(texts[NAME]).data, pool_copy(texts[SUBJECT]).data,
+                pool_copy(texts[UNIT]).data, direction_of(loader, texts[NAME].data)};
+            gathering->is_wanted = filter_takes_metric(loader->runs->filter, texts[NAME].data);
         }
         if (gathering->is_wanted)
-            add_value(gathering, run, sqlite3_column_double(row, VALUE));
+            add_value(gathering, run, sqlite3_column_double(loader->values, VALUE));
     }
+    sqlite3_reset(loader->values);
 }
 
 static struct series finish_series(struct gathering *gathering)
@@ -94,20 +106,24 @@ static int compare_series(const void *a, const void *b)
 
 series_list series_load(const struct runs *runs, const struct story *story, const size_t labels[2])
 {
-    struct map gatherings = {0};
-    catalog_execute(runs->catalog, "BEGIN"); /* One lock for all the reads. */
+    struct loader loader = {
+        runs, story,
+        prepare(runs->catalog, "SELECT name, coalesce(subject, ''), coalesce(unit, ''), value "
+                               "FROM metric WHERE trace_id = ? AND value BETWEEN -1e300 AND 1e300"),
+        prepare(runs->catalog, "SELECT better FROM metric_kind WHERE name = ?")};
     VEC_FOR_EACH (run, &story->runs)
         if (!run->left_out && (!labels || run->label == labels[0] || run->label == labels[1]))
-            gather_run(runs, story, run, &gatherings);
-    catalog_execute(runs->catalog, "COMMIT");
+            gather_run(&loader, run);
+    sqlite3_finalize(loader.values);
+    sqlite3_finalize(loader.direction);
     series_list list = {0};
-    MAP_FOR_EACH (entry, &gatherings) {
-        struct gathering *gathering = map_find_object(&gatherings, entry->key);
+    MAP_FOR_EACH (entry, &loader.gatherings) {
+        struct gathering *gathering = map_find_object(&loader.gatherings, entry->key);
         if (gathering->is_wanted)
             VEC_PUSH(&list, finish_series(gathering));
     }
     VEC_SORT(&list, compare_series);
-    map_free(&gatherings);
+    map_free(&loader.gatherings);
     return list;
 }
 

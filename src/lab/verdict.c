@@ -16,6 +16,14 @@ struct candidate {
     double weighted; /* The evidence over the share: smaller is stronger. */
 };
 
+enum better better_named(const char *name)
+{
+    enum better better = BETTER_LOWER;
+    while (better < BETTER_COUNT && strcmp(name, better_names[better]) != 0)
+        better++;
+    return better;
+}
+
 static size_t runs_to_reach(double p)
 {
     size_t runs = 1;

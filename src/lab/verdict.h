@@ -16,6 +16,9 @@
 enum better { BETTER_LOWER, BETTER_HIGHER, BETTER_NEITHER, BETTER_COUNT };
 extern const char *const better_names[BETTER_COUNT];
 
+/* BETTER_COUNT if the name is none of them. */
+enum better better_named(const char *name);
+
 /* In the order of listing. */
 enum verdict { VERDICT_REGRESSED, VERDICT_IMPROVED, VERDICT_UNKNOWN, VERDICT_SAME, VERDICT_COUNT };
 extern const char *const verdict_names[VERDICT_COUNT];

@@ -1,0 +1,94 @@
+#include "cli/lab_options.h"
+#include "lab/comparison_text.h"
+#include "lab/json_fields.h"
+
+static const char help[] =
+    "usage: tracemill compare DIR --base LABEL --new LABEL [OPTION]...\n\n"
+    "Says for each story, metric and subject whether the new runs regressed, improved or stayed\n"
+    "the same, worst first. Runs that are not measured yet are measured "
+    "first.\n\n" COMPARISON_OPTIONS_HELP
+    "  --format FORMAT      table (default), markdown or json\n"
+    "  --all                list every unknown and same row too, as JSON always "
+    "does\n" LAB_OPTIONS_HELP "\n"
+    "The exit status is 3 if anything regressed, and 4 if nothing did but a story is missing on\n"
+    "one side or could not be judged.\n\n"
+    "examples:\n"
+    "  tracemill compare archive --base monday --new tuesday\n"
+    "  tracemill compare archive --base main --new patch --metric 'frames.*' --format markdown\n";
+
+enum { EXIT_REGRESSED = 3, EXIT_NOT_JUDGED = 4 };
+enum format { FORMAT_TABLE, FORMAT_MARKDOWN, FORMAT_JSON };
+
+static enum format option_format(const struct command *command)
+{
+    static const char *const names[] = {"table", "markdown", "json"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(optarg, names[i]) == 0)
+            return (enum format)i;
+    usage_error(command, "--format takes table, markdown or json, not '%s'", optarg);
+}
+
+static void print_comparison(const struct comparison *comparison, enum format format, bool all)
+{
+    enum text_style style = format == FORMAT_MARKDOWN ? TEXT_MARKDOWN : TEXT_PLAIN;
+    if (format == FORMAT_JSON) {
+        yajl_gen json = json_open_indented(stdout);
+        comparison_write_findings(json, comparison);
+        yajl_gen_free(json);
+    } else {
+        print_findings(stdout, comparison, style, all);
+    }
+    print_outcome(format == FORMAT_JSON ? stderr : stdout, comparison, style);
+}
+
+static int compare(struct catalog *catalog, const struct lab_options *options, enum format format,
+                   bool all)
+{
+    struct runs runs = runs_load(catalog, &options->filter);
+    struct error error;
+    size_t base = 0, new = 0;
+    if (!runs_find_label(&runs, options->base, &base, &error) ||
+        !runs_find_label(&runs, options->new, &new, &error))
+        return report_failure(&error);
+    struct comparison comparison = comparison_of(&runs, base, new, options->threshold);
+    print_comparison(&comparison, format, all);
+    if (comparison.verdict_counts[VERDICT_REGRESSED])
+        return EXIT_REGRESSED;
+    return comparison.gaps.count ? EXIT_NOT_JUDGED : EXIT_DONE;
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+    enum { OPTION_FORMAT = OPTION_OWN, OPTION_ALL };
+    static const struct option known[] = {LAB_OPTIONS,
+                                          COMPARISON_OPTIONS,
+                                          {"format", required_argument, NULL, OPTION_FORMAT},
+                                          {"all", no_argument, NULL, OPTION_ALL},
+                                          {0}};
+    struct lab_options options = lab_default_options();
+    enum format format = FORMAT_TABLE;
+    bool all = false;
+    for (int option; (option = next_option(command, argc, argv, "j:", known)) != -1;) {
+        if (option == OPTION_FORMAT)
+            format = option_format(command);
+        else if (option == OPTION_ALL)
+            all = true;
+        else
+            lab_take_option(command, option, &options);
+    }
+    const char *folder = lab_operand(command, argc, argv);
+    if (!options.base || !options.new)
+        usage_error(command, "give both --base LABEL and --new LABEL");
+    options.measurement.labels[0] = options.base;
+    options.measurement.labels[1] = options.new;
+    struct error error;
+    struct catalog *catalog = lab_open(folder, &options, &error);
+    if (!catalog)
+        return report_failure(&error);
+    int status = compare(catalog, &options, format, all);
+    catalog_close(catalog);
+    return status;
+}
+
+const struct command compare_command = {"compare", "say what regressed between two labels", help,
+                                        run};

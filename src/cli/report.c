@@ -1,0 +1,90 @@
+#include "lab/report.h"
+#include "base/alloc.h"
+#include "cli/lab_options.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char help[] =
+    "usage: tracemill report DIR -o FILE.html [OPTION]...\n\n"
+    "Writes one page that needs no network: the verdicts on two labels (by default the two\n"
+    "latest), every metric's trend with its change points, and the archive's health.\n\n"
+    "  -o, --output FILE    the page; - is standard output\n" COMPARISON_OPTIONS_HELP
+        LAB_OPTIONS_HELP "\n"
+    "examples:\n"
+    "  tracemill report archive -o report.html\n"
+    "  tracemill report archive -o release.html --base v1.0 --new v1.1 --metric 'startup.*'\n";
+
+/* The new label defaults to the latest, and the base to the one before the new. */
+static bool choose_labels(const struct runs *runs, const struct lab_options *options, size_t *base,
+                          size_t *new, struct error *error)
+{
+    *new = runs->labels.count - 1;
+    if (options->new && !runs_find_label(runs, options->new, new, error))
+        return false;
+    *base = *new - 1;
+    return !options->base || runs_find_label(runs, options->base, base, error);
+}
+
+/* An earlier page is replaced only by a whole one. Links and devices are written in place. */
+static bool write_page(const char *path, const struct runs *runs,
+                       const struct comparison *comparison, double threshold, struct error *error)
+{
+    if (strcmp(path, "-") == 0) {
+        report_write(stdout, runs, comparison, threshold);
+        return true;
+    }
+    struct stat status;
+    bool in_place = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    char *draft = xasprintf("%s%s", path, in_place ? "" : ".draft");
+    FILE *out = fopen(draft, "we");
+    if (out)
+        report_write(out, runs, comparison, threshold);
+    bool is_whole = out && !ferror(out);
+    bool done = (out && fclose(out) == 0 && is_whole && (in_place || rename(draft, path) == 0)) ||
+                fail_errno(error, "cannot write %s", path);
+    if (!done && out && !in_place)
+        unlink(draft);
+    free(draft);
+    return done;
+}
+
+static bool report(struct catalog *catalog, const struct lab_options *options, const char *path,
+                   struct error *error)
+{
+    struct runs runs = runs_load(catalog, &options->filter);
+    size_t base = 0, new = 0;
+    if (!choose_labels(&runs, options, &base, &new, error))
+        return false;
+    if (base >= runs.labels.count)
+        return write_page(path, &runs, NULL, options->threshold, error);
+    struct comparison comparison = comparison_of(&runs, base, new, options->threshold);
+    return write_page(path, &runs, &comparison, options->threshold, error);
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+    static const struct option known[] = {
+        LAB_OPTIONS, COMPARISON_OPTIONS, {"output", required_argument, NULL, 'o'}, {0}};
+    struct lab_options options = lab_default_options();
+    const char *path = NULL;
+    for (int option; (option = next_option(command, argc, argv, "j:o:", known)) != -1;) {
+        if (option == 'o')
+            path = optarg;
+        else
+            lab_take_option(command, option, &options);
+    }
+    const char *folder = lab_operand(command, argc, argv);
+    if (!path || !*path)
+        usage_error(command, "name the page with -o FILE.html");
+    if (bytes_end_with(bytes_of(path), BYTES(".db")))
+        usage_error(command, "-o names the page to write, and '%s' looks like a database", path);
+    struct error error;
+    struct catalog *catalog = lab_open(folder, &options, &error);
+    bool done = catalog && report(catalog, &options, path, &error);
+    catalog_close(catalog);
+    return done ? EXIT_DONE : report_failure(&error);
+}
+
+const struct command report_command = {"report", "write a page of verdicts, trends and health",
+                                       help, run};
