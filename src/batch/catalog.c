@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { APPLICATION_ID = 0x546d6c43 /* "TmlC" */, FORMAT_VERSION = 1, BUSY_MILLISECONDS = 60000 };
+enum { APPLICATION_ID = 0x546d6c43 /* "TmlC" */, FORMAT_VERSION = 1 };
 
 struct kept_statement {
     const char *sql;
@@ -105,6 +105,12 @@ static bool open_file(struct catalog *catalog, const char *path, enum catalog_ac
     return fail_errno(error, "cannot lock %s", path);
 }
 
+bool catalog_is_being_written(const struct catalog *catalog)
+{
+    struct flock range = {.l_type = F_RDLCK, .l_len = 1};
+    return fcntl(catalog->lock, F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
+}
+
 static bool check_format(struct catalog *catalog, enum catalog_access access, struct error *error)
 {
     sqlite3_stmt *row = NULL;
@@ -148,7 +154,7 @@ struct catalog *catalog_open(const char *folder, enum catalog_access access, str
                    open_file(catalog, path, access, error) &&
                    (sqlite3_open_v2(path, &catalog->db, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK ||
                     fail_catalog(catalog, error)) &&
-                   sqlite3_busy_timeout(catalog->db, BUSY_MILLISECONDS) == SQLITE_OK &&
+                   sqlite3_busy_timeout(catalog->db, QUERY_BUSY_MILLISECONDS) == SQLITE_OK &&
                    check_format(catalog, access, error);
     free(path);
     if (!is_open) {
@@ -232,6 +238,14 @@ int64_t catalog_run(struct catalog *catalog, const char *sql, const struct cell 
          catalog_step(catalog, row);)
         value = sqlite3_column_int64(row, 0);
     return value;
+}
+
+struct name_list catalog_list(struct catalog *catalog, const char *sql)
+{
+    struct name_list list = {0};
+    for (sqlite3_stmt *row = catalog_query(catalog, sql, NULL, 0); catalog_step(catalog, row);)
+        VEC_PUSH(&list, pool_copy(bytes_of(column_text(row, 0))).data);
+    return list;
 }
 
 void catalog_execute(const struct catalog *catalog, const char *format, ...)

@@ -27,6 +27,9 @@ struct catalog {
 struct catalog *catalog_open(const char *folder, enum catalog_access access, struct error *error);
 void catalog_close(struct catalog *catalog);
 
+/* Whether another process has it open for writing. */
+bool catalog_is_being_written(const struct catalog *catalog);
+
 /* A trace that has a database. */
 struct catalog_trace {
     int64_t id;
@@ -55,6 +58,14 @@ bool catalog_step(const struct catalog *catalog, sqlite3_stmt *statement);
 /* Runs such a statement to its end. Returns the first value of its last row as a number, or 0. */
 int64_t catalog_run(struct catalog *catalog, const char *sql, const struct cell *parameters,
                     int count);
+
+struct name_list {
+    const char **items;
+    size_t count, capacity;
+};
+
+/* The first column of such a statement's rows, as a VEC in pool memory. */
+struct name_list catalog_list(struct catalog *catalog, const char *sql);
 
 /* Runs statements that are formatted by sqlite3_mprintf(), and not kept. Failure is fatal. */
 void catalog_execute(const struct catalog *catalog, const char *format, ...);

@@ -1,6 +1,7 @@
 #include "query/functions.h"
 
 #include "query/slice_tree.h"
+#include "storage/open.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -150,12 +151,26 @@ void query_register_functions(sqlite3 *db)
 
 sqlite3 *query_open_database(const char *path, struct error *error)
 {
-    sqlite3 *db = NULL;
-    if (sqlite3_open_v2(path, &db, SQLITE_OPEN_READONLY, NULL) != SQLITE_OK) {
-        fail(error, "%s: %s", path, sqlite3_errmsg(db));
-        sqlite3_close(db);
-        return NULL;
-    }
-    query_register_functions(db);
+    sqlite3 *db = database_open_readonly(path, error);
+    if (db)
+        query_register_functions(db);
     return db;
+}
+
+sqlite3 *query_open_any(const char *path, struct error *error)
+{
+    sqlite3 *db = NULL;
+    sqlite3_stmt *pragma = NULL;
+    bool is_other = sqlite3_open_v2(path, &db, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK &&
+                    sqlite3_busy_timeout(db, QUERY_BUSY_MILLISECONDS) == SQLITE_OK &&
+                    sqlite3_prepare_v2(db, "PRAGMA application_id", -1, &pragma, NULL) == SQLITE_OK &&
+                    sqlite3_step(pragma) == SQLITE_ROW &&
+                    sqlite3_column_int(pragma, 0) != DATABASE_APPLICATION_ID;
+    sqlite3_finalize(pragma);
+    if (is_other) {
+        query_register_functions(db);
+        return db;
+    }
+    sqlite3_close(db);
+    return query_open_database(path, error);
 }

@@ -1,0 +1,18 @@
+/* `tracemill query`: one query on one database, or on every trace of an archive. */
+#pragma once
+
+#include "query/output.h"
+
+struct query_options {
+    const char *target; /* A trace's database, or an archive's folder. */
+    const char *sql;
+    const char *where; /* A condition on the catalog's `trace`, or NULL. */
+    const char *then;  /* A query on the combined rows, or NULL. */
+    const char *store; /* A database for the rows, or NULL. */
+    enum output_format format;
+    unsigned jobs;
+};
+
+/* Prints to standard output. A trace on which the query fails is reported on standard error and
+ * the others still give their rows, but the result is then false. */
+bool query_run(const struct query_options *options, struct error *error);

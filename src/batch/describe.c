@@ -1,0 +1,74 @@
+#include "batch/describe.h"
+
+#include "batch/catalog.h"
+#include "batch/damage.h"
+#include "query/functions.h"
+
+#include <stdio.h>
+
+enum { FACT_SIZE_MAX = 1024 };
+
+/* A "real time" within a year of 1970 comes from a clock that was never set. */
+#define PLAUSIBLE_MS (365LL * 24 * 3600 * 1000)
+
+static const struct {
+    const char *metadata, *key;
+} fact_keys[] = {
+    {"benchmark_name", "benchmark"},
+    {"benchmark_description", "benchmark_description"},
+    {"benchmark_story_name", "story"},
+    {"benchmark_label", "label"},
+    {"benchmark_story_run_index", "run_index"},
+    {"benchmark_had_failures", "had_failures"},
+    {"benchmark_story_tags", "story_tag"},
+};
+
+static size_t add_fact(struct outcome *outcome, size_t used, const char *name, const char *value)
+{
+    for (size_t i = 0; i < COUNT_OF(fact_keys); i++)
+        if (strcmp(name, fact_keys[i].metadata) == 0 && used + 2 * FACT_SIZE_MAX < FACTS_SIZE)
+            used += 1 + (size_t)snprintf(outcome->facts + used, FACTS_SIZE - used, "%s%c%.*s",
+                                         fact_keys[i].key, '\0', FACT_SIZE_MAX, value);
+    outcome->facts[used] = '\0';
+    return used;
+}
+
+static bool read_facts(sqlite3 *db, struct outcome *outcome)
+{
+    static const char sql[] = "SELECT name, coalesce(str_value, int_value) AS value FROM metadata "
+                              "WHERE name GLOB 'benchmark_*' AND value != '' "
+                              "ORDER BY name = 'benchmark_story_tags'";
+    sqlite3_stmt *row = NULL;
+    if (sqlite3_prepare_v2(db, sql, -1, &row, NULL) != SQLITE_OK)
+        return false;
+    for (size_t used = 0; sqlite3_step(row) == SQLITE_ROW;)
+        used = add_fact(outcome, used, column_text(row, 0), column_text(row, 1));
+    return sqlite3_finalize(row) == SQLITE_OK;
+}
+
+static bool read_time(sqlite3 *db, struct outcome *outcome)
+{
+    /* From the most telling to the least. Clock 1 is REALTIME. */
+    static const char sql[] =
+        "SELECT int_value / 1000 FROM metadata WHERE name = 'benchmark_story_run_time_us' UNION ALL "
+        "SELECT int_value / 1000 FROM metadata WHERE name = 'benchmark_start_time_us' UNION ALL "
+        "SELECT clock_value / 1000000 FROM clock_snapshot WHERE clock_id = 1";
+    sqlite3_stmt *row = NULL;
+    if (sqlite3_prepare_v2(db, sql, -1, &row, NULL) != SQLITE_OK)
+        return false;
+    while (!outcome->recorded_ms && sqlite3_step(row) == SQLITE_ROW)
+        if (sqlite3_column_int64(row, 0) > PLAUSIBLE_MS)
+            outcome->recorded_ms = sqlite3_column_int64(row, 0);
+    return sqlite3_finalize(row) == SQLITE_OK;
+}
+
+void describe_database(const char *path, struct outcome *outcome)
+{
+    sqlite3 *db = query_open_database(path, &outcome->error);
+    outcome->status = STATUS_FAILED;
+    if (db && read_facts(db, outcome) && read_time(db, outcome))
+        outcome->status = damage_find(db, &outcome->error) ? STATUS_DAMAGED : STATUS_OK;
+    else if (db)
+        fail(&outcome->error, "cannot read %s: %s", path, sqlite3_errmsg(db));
+    sqlite3_close(db);
+}

@@ -1,0 +1,21 @@
+/* Finds the files that a batch's arguments stand for, and picks one shard of them. */
+#pragma once
+
+#include "batch/batch.h"
+
+struct input {
+    const char *file; /* Absolute, so that a rerun from elsewhere knows it. */
+    int64_t size;
+    int64_t modified_ms;
+    int64_t stamp;       /* Changes whenever the content may have. */
+    const char *problem; /* Why it cannot be read, or NULL. */
+};
+
+typedef void input_visitor(void *context, const struct input *input);
+
+/* Catches mistakes in the arguments before anything is written. */
+bool inputs_check(const struct batch_options *options, struct error *error);
+
+/* False if a list cannot be read. Any other trouble is an input with a `problem`. */
+bool inputs_list(const struct batch_options *options, input_visitor *visit, void *context,
+                 struct error *error);

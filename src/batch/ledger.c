@@ -1,0 +1,193 @@
+#include "batch/ledger.h"
+
+#include "base/units.h"
+#include "batch/store.h"
+#include "config.h"
+
+/* Starts a query whose rows suit needs_no_work(). */
+#define SELECT_STATE \
+    "SELECT id, source, member NOT NULL, status = 'failed', pruned, converter_version, path "
+enum { ID, SOURCE, IS_MEMBER, HAS_FAILED, IS_PRUNED, CONVERTER, PATH };
+
+void ledger_begin(struct ledger *ledger, struct catalog *catalog,
+                  const struct batch_options *options)
+{
+    *ledger = (struct ledger){catalog, &options->labels, trace_tables(catalog)};
+    catalog_execute(catalog,
+                    "PRAGMA synchronous = %s; CREATE TEMP TABLE seen (id INTEGER PRIMARY KEY, kept);"
+                    "BEGIN IMMEDIATE",
+                    options->sync ? "FULL" : "OFF");
+}
+
+void ledger_commit(struct ledger *ledger)
+{
+    catalog_execute(ledger->catalog, "COMMIT; BEGIN IMMEDIATE");
+}
+
+void ledger_end(struct ledger *ledger, bool is_complete, struct batch_summary *summary)
+{
+    struct catalog *catalog = ledger->catalog;
+    for (sqlite3_stmt *row = catalog_query(
+             catalog, "SELECT status, kept FROM seen CROSS JOIN trace USING (id)", NULL, 0);
+         catalog_step(catalog, row);) {
+        for (enum status status = 0; status < STATUS_COUNT; status++)
+            summary->by_status[status] += strcmp(column_text(row, 0), status_name(status)) == 0;
+        summary->up_to_date += sqlite3_column_int(row, 1);
+    }
+    if (is_complete)
+        trace_tables_finalize_ids(catalog);
+    catalog_execute(catalog, "COMMIT");
+    VEC_FREE(&ledger->trace_tables);
+}
+
+static bool needs_no_work(const struct ledger *ledger, sqlite3_stmt *row)
+{
+    if (sqlite3_column_int(row, IS_PRUNED))
+        return true;
+    const char *converter = column_text(row, CONVERTER), *path = column_text(row, PATH);
+    return !sqlite3_column_int(row, HAS_FAILED) && converter &&
+           strverscmp(converter, PACKAGE_VERSION) >= 0 &&
+           (!path || store_has(ledger->catalog, path));
+}
+
+static void see(struct ledger *ledger, int64_t id, const char *source, bool is_kept)
+{
+    catalog_run(ledger->catalog, "INSERT OR IGNORE INTO seen VALUES (?, ?)",
+                CELLS(cell_integer(id), cell_integer(is_kept)));
+    labels_apply(ledger->labels, ledger->catalog, id, source);
+}
+
+static sqlite3_stmt *rows_of_file(struct ledger *ledger, const char *file, int64_t stamp)
+{
+    return catalog_query(ledger->catalog,
+                         SELECT_STATE "FROM trace WHERE file = ? AND file_stamp = ?",
+                         CELLS(cell_text(file), cell_integer(stamp)));
+}
+
+bool ledger_keep_file(struct ledger *ledger, const char *file, int64_t stamp)
+{
+    struct catalog *catalog = ledger->catalog;
+    bool is_known = false, is_archive = false, needs_work = false;
+    for (sqlite3_stmt *row = rows_of_file(ledger, file, stamp); catalog_step(catalog, row);) {
+        is_known = true;
+        is_archive |= sqlite3_column_int(row, IS_MEMBER);
+        needs_work = needs_work || !needs_no_work(ledger, row);
+    }
+    if (!is_known || needs_work ||
+        (is_archive &&
+         !catalog_run(catalog, "SELECT 1 FROM _finished_archive WHERE file = ? AND file_stamp = ?",
+                      CELLS(cell_text(file), cell_integer(stamp)))))
+        return false;
+    for (sqlite3_stmt *row = rows_of_file(ledger, file, stamp); catalog_step(catalog, row);)
+        see(ledger, sqlite3_column_int64(row, ID), column_text(row, SOURCE), true);
+    return true;
+}
+
+/* The source holds this row's content now (or with id 0, an archive). A row without a hash only
+ * said that the source could not be read, which is no longer so. */
+static void supersede_others(struct ledger *ledger, const char *source, int64_t id)
+{
+    struct catalog *catalog = ledger->catalog;
+    int64_t unread = catalog_run(
+        catalog, "DELETE FROM trace WHERE source = ? AND content_hash IS NULL RETURNING id",
+        CELLS(cell_text(source)));
+    if (unread)
+        catalog_run(catalog, "DELETE FROM tag WHERE trace_id = ?", CELLS(cell_integer(unread)));
+    catalog_run(catalog,
+                "UPDATE trace SET superseded = id != ?2, file_stamp = iif(id = ?2, file_stamp, NULL) "
+                "WHERE source = ?1 AND superseded != (id != ?2)",
+                CELLS(cell_text(source), cell_integer(id)));
+}
+
+static struct cell text_or_null(const char *text)
+{
+    return cell_text(*text ? text : NULL);
+}
+
+/* The id of the task's row, or 0. */
+static int64_t find(struct ledger *ledger, const struct task *task, bool *is_done)
+{
+    int64_t id = 0;
+    for (sqlite3_stmt *row = catalog_query(
+             ledger->catalog, SELECT_STATE "FROM trace WHERE source = ? AND content_hash IS ?",
+             CELLS(cell_text(task->source), text_or_null(task->content_hash)));
+         catalog_step(ledger->catalog, row);) {
+        id = sqlite3_column_int64(row, ID);
+        *is_done = needs_no_work(ledger, row);
+    }
+    return id;
+}
+
+bool ledger_keep_content(struct ledger *ledger, const struct task *task)
+{
+    bool is_done = false;
+    int64_t id = find(ledger, task, &is_done);
+    if (!is_done)
+        return false;
+    catalog_run(ledger->catalog, "UPDATE trace SET file_stamp = ? WHERE id = ?",
+                CELLS(cell_integer(task->origin->stamp), cell_integer(id)));
+    supersede_others(ledger, task->source, id);
+    see(ledger, id, task->source, true);
+    return true;
+}
+
+static int64_t write_row(struct ledger *ledger, int64_t id, const struct task *task,
+                         const struct outcome *outcome, const char *path)
+{
+    static const char sql[] =
+        "INSERT INTO trace (id, source, file, member, content_hash, path, status, error, format,"
+        "  source_bytes, trace_bytes, database_bytes, row_count, seconds, converter_version,"
+        "  file_stamp, recorded_at) "
+        "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, round(?14, 6), ?15, ?16,"
+        "  strftime('%Y-%m-%d %H:%M:%f', nullif(?17, 0) / 1000.0, 'unixepoch')) "
+        "ON CONFLICT (id) DO UPDATE SET (path, status, error, format, source_bytes, trace_bytes,"
+        "  database_bytes, row_count, seconds, converter_version, file_stamp, recorded_at) = "
+        "  (?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, excluded.seconds, ?15, ?16, excluded.recorded_at)";
+    const char *file = task->origin->file;
+    catalog_run(ledger->catalog, sql,
+                CELLS(id ? cell_integer(id) : CELL_NULL, cell_text(task->source), cell_text(file),
+                      cell_text(task->depth ? task->source + strlen(file) + 1 : NULL),
+                      text_or_null(task->content_hash), cell_text(path),
+                      cell_text(status_name(outcome->status)), text_or_null(outcome->error.message),
+                      text_or_null(outcome->format), cell_integer(task->size),
+                      path ? cell_integer(outcome->trace_bytes) : CELL_NULL,
+                      path ? cell_integer(outcome->database_bytes) : CELL_NULL,
+                      path ? cell_integer(outcome->rows) : CELL_NULL,
+                      cell_real(monotonic_seconds() - task->began), cell_text(PACKAGE_VERSION),
+                      cell_integer(task->origin->stamp),
+                      cell_integer(outcome->recorded_ms ? outcome->recorded_ms : task->modified_ms)));
+    return id ? id : sqlite3_last_insert_rowid(ledger->catalog->db);
+}
+
+void ledger_record(struct ledger *ledger, const struct task *task, const struct outcome *outcome)
+{
+    bool has_database = outcome->status == STATUS_OK || outcome->status == STATUS_DAMAGED;
+    bool was_done = false;
+    int64_t id = find(ledger, task, &was_done);
+    char *path = store_database_path(task->source, task->content_hash);
+    if (!has_database)
+        store_remove(ledger->catalog, path);
+    if (id)
+        trace_tables_forget(ledger->catalog, &ledger->trace_tables, id);
+    id = write_row(ledger, id, task, outcome, has_database ? path : NULL);
+    free(path);
+    if (task->content_hash[0])
+        supersede_others(ledger, task->source, id);
+    for (const char *key = outcome->facts; *key;) {
+        const char *value = key + strlen(key) + 1;
+        label_from_trace(ledger->catalog, id, key, value);
+        key = value + strlen(value) + 1;
+    }
+    see(ledger, id, task->source, false);
+}
+
+void ledger_record_archive(struct ledger *ledger, const struct task *task)
+{
+    supersede_others(ledger, task->source, 0);
+}
+
+void ledger_finish_archive(struct ledger *ledger, const struct origin *origin)
+{
+    catalog_run(ledger->catalog, "INSERT OR REPLACE INTO _finished_archive VALUES (?, ?)",
+                CELLS(cell_text(origin->file), cell_integer(origin->stamp)));
+}

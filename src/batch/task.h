@@ -1,0 +1,33 @@
+/* One file or archive member, from when the scheduler takes it up until it is in the catalog. */
+#pragma once
+
+#include "batch/inputs.h"
+#include "batch/messages.h"
+
+/* A file on disk, shared by its own task and those of its members. */
+struct origin {
+    char *file;
+    int64_t stamp;
+    bool is_unpacked; /* It is an archive, and all of its members have been handed out. */
+    size_t tasks;
+};
+
+struct task {
+    struct origin *origin;
+    char *source;
+    char *spool;  /* A member's content. NULL for a file. */
+    char *damage; /* What went wrong while a member was unpacked, or NULL. */
+    unsigned depth;
+    int64_t size, modified_ms;
+    int64_t weight;         /* The bytes of its origin that it stands for. */
+    int64_t archive_offset; /* Up to here, an archive's weight has passed to its members. */
+    char content_hash[CONTENT_HASH_SIZE]; /* Empty until it is known. */
+    bool is_retry;
+    double began;
+};
+
+struct task *task_of_file(const struct input *input);
+struct task *task_of_member(struct task *archive, const struct member *member);
+
+/* Also removes its spool file. */
+void task_free(struct task *task);

@@ -1,0 +1,179 @@
+#include "batch/unpack.h"
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/map.h"
+#include "base/units.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define BLOCK_SIZE (64 * KIB)
+
+/* A member may be this large, or this many times the archive's size if that is more. */
+#define MEMBER_BYTES_ALLOWED ((int64_t)GIB)
+enum { MEMBER_RATIO_MAX = 200 };
+
+struct unpacker {
+    struct archive *archive;
+    struct archive_entry *entry; /* A header that was read and not yet used, or NULL. */
+    const char *scratch_folder;
+    int64_t member_bytes_max;
+    struct map names; /* How often each has come up: a tar may hold one name several times. */
+    struct error first_fault;
+};
+
+static struct archive *reader_with_filters(void)
+{
+    /* Not archive_read_support_filter_all(), which may run other programs. */
+    static int (*const filters[])(struct archive *) = {
+        archive_read_support_filter_bzip2, archive_read_support_filter_compress,
+        archive_read_support_filter_gzip,  archive_read_support_filter_lz4,
+        archive_read_support_filter_lzip,  archive_read_support_filter_lzma,
+        archive_read_support_filter_xz,    archive_read_support_filter_zstd,
+    };
+    struct archive *archive = allocated(archive_read_new());
+    for (size_t i = 0; i < COUNT_OF(filters); i++)
+        filters[i](archive);
+    return archive;
+}
+
+static bool read_header(struct archive *archive, struct archive_entry **entry, int *code)
+{
+    *code = archive_read_next_header(archive, entry);
+    return *code == ARCHIVE_OK || *code == ARCHIVE_WARN;
+}
+
+struct bytes unpack_head(int fd, char *space, size_t capacity)
+{
+    struct archive *archive = reader_with_filters();
+    struct archive_entry *entry = NULL;
+    int code = 0;
+    archive_read_support_format_raw(archive);
+    la_ssize_t size = archive_read_open_fd(archive, fd, BLOCK_SIZE) == ARCHIVE_OK &&
+                              read_header(archive, &entry, &code)
+                          ? archive_read_data(archive, space, capacity)
+                          : 0;
+    archive_read_free(archive);
+    return (struct bytes){space, (size_t)MAX(size, 0)};
+}
+
+struct unpacker *unpacker_open(int fd, const char *scratch_folder)
+{
+    struct archive *archive = reader_with_filters();
+    archive_read_support_format_tar(archive);
+    archive_read_support_format_zip(archive);
+    struct archive_entry *entry = NULL;
+    struct stat status;
+    int code = 0;
+    if (fstat(fd, &status) != 0 || archive_read_open_fd(archive, fd, BLOCK_SIZE) != ARCHIVE_OK ||
+        !read_header(archive, &entry, &code)) {
+        archive_read_free(archive);
+        return NULL;
+    }
+    struct unpacker *unpacker = xmalloc(sizeof *unpacker);
+    *unpacker = (struct unpacker){archive, entry, scratch_folder,
+                                  MAX(MEMBER_BYTES_ALLOWED, status.st_size * MEMBER_RATIO_MAX)};
+    return unpacker;
+}
+
+void unpacker_close(struct unpacker *unpacker)
+{
+    archive_read_free(unpacker->archive);
+    map_free(&unpacker->names);
+    free(unpacker);
+}
+
+static const char *fault(struct unpacker *unpacker)
+{
+    const char *text = archive_error_string(unpacker->archive);
+    return text ? text : "it is cut short or corrupt";
+}
+
+static void name_member(struct unpacker *unpacker, struct archive_entry *entry,
+                        struct member *member)
+{
+    const char *name = archive_entry_pathname(entry);
+    while (name && (name[0] == '/' || (name[0] == '.' && name[1] == '/')))
+        name++;
+    const int room = (int)sizeof member->name - 32;
+    int size = snprintf(member->name, sizeof member->name, "%.*s", room,
+                        name && *name ? name : "unnamed");
+    while ((*map_slot(&unpacker->names, hash_bytes(bytes_of(member->name), 0)))++) {
+        uint64_t *uses =
+            map_slot(&unpacker->names, hash_bytes((struct bytes){member->name, (size_t)size}, 1));
+        snprintf(member->name + size, sizeof member->name - (size_t)size, " (%llu)",
+                 (unsigned long long)++*uses + 1);
+    }
+}
+
+static enum status copy_content(struct unpacker *unpacker, int fd, struct member *member)
+{
+    static char block[BLOCK_SIZE];
+    for (la_ssize_t size; (size = archive_read_data(unpacker->archive, block, sizeof block));) {
+        if (size < 0) {
+            fail(&member->error, "its archive cannot be read: %s", fault(unpacker));
+            if (size == ARCHIVE_FATAL)
+                fail(&unpacker->first_fault, "%s", fault(unpacker));
+            return member->size ? STATUS_DAMAGED : STATUS_FAILED;
+        }
+        member->size += size;
+        if (member->size > unpacker->member_bytes_max) {
+            fail(&member->error, "it unpacks to more than %s, the limit for an archive of this size",
+                 format_size((uint64_t)unpacker->member_bytes_max).text);
+            return STATUS_FAILED;
+        }
+        if (!file_write(fd, block, (size_t)size)) {
+            fail_errno(&member->error, "cannot unpack it into %s", unpacker->scratch_folder);
+            return STATUS_FAILED;
+        }
+    }
+    return STATUS_OK;
+}
+
+static enum status spool(struct unpacker *unpacker, struct member *member)
+{
+    snprintf(member->spool, sizeof member->spool, "%s/member-XXXXXX", unpacker->scratch_folder);
+    int fd = mkostemp(member->spool, O_CLOEXEC);
+    if (fd < 0)
+        fatal("cannot write to %s: %m", unpacker->scratch_folder);
+    enum status status = copy_content(unpacker, fd, member);
+    close(fd);
+    if (status == STATUS_FAILED) {
+        unlink(member->spool);
+        member->spool[0] = '\0';
+    }
+    return status;
+}
+
+enum unpack_step unpacker_next(struct unpacker *unpacker, struct member *member,
+                               struct error *error)
+{
+    struct archive_entry *entry = unpacker->entry;
+    unpacker->entry = NULL;
+    for (int code = 0; !entry || archive_entry_filetype(entry) == AE_IFDIR;) {
+        if (unpacker->first_fault.message[0] || !read_header(unpacker->archive, &entry, &code)) {
+            fail(error, "the archive cannot be read to its end, so members may be missing: %s",
+                 code ? fault(unpacker) : unpacker->first_fault.message);
+            return code == ARCHIVE_EOF ? UNPACK_END : UNPACK_BROKEN;
+        }
+    }
+    *member = (struct member){.modified_ms = archive_entry_mtime(entry) * 1000};
+    name_member(unpacker, entry, member);
+    const char *target = archive_entry_hardlink(entry);
+    target = target ? target : archive_entry_symlink(entry);
+    if (target || archive_entry_filetype(entry) != AE_IFREG) {
+        fail(&member->error, "it is %s%s", target ? "a link to " : "not a regular file",
+             target ? target : "");
+        member->status = STATUS_SKIPPED;
+    } else {
+        member->status = spool(unpacker, member);
+    }
+    member->archive_offset = archive_filter_bytes(unpacker->archive, -1);
+    return UNPACK_MEMBER;
+}

@@ -1,0 +1,19 @@
+/* Looks inside a file through libarchive: either it is a tar or zip, whose members are copied out
+ * one by one under names of our own, or it is a single stream, of which we keep the start. */
+#pragma once
+
+#include "base/bytes.h"
+#include "batch/messages.h"
+
+enum unpack_step { UNPACK_MEMBER, UNPACK_END, UNPACK_BROKEN };
+
+/* Reads from the file's position, and leaves that anywhere. NULL if it is no archive. */
+struct unpacker *unpacker_open(int fd, const char *scratch_folder);
+void unpacker_close(struct unpacker *unpacker);
+
+/* `error` is set for UNPACK_BROKEN. The caller removes the member's spool file. */
+enum unpack_step unpacker_next(struct unpacker *unpacker, struct member *member,
+                               struct error *error);
+
+/* The first bytes of the file after any decompression. */
+struct bytes unpack_head(int fd, char *space, size_t capacity);

@@ -1,0 +1,117 @@
+#include "batch/batch.h"
+#include "base/units.h"
+#include "cli/command.h"
+
+#include <signal.h>
+
+static const char help[] =
+    "usage: tracemill batch INPUT... -o DIR [OPTION]...\n"
+    "\n"
+    "Converts every trace into DIR/traces/, and lists them in DIR/catalog.db. An INPUT is a file,\n"
+    "a folder, a tar or zip archive, or @LIST, a file with one path on each line. Run it again to\n"
+    "convert only what is new, changed or failed.\n"
+    "\n"
+    "  -o, --output DIR        where the databases and the catalog go\n"
+    "  -j, --jobs N            cores to use (default: all)\n"
+    "      --memory SIZE       for all conversions together (default: 384M for each job)\n"
+    "      --timeout SECONDS   for one trace (default: 600, and one more for each MB)\n"
+    "      --tag KEY=VALUE     tag the traces; benchmark, story, label, run_index and\n"
+    "                          had_failures also fill that column where a trace has none\n"
+    "      --path-pattern P    take tags from the end of each path: '{label}/{story}/*'\n"
+    "      --shard I/N         do only share I (from 0) of N; auto or auto/N reads I from a\n"
+    "                          Slurm job array or a Kubernetes Indexed Job\n"
+    "      --strict            exit with 1 unless every input is ok, not only if one failed\n"
+    "      --no-sync           do not wait for the disk\n"
+    "\n"
+    "Examples:\n"
+    "  tracemill batch nightly/ -o archive\n"
+    "  tracemill batch runs.tar.zst -o archive --tag label=build-1234\n";
+
+enum { MEMORY = 256, TIMEOUT, TAG, PATH_PATTERN, SHARD, STRICT, NO_SYNC };
+
+static const struct option long_options[] = {
+    {"output", required_argument, NULL, 'o'},
+    {"jobs", required_argument, NULL, 'j'},
+    {"memory", required_argument, NULL, MEMORY},
+    {"timeout", required_argument, NULL, TIMEOUT},
+    {"tag", required_argument, NULL, TAG},
+    {"path-pattern", required_argument, NULL, PATH_PATTERN},
+    {"shard", required_argument, NULL, SHARD},
+    {"strict", no_argument, NULL, STRICT},
+    {"no-sync", no_argument, NULL, NO_SYNC},
+    {0},
+};
+
+static void read_options(const struct command *command, int argc, char **argv,
+                         struct batch_options *options, bool *is_strict)
+{
+    struct error error;
+    for (int option; (option = next_option(command, argc, argv, "o:j:", long_options)) != -1;) {
+        bool is_valid = true;
+        if (option == 'o')
+            options->folder = optarg;
+        else if (option == 'j')
+            options->jobs = option_jobs(command);
+        else if (option == MEMORY)
+            options->memory = option_size(command, "--memory");
+        else if (option == TIMEOUT)
+            options->timeout = option_number(command, "--timeout", 0.001, 1e9);
+        else if (option == TAG)
+            is_valid = labels_add_tag(&options->labels, optarg, &error);
+        else if (option == PATH_PATTERN)
+            is_valid = labels_set_pattern(&options->labels, optarg, &error);
+        else if (option == SHARD)
+            is_valid = shard_parse(optarg, &options->shard, &error);
+        else if (option == STRICT)
+            *is_strict = true;
+        else if (option == NO_SYNC)
+            options->sync = false;
+        if (!is_valid)
+            usage_error(command, "%s", error.message);
+    }
+    options->inputs = argv + optind;
+    options->input_count = (size_t)(argc - optind);
+    if (!options->input_count)
+        usage_error(command, "batch needs at least one input");
+    if (!options->folder)
+        usage_error(command, "batch needs -o DIR");
+}
+
+static void print_summary(const struct batch_summary *summary, double seconds)
+{
+    for (enum status status = 0; status < STATUS_COUNT; status++)
+        printf("%s%s %s", status ? ", " : "", format_count(summary->by_status[status]).text,
+               status_name(status));
+    if (summary->up_to_date)
+        printf(" (%s up to date)", format_count(summary->up_to_date).text);
+    printf(" in %s\n", format_seconds(seconds).text);
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+    struct batch_options options = {.shard = {0, 1}, .sync = true};
+    bool is_strict = false;
+    read_options(command, argc, argv, &options, &is_strict);
+    signal(SIGPIPE, SIG_IGN); /* Losing the log is no reason to lose the run. */
+    setvbuf(stderr, NULL, _IOLBF, 0);
+    double began = monotonic_seconds();
+    struct batch_summary summary;
+    struct error error;
+    bool has_run = batch_run(&options, &summary, &error);
+    labels_free(&options.labels);
+    if (!has_run)
+        return report_failure(&error);
+    print_summary(&summary, monotonic_seconds() - began);
+    if (summary.signal) {
+        fputs("tracemill: interrupted; the same command goes on from here\n", stderr);
+        fflush(stdout);
+        raise(summary.signal);
+    }
+    const int64_t *counts = summary.by_status;
+    bool has_failed =
+        counts[STATUS_FAILED] || (is_strict && (counts[STATUS_DAMAGED] || counts[STATUS_SKIPPED]));
+    return has_failed ? EXIT_FAILED : EXIT_DONE;
+}
+
+const struct command batch_command = {"batch", "convert many traces, with a catalog of them", help,
+                                      run};

@@ -1,0 +1,37 @@
+#include "batch/merge.h"
+#include "base/units.h"
+#include "cli/command.h"
+
+static const char help[] =
+    "usage: tracemill merge DIR... -o DIR\n"
+    "\n"
+    "Joins the folders that several batches wrote, such as the shards of one. Databases are linked\n"
+    "or copied, so the parts stay usable and can be deleted. The output may already hold traces.\n"
+    "\n"
+    "  -o, --output DIR   the joined folder\n"
+    "\n"
+    "Example:\n"
+    "  tracemill merge shards/* -o archive\n";
+
+static int run(const struct command *command, int argc, char **argv)
+{
+    static const struct option long_options[] = {{"output", required_argument, NULL, 'o'}, {0}};
+    const char *folder = NULL;
+    while (next_option(command, argc, argv, "o:", long_options) != -1)
+        folder = optarg;
+    if (!folder || optind == argc)
+        usage_error(command, "merge needs the folders to join, and -o DIR");
+    struct merge_summary summary;
+    struct error error;
+    if (!archive_merge(argv + optind, (size_t)(argc - optind), folder, &summary, &error))
+        return report_failure(&error);
+    printf("%s added, %s replaced, %s already there\n", format_count(summary.added).text,
+           format_count(summary.replaced).text, format_count(summary.kept).text);
+    if (!summary.missing)
+        return EXIT_DONE;
+    fail(&error, "databases missing from the parts: %s; run their batches and this merge again",
+         format_count(summary.missing).text);
+    return report_failure(&error);
+}
+
+const struct command merge_command = {"merge", "join the folders of several batches", help, run};

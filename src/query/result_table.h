@@ -1,0 +1,23 @@
+/* Collects rows in table `result` of a new database, which is either temporary or becomes a file
+ * once it is whole. */
+#pragma once
+
+#include "base/error.h"
+#include "query/cell.h"
+
+struct result_table {
+    sqlite3 *db; /* With the functions of functions.h. */
+    sqlite3_stmt *insert;
+    const char *path;
+    char *draft;
+};
+
+/* `path` may be NULL. Whatever this returns, result_table_close() must follow. */
+bool result_table_open(struct result_table *table, const char *path, const char *const *columns,
+                       int count, struct error *error);
+bool result_table_add(struct result_table *table, const struct cell *cells, int count,
+                      struct error *error);
+
+/* Ends the rows, and puts the file in place. The database stays open for queries. */
+bool result_table_finish(struct result_table *table, struct error *error);
+void result_table_close(struct result_table *table);
