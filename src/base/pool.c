@@ -35,10 +35,17 @@ struct block {
     bool spilled;
 };
 
+struct mapping {
+    struct mapping *next;
+    void *memory;
+    size_t size;
+};
+
 struct scope {
     struct scope *outer;
     const char *scratch_folder;
-    size_t budget, resident, spilled;
+    size_t budget, resident;
+    struct mapping *mappings;
     struct block *blocks;
     char *chunk;
     size_t chunk_left, chunk_size;
@@ -66,11 +73,16 @@ static size_t size_class(size_t *size)
     return FINE_MAX / FINE_STEP + (shift - 5) * 4 + (quarters - 5);
 }
 
+void pool_scratch_failed(void)
+{
+    fatal("cannot write scratch data in %s: %s", scope->scratch_folder, strerror(errno));
+}
+
 int pool_scratch_file(void)
 {
     int fd = file_open_unnamed(scope->scratch_folder);
     if (fd < 0)
-        fatal("cannot make a scratch file in %s: %s", scope->scratch_folder, strerror(errno));
+        pool_scratch_failed();
     return fd;
 }
 
@@ -78,9 +90,9 @@ static void *map_scratch(size_t size)
 {
     int fd = pool_scratch_file();
     /* Reserved now, a full disk is an error here and not a SIGBUS at some later store. */
-    int status = posix_fallocate(fd, 0, (off_t)size);
-    if (status)
-        fatal("cannot write scratch data in %s: %s", scope->scratch_folder, strerror(status));
+    errno = posix_fallocate(fd, 0, (off_t)size);
+    if (errno)
+        pool_scratch_failed();
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     close(fd);
     return memory == MAP_FAILED ? NULL : memory;
@@ -109,7 +121,7 @@ static void *block_alloc(size_t wanted)
     if (block->next)
         block->next->previous = block;
     scope->blocks = block;
-    *(spill ? &scope->spilled : &scope->resident) += size;
+    scope->resident += spill ? 0 : size;
     return block + 1;
 }
 
@@ -136,6 +148,8 @@ void pool_begin(size_t budget, const char *scratch_folder)
 void pool_end(void)
 {
     struct scope *inner = scope;
+    for (const struct mapping *mapping = inner->mappings; mapping; mapping = mapping->next)
+        munmap(mapping->memory, mapping->size);
     while (inner->blocks)
         block_free(inner->blocks);
     scope = inner->outer;
@@ -192,7 +206,14 @@ struct bytes pool_copy(struct bytes run)
     return run;
 }
 
-size_t pool_spilled_bytes(void)
+void *pool_map(int fd, size_t size, bool writable)
 {
-    return scope->spilled;
+    void *memory = mmap(NULL, size, PROT_READ | (writable ? PROT_WRITE : 0),
+                        MAP_SHARED | (fd < 0 ? MAP_ANONYMOUS | MAP_NORESERVE : 0), fd, 0);
+    if (memory == MAP_FAILED)
+        return NULL;
+    struct mapping *mapping = pool_alloc(sizeof *mapping);
+    *mapping = (struct mapping){scope->mappings, memory, size};
+    scope->mappings = mapping;
+    return memory;
 }

@@ -21,8 +21,12 @@ void pool_release(void *memory, size_t size);
 /* A copy with a NUL after it. An absent run stays absent. */
 struct bytes pool_copy(struct bytes run);
 
+/* mmap() of a whole file, undone when the scope ends. With fd -1 it is zeroed memory that processes
+ * forked later share. NULL, with errno set, on failure. */
+void *pool_map(int fd, size_t size, bool writable);
+
 /* An unnamed file in the current scope's scratch folder. */
 int pool_scratch_file(void);
 
-/* How much the current scope has placed in scratch files. */
-size_t pool_spilled_bytes(void);
+/* Ends the process with the reason, from errno, that scratch data could not be written. */
+_Noreturn void pool_scratch_failed(void);

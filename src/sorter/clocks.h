@@ -17,9 +17,12 @@ enum {
     CLOCK_KEY_MONOTONIC = 3,
     CLOCK_KEY_MONOTONIC_RAW = 5,
     CLOCK_KEY_BOOTTIME = 6,
+    CLOCK_KEY_TRACE_FILE = 11, /* Timestamps as they stand in the file. */
 };
 
 #define HORIZON_ALL UINT32_MAX
+
+enum { SNAPSHOT_CLOCKS_MAX = 64 };
 
 static inline bool clock_is_sequence_scoped(uint32_t clock)
 {
@@ -44,8 +47,9 @@ struct clock {
     bool incremental;
     int64_t last_ns; /* Of an incremental clock, as far as the scan has come. */
     VEC(struct clock_link) links;
-    struct map series;     /* Its readings, by the set of clocks that were read with it. */
-    uint32_t went_back_at; /* The horizon from which it is no longer monotonic, or 0. */
+    struct map first_links; /* By the key of the clock that they lead to. */
+    struct map series;      /* Its readings, by the set of clocks that were read with it. */
+    uint32_t went_back_at;  /* The horizon from which it is no longer monotonic, or 0. */
 };
 
 struct clock_graph {

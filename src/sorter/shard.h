@@ -14,7 +14,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "sorter/spool.h"
+#include "base/spool.h"
 
 #define SHARD_REF_UNIT ((size_t)8)
 

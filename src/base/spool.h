@@ -1,4 +1,4 @@
-/* An append-only store that one process writes and the coordinator then maps. It starts in memory
+/* An append-only store that one process writes and it or its parent then maps. It starts in memory
  * and moves to a scratch file when it outgrows its allowance. */
 #pragma once
 
@@ -8,6 +8,8 @@
 struct spool_files {
     int memory, disk;
 };
+
+#define NO_SPOOL_FILES ((struct spool_files){-1, -1})
 
 struct spool {
     struct spool_files files;

@@ -1,0 +1,172 @@
+#include "sorter/clocks.h"
+
+enum { PATH_LINKS_MAX = 4 };
+
+/* One clock's readings in the snapshots that read the same set of clocks. The series of all those
+ * clocks therefore line up, index by index. */
+struct clock_series {
+    VEC(int64_t) ns;
+    VEC(uint32_t) snapshots;
+};
+
+struct clock_link {
+    const struct clock *to;
+    const struct clock_series *from_series, *to_series;
+};
+
+static uint64_t set_of(const struct clock_reading *readings, size_t count)
+{
+    uint64_t set = 0;
+    for (size_t i = 0; i < count; i++)
+        set = key_mix(set, readings[i].clock);
+    return set;
+}
+
+static bool goes_back(const struct clock *clock, uint64_t set, int64_t ns)
+{
+    const struct clock_series *series = clock ? map_find_object(&clock->series, set) : NULL;
+    return series && ns < *VEC_LAST(&series->ns);
+}
+
+static bool is_consistent(const struct clock_graph *graph, const struct clock_reading *readings,
+                          size_t count)
+{
+    uint64_t set = set_of(readings, count);
+    for (const struct clock_reading *reading = readings; reading < readings + count; reading++) {
+        const struct clock *known = clock_graph_find(graph, reading->clock);
+        if (known &&
+            (known->unit_ns != reading->unit_ns || known->incremental != reading->incremental))
+            return false;
+        if (reading->incremental && !clock_is_sequence_scoped((uint32_t)reading->clock))
+            return false;
+        if (reading->clock == graph->trace_clock &&
+            (reading->unit_ns != 1 || goes_back(known, set, reading->value)))
+            return false;
+        for (const struct clock_reading *earlier = readings; earlier < reading; earlier++)
+            if (earlier->clock == reading->clock)
+                return false;
+    }
+    return true;
+}
+
+static void link_clocks(struct clock *from, const struct clock *to, uint64_t set)
+{
+    uint64_t *first = map_slot(&from->first_links, to->key);
+    if (*first) /* Any later link between the two would never be chosen. */
+        return;
+    VEC_PUSH(&from->links, (struct clock_link){to, map_find_object(&from->series, set),
+                                               map_find_object(&to->series, set)});
+    *first = from->links.count;
+}
+
+bool clock_graph_add(struct clock_graph *graph, const struct clock_reading *readings, size_t count)
+{
+    if (count > SNAPSHOT_CLOCKS_MAX || !is_consistent(graph, readings, count))
+        return false;
+    uint64_t set = set_of(readings, count);
+    uint32_t snapshot = graph->snapshot_count++;
+    struct clock *clocks[SNAPSHOT_CLOCKS_MAX];
+    for (size_t i = 0; i < count; i++) {
+        struct clock *clock = clocks[i] =
+            map_object(&graph->clocks, readings[i].clock, sizeof *clock);
+        clock->key = readings[i].clock;
+        clock->unit_ns = readings[i].unit_ns;
+        clock->incremental = readings[i].incremental;
+        clock->last_ns = readings[i].value * readings[i].unit_ns;
+        if (!clock->went_back_at && goes_back(clock, set, clock->last_ns))
+            clock->went_back_at = graph->snapshot_count;
+        struct clock_series *series = map_object(&clock->series, set, sizeof *series);
+        VEC_PUSH(&series->ns, clock->last_ns);
+        VEC_PUSH(&series->snapshots, snapshot);
+    }
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < count; j++)
+            if (i != j)
+                link_clocks(clocks[i], clocks[j], set);
+    return true;
+}
+
+static bool is_usable(const struct clock *from, const struct clock_link *link, uint32_t horizon)
+{
+    /* A reading of a clock that has gone back could belong to either side of the jump. */
+    return link->from_series->snapshots.items[0] < horizon &&
+           !(from->went_back_at && from->went_back_at <= horizon);
+}
+
+struct path {
+    const struct clock *end;
+    size_t length;
+    const struct clock_link *links[PATH_LINKS_MAX];
+};
+
+static struct path extended(struct path path, const struct clock_link *link)
+{
+    path.links[path.length++] = link;
+    path.end = link->to;
+    return path;
+}
+
+/* Breadth first. The path is empty if there is none. */
+static struct path find_path(const struct clock *source, clock_key target, uint32_t horizon)
+{
+    struct path found = {0};
+    VEC(struct path) queue = {0};
+    struct map seen = {0};
+    VEC_PUSH(&queue, (struct path){.end = source});
+    for (size_t next = 0; next < queue.count; next++) {
+        struct path path = queue.items[next];
+        const uint64_t *direct = map_find(&path.end->first_links, target);
+        if (direct && is_usable(path.end, &path.end->links.items[*direct - 1], horizon)) {
+            found = extended(path, &path.end->links.items[*direct - 1]);
+            break;
+        }
+        VEC_FOR_EACH (link, &path.end->links)
+            if (path.length + 1 < PATH_LINKS_MAX && is_usable(path.end, link, horizon) &&
+                !(*map_slot(&seen, link->to->key))++)
+                VEC_PUSH(&queue, extended(path, link));
+    }
+    VEC_FREE(&queue);
+    map_free(&seen);
+    return found;
+}
+
+/* Adds the link's offset at `ns`, and narrows the range over which the sum holds. */
+static void follow(struct clock_converter *converter, const struct clock_link *link, int64_t ns)
+{
+    const struct clock_series *series = link->from_series;
+    ns += converter->offset;
+    size_t at = 0;
+    for (size_t end = series->ns.count; end - at > 1;) {
+        size_t middle = at + (end - at) / 2;
+        if (series->snapshots.items[middle] < converter->horizon && series->ns.items[middle] <= ns)
+            at = middle;
+        else
+            end = middle;
+    }
+    if (at > 0)
+        converter->from = MAX(converter->from, series->ns.items[at] - converter->offset);
+    if (at + 1 < series->ns.count && series->snapshots.items[at + 1] < converter->horizon)
+        converter->until = MIN(converter->until, series->ns.items[at + 1] - converter->offset);
+    converter->offset += link->to_series->ns.items[at] - series->ns.items[at];
+}
+
+enum clock_fault clock_converter_aim(struct clock_converter *converter,
+                                     const struct clock_graph *graph, clock_key clock,
+                                     uint32_t horizon, int64_t ns)
+{
+    struct path path = {0};
+    if (clock != graph->trace_clock) {
+        const struct clock *source = clock_graph_find(graph, clock);
+        if (!source)
+            return CLOCK_UNKNOWN_SOURCE;
+        if (!clock_graph_find(graph, graph->trace_clock))
+            return CLOCK_UNKNOWN_TARGET;
+        path = find_path(source, graph->trace_clock, horizon);
+        if (!path.length)
+            return CLOCK_NO_PATH;
+    }
+    *converter = (struct clock_converter){clock, horizon, INT64_MIN, INT64_MAX, 0};
+    for (size_t i = 0; i < path.length; i++)
+        follow(converter, path.links[i], ns);
+    return CLOCK_CONVERTED;
+}
