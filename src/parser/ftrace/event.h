@@ -24,6 +24,7 @@ struct ftrace_event {
     uint32_t pid;  /* The kernel's word for the id of the thread that was running, */
     uint32_t utid; /* and that thread. */
     struct ftrace_payload *payload;
+    const struct shard_view *shard;
 };
 
 typedef void ftrace_callback(struct import *import, const struct ftrace_event *event);
@@ -46,12 +47,13 @@ struct ftrace_kind {
     struct ftrace_handler handler;      /* Only `event` is set if no family imports them. */
     const struct type_descriptor *type; /* Their fields. */
     struct bytes name;
+    uint64_t salt; /* Sets its payloads' hashes apart from those of other kinds. */
     uint32_t known_fields, text_fields; /* A bit for each field number. */
     uint8_t cell_count;
-    uint8_t detail_size;  /* See ftrace_detail(). */
-    uint8_t symbol_field; /* The field that refers to a kernel symbol, or 0. */
-    bool has_row;
-    struct ftrace_kind *retimed; /* With a time_field: the twin that runs the handler. */
+    uint8_t detail_size;         /* See ftrace_detail(). */
+    uint8_t symbol_field;        /* The field that refers to a kernel symbol, or 0. */
+    bool has_row;                /* False if the handler adds it, or a twin does. */
+    struct ftrace_kind *retimed; /* With a time_field: the twin that runs the handler, in both. */
     string_id *keys;             /* The merge's: its name, then those of its fields by number. */
 };
 

@@ -1,68 +1,30 @@
-CREATE TABLE ftrace_event (
+-- The combinations of name, CPU and flags that occur. There are few, so an event refers to one.
+CREATE TABLE _ftrace_source (
     id INTEGER PRIMARY KEY,
-    ts INTEGER,
     name TEXT,
     cpu INTEGER,
+    common_flags INTEGER
+);
+
+CREATE TABLE _ftrace_event ( -- streamed
+    ts INTEGER,
+    source INTEGER, -- _ftrace_source.id
     utid INTEGER,
     arg_set_id INTEGER,
-    common_flags INTEGER,
-    ucpu INTEGER
+    id INTEGER PRIMARY KEY
 );
 
-CREATE TABLE raw (
-    id INTEGER PRIMARY KEY,
-    ts INTEGER,
-    name TEXT,
-    cpu INTEGER,
-    utid INTEGER,
-    arg_set_id INTEGER,
-    common_flags INTEGER,
-    ucpu INTEGER
-);
+CREATE VIEW ftrace_event AS
+SELECT
+    id,
+    ts,
+    (SELECT name FROM _ftrace_source s WHERE s.id = source) AS name,
+    (SELECT cpu FROM _ftrace_source s WHERE s.id = source) AS cpu,
+    utid,
+    arg_set_id,
+    (SELECT common_flags FROM _ftrace_source s WHERE s.id = source) AS common_flags,
+    (SELECT cpu FROM _ftrace_source s WHERE s.id = source) AS ucpu
+FROM _ftrace_event;
 
-CREATE TABLE sched (
-    id INTEGER PRIMARY KEY,
-    ts INTEGER,
-    dur INTEGER,
-    cpu INTEGER,
-    utid INTEGER,
-    end_state TEXT,
-    priority INTEGER,
-    ucpu INTEGER,
-    ts_end INTEGER
-);
-
-CREATE TABLE sched_slice (
-    id INTEGER PRIMARY KEY,
-    ts INTEGER,
-    dur INTEGER,
-    cpu INTEGER,
-    utid INTEGER,
-    end_state TEXT,
-    priority INTEGER,
-    ucpu INTEGER
-);
-
-CREATE TABLE thread_state (
-    id INTEGER PRIMARY KEY,
-    ts INTEGER,
-    dur INTEGER,
-    cpu INTEGER,
-    utid INTEGER,
-    state TEXT,
-    io_wait INTEGER,
-    blocked_function TEXT,
-    waker_utid INTEGER,
-    waker_id INTEGER,
-    irq_context INTEGER,
-    ucpu INTEGER
-);
-
-CREATE TABLE spurious_sched_wakeup (
-    id INTEGER PRIMARY KEY,
-    ts INTEGER,
-    thread_state_id INTEGER,
-    irq_context INTEGER,
-    utid INTEGER,
-    waker_utid INTEGER
-);
+CREATE VIEW raw AS
+SELECT id, ts, name, cpu, utid, arg_set_id, common_flags, ucpu FROM ftrace_event;

@@ -1,10 +1,8 @@
-/* Fills `sched`, and follows Linux's scheduler from switch to switch on each CPU. */
+/* Fills `sched`, and follows Linux's scheduler from switch to switch on each CPU.
+ * CPU numbers must be below CPU_COUNT_MAX. */
 #pragma once
 
 #include "parser/ftrace/task_state.h"
-
-/* CPU numbers are below this. */
-enum { SCHED_CPUS_MAX = 4096 };
 
 struct sched_task {
     uint32_t tid;

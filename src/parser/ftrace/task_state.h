@@ -8,6 +8,9 @@ enum { TASK_UNKNOWN, TASK_RUNNING, TASK_RUNNABLE, TASK_SLEEPING };
 
 typedef uint8_t task_state;
 
+/* Adds those rows, if they are missing. */
+void task_states_begin(struct import *import);
+
 /* TASK_UNKNOWN, which is shown as NULL, if there is no number left for a new name. */
 task_state task_state_named(struct import *import, struct bytes name);
 

@@ -1,0 +1,244 @@
+#include "parser/ftrace/atrace.h"
+
+#include "generated/wire/ftrace.h"
+#include "parser/ftrace/kinds.h"
+#include "parser/model/counters.h"
+#include "parser/model/slices.h"
+#include "parser/model/threads.h"
+#include "parser/model/track_sets.h"
+
+enum meaning {
+    MEANS_NOTHING_MORE,
+    MEANS_KILL, /* The low-memory killer chose a process. */
+    MEANS_SCREEN_STATE,
+    MEANS_DEVICE_STATE,
+    MEANS_BATTERY_STAT,
+};
+
+static const struct track_kind async_kind = {
+    "atrace_async_slice", TRACK_OF_SLICES, {{"upid"}, {"name", DIMENSION_TEXT}}, .name = "{1}"};
+static const struct track_kind named_track_kind = {"atrace_async_slice_for_track",
+                                                   TRACK_OF_SLICES,
+                                                   {{"upid"}, {"name", DIMENSION_TEXT}},
+                                                   .name = "{1}"};
+static const struct track_kind kill_kind = {
+    "android_lmk", TRACK_OF_SLICES, {{"upid"}}, .name = "LMK"};
+static const struct track_kind battery_stat_kind = {
+    "battery_stats", TRACK_OF_COUNTERS, {{"counter_key", DIMENSION_TEXT}}, .name = "{0}"};
+
+enum key { KEY_COOKIE, KEY_UTID, KEY_END_UTID, KEYS };
+
+struct atrace_state {
+    string_id keys[KEYS];
+    struct arg_list args;
+    VEC(uint32_t) writer_args; /* By utid: the memo of the arg set that names that thread. */
+};
+
+IMPORT_STATE(state_of, struct atrace_state)
+
+static enum meaning meaning_of(const struct atrace_text *text)
+{
+    if (text->phase == 'B' && bytes_start_with(text->name, BYTES("lmk,")))
+        return MEANS_KILL;
+    if (text->phase == 'N' && bytes_equal(text->track, BYTES("DeviceStateChanged")))
+        return MEANS_DEVICE_STATE;
+    if (text->phase != 'C')
+        return MEANS_NOTHING_MORE;
+    if (bytes_equal(text->name, BYTES("kill_one_process")))
+        return MEANS_KILL;
+    if (bytes_equal(text->name, BYTES("ScreenState")))
+        return MEANS_SCREEN_STATE;
+    return bytes_start_with(text->name, BYTES("battery_stats.")) ? MEANS_BATTERY_STAT
+                                                                 : MEANS_NOTHING_MORE;
+}
+
+struct atrace_mark atrace_mark_of(const struct atrace_text *text)
+{
+    return (struct atrace_mark){.phase = text->phase,
+                                .meaning = meaning_of(text),
+                                .tgid = text->tgid,
+                                .value = text->value};
+}
+
+/* A list of just that argument, to be used at once. */
+static struct arg_list *one_arg(struct import *import, enum key key, int64_t value)
+{
+    static const char *const names[KEYS] = {"cookie", "utid", "end_utid"};
+    struct atrace_state *state = state_of(import);
+    if (UNLIKELY(!state->keys[key]))
+        state->keys[key] = intern_c(import->db, names[key]);
+    state->args.count = 0;
+    args_put(&state->args, state->keys[key], state->keys[key],
+             key == KEY_COOKIE ? ARG_INT : ARG_UINT, value);
+    return &state->args;
+}
+
+static void add_kill(struct import *import, int64_t ts, uint32_t upid)
+{
+    slice_instant(import, ts, track_get(import, &kill_kind, DIMENSIONS(upid)), NULL_STRING,
+                  intern_c(import->db, "mem.lmk"));
+}
+
+/* The slice is named "lmk,pid,reason,oom_score_adj,...". */
+static void add_kill_from_name(struct import *import, int64_t ts, struct bytes name)
+{
+    struct bytes parts[4] = {0};
+    for (size_t count = 0; name.data && count<COUNT_OF(parts); count += parts[count].size> 0)
+        parts[count] = bytes_split(&name, ',');
+    int64_t pid = 0, score = 0;
+    if (!bytes_to_int(parts[1], 10, &pid) || !bytes_to_int(parts[3], 10, &score))
+        return;
+    uint32_t upid = process_get(import, (uint32_t)pid);
+    counter_add(import, ts, track_get(import, &oom_score_adj_kind.of_process, DIMENSIONS(upid)),
+                (int32_t)score);
+    add_kill(import, ts, upid);
+}
+
+static ALWAYS_INLINE void apply_on_thread(struct import *import, int64_t ts, uint32_t tid,
+                                          const struct atrace_mark *mark)
+{
+    uint32_t utid = mark->tgid           ? thread_get_in_process(import, tid, mark->tgid)
+                    : mark->phase == 'E' ? thread_find(import, tid)
+                                         : thread_get(import, tid);
+    if (utid == NO_ID)
+        return;
+    uint32_t track = thread_track(import, utid);
+    if (mark->phase == 'E')
+        slice_end(import, ts, track, NULL_STRING, NULL_STRING);
+    else if (mark->phase == 'B')
+        slice_begin(import, ts, track, NULL_STRING, mark->name);
+    else
+        slice_instant(import, ts, track, NULL_STRING, mark->name);
+    if (UNLIKELY(mark->meaning == MEANS_KILL))
+        add_kill_from_name(import, ts, text_of(import->db, mark->name));
+}
+
+static void apply_async(struct import *import, int64_t ts, const struct atrace_mark *mark)
+{
+    struct track_set *set =
+        track_set_get(import, &async_kind, DIMENSIONS(process_get(import, mark->tgid), mark->name));
+    if (mark->phase == 'F') {
+        slice_end(import, ts, track_set_end(import, set, mark->value), NULL_STRING, NULL_STRING);
+        return;
+    }
+    uint32_t track = track_set_begin_unnestable(import, set, mark->value);
+    struct slice *slice = slice_begin_unnestable(import, ts, track, mark->name);
+    slice_add_args(import, slice, one_arg(import, KEY_COOKIE, mark->value));
+}
+
+static void apply_on_named_track(struct import *import, int64_t ts, uint32_t tid,
+                                 const struct atrace_mark *mark)
+{
+    if (mark->meaning == MEANS_DEVICE_STATE) {
+        slice_instant(import, ts, track_get(import, &device_state_kind, NO_DIMENSIONS), NULL_STRING,
+                      mark->name);
+        return;
+    }
+    struct track_set *set = track_set_get(import, &named_track_kind,
+                                          DIMENSIONS(process_get(import, mark->tgid), mark->track));
+    uint32_t utid = thread_get(import, tid);
+    struct slice *slice = NULL;
+    if (mark->phase == 'N')
+        slice =
+            slice_instant(import, ts, track_set_place(import, set, ts, 0), NULL_STRING, mark->name);
+    else if (mark->phase == 'G')
+        slice = slice_begin(import, ts, track_set_begin(import, set, mark->value), NULL_STRING,
+                            mark->name);
+    else
+        slice = slice_end(import, ts, track_set_end(import, set, mark->value), NULL_STRING,
+                          NULL_STRING);
+    slice_add_args(import, slice,
+                   one_arg(import, mark->phase == 'H' ? KEY_END_UTID : KEY_UTID, utid));
+}
+
+static int64_t writer_args(struct import *import, uint32_t utid)
+{
+    struct atrace_state *state = state_of(import);
+    uint32_t *memo = VEC_AT(&state->writer_args, utid);
+    if (UNLIKELY(!arg_set_memo_is_valid(import->db, *memo)))
+        *memo = arg_set_to_memo(args_commit(import->db, one_arg(import, KEY_UTID, utid)));
+    return arg_set_from_memo(*memo);
+}
+
+/* A counter belongs to the process that it names, which need not be the writer's. */
+static void apply_counter(struct import *import, int64_t ts, uint32_t tid,
+                          const struct atrace_mark *mark)
+{
+    double value = (double)mark->value;
+    if (mark->meaning == MEANS_SCREEN_STATE) {
+        counter_add(import, ts, track_get(import, &screen_state_kind, NO_DIMENSIONS), value);
+        return;
+    }
+    if (mark->meaning == MEANS_BATTERY_STAT) {
+        counter_add(import, ts, track_get(import, &battery_stat_kind, DIMENSIONS(mark->name)),
+                    value);
+        return;
+    }
+    /* The killer sets its counter to the victim's pid, and back to 0 when it is done. */
+    if (mark->meaning == MEANS_KILL && (uint32_t)mark->value)
+        add_kill(import, ts, process_get(import, (uint32_t)mark->value));
+    uint32_t upid = process_get(import, mark->tgid);
+    uint32_t track = track_get(import, &atrace_counter_kind, DIMENSIONS(upid, mark->name));
+    int64_t id = counter_add(import, ts, track, value);
+    uint32_t utid = thread_find(import, tid);
+    if (utid != NO_ID)
+        counter_set_args(import, id, writer_args(import, utid));
+}
+
+static ALWAYS_INLINE void apply_mark(struct import *import, int64_t ts, uint32_t tid,
+                                     const struct atrace_mark *mark)
+{
+    switch (mark->phase) {
+    case 'B':
+    case 'E':
+    case 'I':
+        apply_on_thread(import, ts, tid, mark);
+        break;
+    case 'S':
+    case 'F':
+        apply_async(import, ts, mark);
+        break;
+    case 'N':
+    case 'G':
+    case 'H':
+        apply_on_named_track(import, ts, tid, mark);
+        break;
+    case 'C':
+        apply_counter(import, ts, tid, mark);
+        break;
+    case ATRACE_IGNORED:
+        break;
+    default:
+        import_count(import, STAT_systrace_parse_failure);
+    }
+}
+
+void atrace_apply(struct import *import, int64_t ts, uint32_t tid, const struct atrace_mark *mark)
+{
+    apply_mark(import, ts, tid, mark);
+}
+
+void atrace_import(struct import *import, int64_t ts, uint32_t tid, const struct atrace_text *text)
+{
+    struct atrace_mark mark = atrace_mark_of(text);
+    mark.name = intern(import->db, text->name);
+    mark.track = intern(import->db, text->track);
+    atrace_apply(import, ts, tid, &mark);
+}
+
+static void apply_print(struct import *import, const struct ftrace_event *event)
+{
+    struct atrace_mark *mark = ftrace_detail(event->payload);
+    uint32_t *texts_are_interned = &event->payload->memo[0];
+    if (UNLIKELY(!*texts_are_interned)) {
+        mark->name = packed_text_id(import->db, event->shard, mark->name);
+        mark->track = packed_text_id(import->db, event->shard, mark->track);
+        *texts_are_interned = true;
+    }
+    apply_mark(import, event->ts, event->pid, mark);
+}
+
+const struct ftrace_handler atrace_handlers[] = {
+    {FtraceEvent_print, apply_print},
+    {0},
+};

@@ -1,0 +1,121 @@
+#include "parser/ftrace/atrace_text.h"
+
+/* The size of the UTF-8 sequence that a byte announces, or 1. */
+static size_t announced_size(uint8_t lead)
+{
+    return lead < 0xc0 || lead >= 0xf8 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+}
+
+static bool is_valid_sequence(const uint8_t *at, size_t size)
+{
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    if (size == 1)
+        return *at < 0x80;
+    uint32_t point = *at & (0x7fU >> size);
+    for (size_t i = 1; i < size; i++) {
+        if ((at[i] & 0xc0) != 0x80)
+            return false;
+        point = point << 6 | (at[i] & 0x3f);
+    }
+    return point >= smallest[size] && point <= 0x10ffff && (point < 0xd800 || point > 0xdfff);
+}
+
+/* The kernel cuts long marks anywhere, also inside a character. */
+static struct bytes without_invalid_utf8(struct bytes text, struct buffer *scratch)
+{
+    uint8_t all_bits = 0;
+    for (size_t i = 0; i < text.size; i++)
+        all_bits |= (uint8_t)text.data[i];
+    if (all_bits < 0x80)
+        return text;
+    scratch->count = 0;
+    for (size_t size = 0; text.size; text = bytes_after(text, size)) {
+        size = announced_size((uint8_t)*text.data);
+        if (size > text.size)
+            size = 1;
+        else if (is_valid_sequence((const uint8_t *)text.data, size))
+            buffer_append(scratch, bytes_head(text, size));
+    }
+    return buffer_bytes(scratch);
+}
+
+static struct bytes take_field(struct bytes *rest)
+{
+    size_t size = 0;
+    while (size < rest->size && rest->data[size] != '|' && rest->data[size] != '\0')
+        size++;
+    struct bytes field = bytes_head(*rest, size);
+    *rest = bytes_after(*rest, size + 1);
+    return field;
+}
+
+static bool take_name(struct bytes *rest, struct bytes *name)
+{
+    *name = take_field(rest);
+    return name->size > 0;
+}
+
+/* As strtoll reads it: after any spaces and a sign, and saturating. */
+static bool parse_number(struct bytes text, int64_t *value)
+{
+    while (text.size && (*text.data == ' ' || (*text.data >= '\t' && *text.data <= '\r')))
+        text = bytes_after(text, 1);
+    bool negative = bytes_start_with(text, BYTES("-"));
+    if (negative || bytes_start_with(text, BYTES("+")))
+        text = bytes_after(text, 1);
+    int64_t sum = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        int digit = text.data[i] - '0';
+        if (digit < 0 || digit > 9)
+            return false;
+        if (__builtin_mul_overflow(sum, 10, &sum) ||
+            __builtin_add_overflow(sum, negative ? -digit : digit, &sum))
+            sum = negative ? INT64_MIN : INT64_MAX;
+    }
+    *value = sum;
+    return text.size > 0;
+}
+
+/* Reads what follows the pid. */
+static bool parse_fields(struct bytes rest, struct atrace_text *mark)
+{
+    switch (mark->phase) {
+    case 'B':
+        mark->name = rest.size ? rest : BYTES("[empty slice name]");
+        return true;
+    case 'I':
+        return take_name(&rest, &mark->name);
+    case 'S':
+    case 'F':
+    case 'C':
+        return take_name(&rest, &mark->name) && parse_number(take_field(&rest), &mark->value);
+    case 'N':
+        return take_name(&rest, &mark->track) && take_name(&rest, &mark->name);
+    case 'G':
+        return take_name(&rest, &mark->track) && take_name(&rest, &mark->name) &&
+               parse_number(take_field(&rest), &mark->value);
+    case 'H': {
+        /* Older versions of Android repeat the name before the cookie. */
+        bool has_track = take_name(&rest, &mark->track);
+        struct bytes first = take_field(&rest), second = take_field(&rest);
+        return has_track && parse_number(second.size ? second : first, &mark->value);
+    }
+    default:
+        return false;
+    }
+}
+
+struct atrace_text atrace_parse(struct bytes text, struct buffer *scratch)
+{
+    text = without_invalid_utf8(text, scratch);
+    while (text.size && (text.data[text.size - 1] == '\n' || text.data[text.size - 1] == '\0'))
+        text.size--;
+    struct bytes rest = text, phase = take_field(&rest);
+    int64_t tgid = 0;
+    bool has_tgid = parse_number(take_field(&rest), &tgid);
+    struct atrace_text mark = {.phase = phase.size ? *phase.data : '\0', .tgid = (uint32_t)tgid};
+    if (mark.phase == 'E' || (has_tgid && parse_fields(rest, &mark)))
+        return mark;
+    bool is_ignored = bytes_start_with(text, BYTES("trace_event_clock_sync:"));
+    return (struct atrace_text){.phase = is_ignored ? ATRACE_IGNORED : ATRACE_MALFORMED};
+}

@@ -1,0 +1,134 @@
+/* Work that the kernel does for devices, as slices: interrupts and softirqs on tracks of their CPU,
+ * and workqueue items on the worker thread's. */
+#include "generated/wire/ftrace.h"
+#include "parser/ftrace/kinds.h"
+#include "parser/model/slices.h"
+#include "parser/model/tracks.h"
+
+static const struct track_kind irq_kind = {
+    "cpu_irq", TRACK_OF_SLICES, {{"cpu"}}, .name = "Irq Cpu {0}"};
+static const struct track_kind softirq_kind = {
+    "cpu_softirq", TRACK_OF_SLICES, {{"cpu"}}, .name = "SoftIrq Cpu {0}"};
+
+static const char *const softirq_names[] = {
+    "HI",           "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
+    "BLOCK_IOPOLL", "TASKLET", "SCHED",  "HRTIMER", "RCU",
+};
+
+enum word { IRQ, WORKQUEUE, LOCAL_TIMER, RET, HANDLED, UNHANDLED, VECTOR, CPU, WORDS };
+
+static const char *const word_texts[WORDS] = {
+    "irq", "workqueue", "IRQ (LocalTimer)", "ret", "handled", "unhandled", "vec", "cpu",
+};
+
+struct interrupts {
+    string_id words[WORDS];
+    struct arg_list args;
+};
+
+IMPORT_STATE(interrupts_of, struct interrupts)
+
+static string_id word(struct import *import, enum word which)
+{
+    string_id *id = &interrupts_of(import)->words[which];
+    if (UNLIKELY(!*id))
+        *id = intern_c(import->db, word_texts[which]);
+    return *id;
+}
+
+static void add_arg(struct import *import, struct slice *slice, enum word key, enum arg_type type,
+                    int64_t value)
+{
+    struct arg_list *args = &interrupts_of(import)->args;
+    args_put(args, word(import, key), word(import, key), type, value);
+    slice_add_args(import, slice, args);
+}
+
+static uint32_t cpu_track(struct import *import, const struct ftrace_event *event)
+{
+    return track_get(import, ftrace_datum(event), DIMENSIONS(event->cpu));
+}
+
+static void begin_on_cpu(struct import *import, const struct ftrace_event *event, string_id name)
+{
+    uint32_t track = cpu_track(import, event);
+    slice_begin(import, event->ts, track, word(import, IRQ), name);
+}
+
+static struct slice *end_on_cpu(struct import *import, const struct ftrace_event *event)
+{
+    uint32_t track = cpu_track(import, event);
+    return slice_end(import, event->ts, track, word(import, IRQ), NULL_STRING);
+}
+
+static void enter_irq(struct import *import, const struct ftrace_event *event)
+{
+    string_id *name = &event->payload->memo[0];
+    if (!*name) {
+        struct bytes device = ftrace_text(event, IrqHandlerEntryFtraceEvent_name);
+        *name = intern_printf(import->db, "IRQ (%.*s)", BYTES_FORMAT(device));
+    }
+    begin_on_cpu(import, event, *name);
+}
+
+static void exit_irq(struct import *import, const struct ftrace_event *event)
+{
+    bool handled = ftrace_i32(event, IrqHandlerExitFtraceEvent_ret) == 1;
+    string_id outcome = word(import, handled ? HANDLED : UNHANDLED);
+    add_arg(import, end_on_cpu(import, event), RET, ARG_STRING, outcome);
+}
+
+static void enter_timer(struct import *import, const struct ftrace_event *event)
+{
+    begin_on_cpu(import, event, word(import, LOCAL_TIMER));
+}
+
+static void exit_timer(struct import *import, const struct ftrace_event *event)
+{
+    end_on_cpu(import, event);
+}
+
+static void enter_softirq(struct import *import, const struct ftrace_event *event)
+{
+    uint32_t vector = ftrace_u32(event, SoftirqEntryFtraceEvent_vec);
+    if (vector >= COUNT_OF(softirq_names)) {
+        import_count(import, STAT_tracemill_unknown_softirq);
+        return;
+    }
+    string_id *name = &event->payload->memo[0];
+    if (!*name)
+        *name = intern_c(import->db, softirq_names[vector]);
+    begin_on_cpu(import, event, *name);
+}
+
+static void exit_softirq(struct import *import, const struct ftrace_event *event)
+{
+    add_arg(import, end_on_cpu(import, event), VECTOR, ARG_INT,
+            ftrace_u32(event, SoftirqExitFtraceEvent_vec));
+}
+
+static void start_work(struct import *import, const struct ftrace_event *event)
+{
+    string_id function = ftrace_symbol_or_address(import, event);
+    uint32_t track = thread_track(import, event->utid);
+    struct slice *slice = slice_begin(import, event->ts, track, word(import, WORKQUEUE), function);
+    add_arg(import, slice, CPU, ARG_INT, event->cpu);
+}
+
+static void end_work(struct import *import, const struct ftrace_event *event)
+{
+    uint32_t track = thread_track(import, event->utid);
+    slice_end(import, event->ts, track, word(import, WORKQUEUE), NULL_STRING);
+}
+
+const struct ftrace_handler interrupt_handlers[] = {
+    {FtraceEvent_irq_handler_entry, enter_irq, &irq_kind},
+    {FtraceEvent_irq_handler_exit, exit_irq, &irq_kind},
+    {FtraceEvent_local_timer_entry, enter_timer, &irq_kind},
+    {FtraceEvent_local_timer_exit, exit_timer, &irq_kind},
+    {FtraceEvent_softirq_entry, enter_softirq, &softirq_kind},
+    {FtraceEvent_softirq_exit, exit_softirq, &softirq_kind},
+    {FtraceEvent_workqueue_execute_start, start_work},
+    {FtraceEvent_workqueue_execute_end, end_work},
+    {0},
+};

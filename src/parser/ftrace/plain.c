@@ -1,0 +1,223 @@
+/* Events in the plain encoding, one FtraceEvent each. A record's tag is the event's pid, and its
+ * ref a struct ftrace_payload, so a payload that repeats is decoded only once. */
+#include "base/hash.h"
+#include "generated/wire/ftrace.h"
+#include "parser/ftrace/atrace.h"
+#include "parser/ftrace/bundle.h"
+#include "parser/ftrace/rows.h"
+#include "parser/ftrace/symbol.h"
+#include "parser/model/threads.h"
+#include "parser/packed.h"
+
+struct event_head {
+    int64_t ts;
+    uint32_t pid;
+    bool has_pid;
+};
+
+static void count(const struct bundle_reader *reader, enum stat_name name)
+{
+    stats_raise(reader->decoder->stats, name);
+}
+
+/* Returns which fields are present. */
+static uint32_t decode_cells(const struct ftrace_kind *kind, struct bytes message,
+                             union ftrace_cell *cells)
+{
+    uint32_t present = 0;
+    struct cursor cursor = cursor_over(message);
+    const uint8_t *start = cursor.at;
+    for (struct field field; cursor_next(&cursor, &field); start = cursor.at) {
+        uint32_t bit = field.number <= FTRACE_FIELDS_MAX ? 1U << field.number : 0;
+        if (!(kind->known_fields & bit) || !(kind->text_fields & bit) != (field.type != WIRE_BYTES))
+            continue;
+        present |= bit;
+        cells[field.number - 1].number = field.value;
+        if (field.type == WIRE_BYTES) {
+            while (*start++ & 0x80) /* Steps over the tag. */
+                continue;
+            cells[field.number - 1].text.offset = (uint32_t)((const char *)start - message.data);
+        }
+    }
+    return present;
+}
+
+/* Its texts are refs until the merge first meets it. */
+static struct atrace_mark pack_mark(struct bundle_reader *reader, struct bytes print)
+{
+    struct atrace_text text =
+        atrace_parse(proto_find(print, PrintFtraceEvent_buf).bytes, &reader->scratch);
+    struct atrace_mark mark = atrace_mark_of(&text);
+    mark.name = pack_text(reader->decoder->shard, text.name);
+    mark.track = pack_text(reader->decoder->shard, text.track);
+    return mark;
+}
+
+static __attribute__((noinline)) uint32_t add_payload(struct bundle_reader *reader,
+                                                      struct ftrace_kind *kind,
+                                                      struct bytes message, uint64_t hash)
+{
+    union {
+        struct atrace_mark mark;
+        struct symbol_detail symbol;
+    } detail = {.symbol.sequence = reader->bundle->sequence};
+    if (kind->handler.event == FtraceEvent_print)
+        detail.mark = pack_mark(reader, message);
+    uint32_t ref = 0;
+    size_t size = kind->cell_count * sizeof(union ftrace_cell) + kind->detail_size + message.size;
+    struct ftrace_payload *payload =
+        shard_add_value(reader->decoder->shard, hash, sizeof *payload + size, &ref);
+    payload->kind = kind;
+    payload->size = (uint32_t)message.size;
+    payload->present = decode_cells(kind, message, payload->cells);
+    char *rest = mempcpy(ftrace_detail(payload), &detail, kind->detail_size);
+    memcpy(rest, message.data, message.size);
+    return ref;
+}
+
+static ALWAYS_INLINE void emit(struct bundle_reader *reader, struct ftrace_kind *kind,
+                               struct bytes message, int64_t ts, uint32_t pid)
+{
+    struct shard *shard = reader->decoder->shard;
+    uint64_t hash = hash_bytes(message, 0) + kind->salt;
+    if (UNLIKELY(kind->symbol_field))
+        hash = key_mix(hash, reader->bundle->sequence->generation->serial);
+    uint32_t ref = shard_find_value(shard, hash);
+    if (UNLIKELY(!ref))
+        ref = add_payload(reader, kind, message, hash);
+    shard_emit(shard, reader->cpu->lanes[LANE_PLAIN], ts, pid, ref);
+}
+
+/* The row stays at the event's time, and the handler gets a record at the payload's. */
+static void emit_retimed(struct bundle_reader *reader, struct ftrace_kind *kind,
+                         struct bytes message, const struct event_head *head)
+{
+    struct field time = proto_find(message, kind->handler.time_field);
+    int64_t ts = (int64_t)time.value;
+    if (!time.number) {
+        count(reader, STAT_ftrace_bundle_tokenizer_errors);
+        return;
+    }
+    if (kind->handler.time_clock && !reader_convert_time(reader, kind->handler.time_clock, &ts))
+        return;
+    emit(reader, kind, message, head->ts, head->pid);
+    if (head->ts >= reader->cpu->complete_ts)
+        emit(reader, kind->retimed, message, ts, head->pid);
+    else if (head->ts < reader->cpu->started_ts)
+        count(reader, STAT_ftrace_packet_before_tracing_start);
+}
+
+static void count_undescribed_fields(const struct bundle_reader *reader,
+                                     const struct ftrace_kind *kind, struct bytes message)
+{
+    PROTO_FOR_EACH (field, message)
+        if (!descriptor_field(kind->type, field.number))
+            count(reader, STAT_ftrace_generic_descriptor_errors);
+}
+
+static void read_payload(struct bundle_reader *reader, const struct event_head *head,
+                         const struct field *payload)
+{
+    struct ftrace_kind *kind = kinds_find(reader->cpu->kinds, payload->number);
+    bool is_described = payload->number >= FTRACE_DESCRIBED_EVENT;
+    if (!kind) {
+        count(reader, is_described ? STAT_ftrace_generic_descriptor_errors
+                                   : STAT_tracemill_ftrace_unknown_events);
+    } else if (!head->has_pid && !kind->handler.needs_no_pid) {
+        count(reader, STAT_tracemill_ftrace_missing_pid);
+    } else if (kind->retimed) {
+        emit_retimed(reader, kind, payload->bytes, head);
+    } else {
+        if (is_described)
+            count_undescribed_fields(reader, kind, payload->bytes);
+        emit(reader, kind, payload->bytes, head->ts, head->pid);
+    }
+}
+
+/* Any event: its fields in any order, with any number of payloads. */
+static __attribute__((noinline)) void read_any_event(struct bundle_reader *reader,
+                                                     struct bytes event)
+{
+    struct event_head head = {0};
+    bool has_ts = false, has_payload = false;
+    struct cursor cursor = cursor_over(event);
+    for (struct field field; cursor_next(&cursor, &field);) {
+        if (field.type == WIRE_BYTES) {
+            has_payload = true;
+        } else if (field.number == FtraceEvent_timestamp && !has_ts) {
+            head.ts = (int64_t)field.value;
+            has_ts = true;
+        } else if (field.number == FtraceEvent_pid && !head.has_pid) {
+            head.pid = (uint32_t)field.value;
+            head.has_pid = true;
+        }
+    }
+    if (cursor.malformed)
+        count(reader, STAT_tracemill_ftrace_malformed);
+    if (!has_ts || !has_payload) {
+        count(reader, has_ts ? STAT_ftrace_missing_event_id : STAT_ftrace_bundle_tokenizer_errors);
+        return;
+    }
+    if (!reader_convert_time(reader, reader->bundle->clock, &head.ts))
+        return;
+    PROTO_FOR_EACH (field, event)
+        if (field.type == WIRE_BYTES)
+            read_payload(reader, &head, &field);
+}
+
+static ALWAYS_INLINE bool take_varint_field(struct cursor *cursor, uint32_t number, uint64_t *value)
+{
+    return cursor->at < cursor->end && *cursor->at++ == (number << 3 | WIRE_VARINT) &&
+           cursor_varint(cursor, value);
+}
+
+/* An event as recorders write it: timestamp, pid and one ordinary payload. False for any other. */
+static ALWAYS_INLINE bool read_usual_event(struct bundle_reader *reader, struct bytes event)
+{
+    struct cursor cursor = cursor_over(event);
+    uint64_t time = 0, pid = 0;
+    struct field payload;
+    if (!take_varint_field(&cursor, FtraceEvent_timestamp, &time) ||
+        !take_varint_field(&cursor, FtraceEvent_pid, &pid) || !cursor_next(&cursor, &payload) ||
+        payload.type != WIRE_BYTES || cursor.at != cursor.end ||
+        payload.number >= reader->cpu->kinds->builtin.count)
+        return false;
+    struct ftrace_kind *kind = kinds_find(reader->cpu->kinds, payload.number);
+    if (kind->retimed)
+        return false;
+    int64_t ts = (int64_t)time;
+    if (reader_convert_time(reader, reader->bundle->clock, &ts))
+        emit(reader, kind, payload.bytes, ts, (uint32_t)pid);
+    return true;
+}
+
+void plain_events_read(struct bundle_reader *reader)
+{
+    PROTO_FOR_EACH (field, reader->bundle->events)
+        if (field.number == FtraceEventBundle_event &&
+            UNLIKELY(!read_usual_event(reader, field.bytes)))
+            read_any_event(reader, field.bytes);
+}
+
+void plain_event_apply(void *context, const struct event_record *record,
+                       const struct shard_view *shard)
+{
+    const struct ftrace_cpu *cpu = context;
+    struct import *import = cpu->import;
+    struct ftrace_event event = {
+        record->ts, cpu->number, record->tag, NO_ID, shard_value(shard, record->ref), shard};
+    const struct ftrace_kind *kind = event.payload->kind;
+    bool row_only = false;
+    /* A twin was measured against these times by the worker, which knew the event's own. */
+    if (UNLIKELY(event.ts < cpu->complete_ts) && kind->retimed != kind) {
+        if (precedes_tracing(cpu, event.ts))
+            return;
+        row_only = true;
+    }
+    if (LIKELY(kind->has_row) || kind->retimed)
+        event.utid = thread_get(import, event.pid);
+    if (LIKELY(kind->has_row))
+        ftrace_row_of_event(import, &event);
+    if (kind->handler.apply && LIKELY(!row_only))
+        kind->handler.apply(import, &event);
+}

@@ -1,0 +1,69 @@
+CREATE TABLE _task_state (
+    id INTEGER PRIMARY KEY,
+    name TEXT
+);
+
+CREATE TABLE _sched ( -- streamed
+    ts INTEGER,
+    dur INTEGER,
+    utid INTEGER,
+    priority INTEGER,
+    packed INTEGER, -- bits 0-7: _task_state.id; from 8: the CPU
+    id INTEGER PRIMARY KEY
+);
+
+CREATE VIEW sched AS
+SELECT
+    id,
+    ts,
+    dur,
+    CAST(packed >> 8 AS INTEGER) AS cpu,
+    utid,
+    (SELECT name FROM _task_state s WHERE s.id = packed & 255) AS end_state,
+    priority,
+    CAST(packed >> 8 AS INTEGER) AS ucpu,
+    CAST(ts + dur AS INTEGER) AS ts_end
+FROM _sched;
+
+CREATE VIEW sched_slice AS
+SELECT id, ts, dur, cpu, utid, end_state, priority, ucpu FROM sched;
+
+CREATE TABLE _thread_state ( -- streamed
+    ts INTEGER,
+    dur INTEGER,
+    utid INTEGER,
+    -- bits 0-7: _task_state.id; 8-9: io_wait + 1; 10-11: irq_context + 1; from 12: the CPU + 1
+    packed INTEGER,
+    waker_utid INTEGER,
+    waker_gap INTEGER, -- id - waker_id
+    blocked_function INTEGER REFERENCES _string,
+    id INTEGER PRIMARY KEY
+);
+
+CREATE VIEW thread_state AS
+SELECT
+    id,
+    ts,
+    dur,
+    CAST(nullif(packed >> 12, 0) - 1 AS INTEGER) AS cpu,
+    utid,
+    CASE packed & 255
+        WHEN 1 THEN 'Running' WHEN 2 THEN 'R' WHEN 3 THEN 'S'
+        ELSE (SELECT name FROM _task_state s WHERE s.id = packed & 255)
+    END AS state,
+    CAST(nullif(packed >> 8 & 3, 0) - 1 AS INTEGER) AS io_wait,
+    (SELECT text FROM _string s WHERE s.id = blocked_function) AS blocked_function,
+    waker_utid,
+    CAST(id - waker_gap AS INTEGER) AS waker_id,
+    CAST(nullif(packed >> 10 & 3, 0) - 1 AS INTEGER) AS irq_context,
+    CAST(nullif(packed >> 12, 0) - 1 AS INTEGER) AS ucpu
+FROM _thread_state;
+
+CREATE TABLE spurious_sched_wakeup (
+    id INTEGER PRIMARY KEY,
+    ts INTEGER,
+    thread_state_id INTEGER,
+    irq_context INTEGER,
+    utid INTEGER,
+    waker_utid INTEGER
+);
