@@ -1,5 +1,5 @@
-#include "parser/ftrace/event.h"
+#include "parser/kernel/families.h"
 
-const struct ftrace_handler *const kernel_handlers[] = {
-    NULL,
-};
+#define LIST(table) table,
+
+const struct ftrace_handler *const kernel_handlers[] = {KERNEL_FAMILIES(LIST) NULL};

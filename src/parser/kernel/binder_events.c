@@ -1,0 +1,83 @@
+/* Binder's ftrace events. */
+#include "parser/kernel/binder.h"
+#include "parser/kernel/families.h"
+
+#include <stdio.h>
+
+IMPORT_STATE(code_texts, struct map)
+
+static string_id describe_code(struct import *import, uint32_t code)
+{
+    uint64_t *const text = map_slot(code_texts(import), code);
+    if (UNLIKELY(!*text)) {
+        char number[sizeof "0xffffffff"];
+        snprintf(number, sizeof number, "0x%02x", code);
+        *text = binder_describe_code(import, bytes_of(number));
+    }
+    return (string_id)*text;
+}
+
+static void on_transaction(struct import *import, const struct ftrace_event *event)
+{
+    const struct binder_transaction transaction = {
+        .id = ftrace_i32(event, BinderTransactionFtraceEvent_debug_id),
+        .node = ftrace_i32(event, BinderTransactionFtraceEvent_target_node),
+        .from_tid = event->pid,
+        .to_pid = ftrace_u32(event, BinderTransactionFtraceEvent_to_proc),
+        .to_tid = ftrace_u32(event, BinderTransactionFtraceEvent_to_thread),
+        .flags = ftrace_u32(event, BinderTransactionFtraceEvent_flags),
+        .code = describe_code(import, ftrace_u32(event, BinderTransactionFtraceEvent_code)),
+        .is_reply = ftrace_i32(event, BinderTransactionFtraceEvent_reply) == 1,
+    };
+    binder_send(import, event->ts, event->utid, &transaction);
+}
+
+static void on_received(struct import *import, const struct ftrace_event *event)
+{
+    binder_receive(import, event->ts, event->utid, event->pid,
+                   ftrace_i32(event, BinderTransactionReceivedFtraceEvent_debug_id));
+}
+
+static void on_allocation(struct import *import, const struct ftrace_event *event)
+{
+    binder_allocate(import, event->utid,
+                    ftrace_u64(event, BinderTransactionAllocBufFtraceEvent_data_size),
+                    ftrace_u64(event, BinderTransactionAllocBufFtraceEvent_offsets_size));
+}
+
+static void on_command(struct import *import, const struct ftrace_event *event)
+{
+    binder_command(import, event->utid, ftrace_u32(event, BinderCommandFtraceEvent_cmd));
+}
+
+static void on_return(struct import *import, const struct ftrace_event *event)
+{
+    binder_return(import, event->ts, event->utid, ftrace_u32(event, BinderReturnFtraceEvent_cmd));
+}
+
+static void on_lock(struct import *import, const struct ftrace_event *event)
+{
+    binder_lock_wanted(import, event->ts, event->utid);
+}
+
+static void on_locked(struct import *import, const struct ftrace_event *event)
+{
+    binder_lock_taken(import, event->ts, event->utid);
+}
+
+static void on_unlock(struct import *import, const struct ftrace_event *event)
+{
+    binder_lock_released(import, event->ts, event->utid);
+}
+
+const struct ftrace_handler binder_handlers[] = {
+    {FtraceEvent_binder_transaction, on_transaction},
+    {FtraceEvent_binder_transaction_received, on_received},
+    {FtraceEvent_binder_transaction_alloc_buf, on_allocation},
+    {FtraceEvent_binder_command, on_command},
+    {FtraceEvent_binder_return, on_return},
+    {FtraceEvent_binder_lock, on_lock},
+    {FtraceEvent_binder_locked, on_locked},
+    {FtraceEvent_binder_unlock, on_unlock},
+    {0},
+};

@@ -1,0 +1,34 @@
+/* The families of kernel events. Each is a table of handlers in a file of its own. */
+#pragma once
+
+#include "parser/kernel/rule.h"
+
+#define KERNEL_FAMILIES(X)  \
+    X(adreno_handlers)      \
+    X(binder_handlers)      \
+    X(block_handlers)       \
+    X(buffer_handlers)      \
+    X(cpu_handlers)         \
+    X(display_handlers)     \
+    X(drm_handlers)         \
+    X(filesystem_handlers)  \
+    X(firmware_handlers)    \
+    X(function_handlers)    \
+    X(gpu_handlers)         \
+    X(hypervisor_handlers)  \
+    X(i2c_handlers)         \
+    X(memory_handlers)      \
+    X(network_handlers)     \
+    X(power_handlers)       \
+    X(suspend_handlers)     \
+    X(syscall_handlers)     \
+    X(thermal_handlers)     \
+    X(track_event_handlers) \
+    X(trusty_handlers)      \
+    X(v4l2_handlers)        \
+    X(virtio_handlers)
+
+#define X(table) \
+    extern const struct ftrace_handler table[]; /* NOLINT(bugprone-macro-parentheses) */
+KERNEL_FAMILIES(X)
+#undef X
