@@ -105,7 +105,12 @@ function drawTrend(svg, trend, x, y, top, bottom) {
     const tone = stepTone(trend, step);
     const at = x(step.label);
     draw(svg, "line", { class: `step ${tone}`, x1: at, x2: at, y1: top, y2: bottom });
-    draw(svg, "circle", { class: tone, cx: at, cy: y(medians.get(step.label) ?? step.after), r: 3 });
+    draw(svg, "circle", {
+      class: tone,
+      cx: at,
+      cy: y(medians.get(step.label) ?? step.after),
+      r: 3,
+    });
   }
   return medians;
 }
@@ -178,7 +183,8 @@ function trendChart(trend, labels) {
   }
   const medians = drawTrend(svg, trend, x, y, 16, 168);
   if (medians.size <= 60) {
-    for (const [label, median] of medians) draw(svg, "circle", { cx: x(label), cy: y(median), r: 2 });
+    for (const [label, median] of medians)
+      draw(svg, "circle", { cx: x(label), cy: y(median), r: 2 });
   }
   for (const step of trend.steps) {
     const place = { x: x(step.label), y: 11, "text-anchor": "end" };
@@ -187,7 +193,9 @@ function trendChart(trend, labels) {
   }
   /** @param {number} label */
   const describe = (label) =>
-    medians.has(label) ? `median ${formatValue(medians.get(label) ?? null, trend.unit)}` : "no runs";
+    medians.has(label)
+      ? `median ${formatValue(medians.get(label) ?? null, trend.unit)}`
+      : "no runs";
   return labelledFigure(svg, labels, x, describe, trend.first + trend.points.length / 2 - 1);
 }
 
@@ -205,7 +213,10 @@ function healthChart({ labels, counts }, tones) {
   let most = 1;
   for (const stack of stacks) {
     stack.sort((a, b) => order.indexOf(a.status) - order.indexOf(b.status));
-    most = Math.max(most, stack.reduce((sum, count) => sum + count.traces, 0));
+    most = Math.max(
+      most,
+      stack.reduce((sum, count) => sum + count.traces, 0),
+    );
   }
   const svg = drawing(CHART.width, 120, "traces by label and status");
   const x = scale(-0.5, labels.length - 0.5, CHART.left, CHART.right);

@@ -47,7 +47,13 @@ const STORY_COLUMN = {
  */
 function valueColumn(title, value) {
   const key = (/** @type {Row} */ row) => value(row) ?? NaN;
-  return { title, width: 104, numeric: true, key, cell: (row) => [formatValue(value(row), row.unit)] };
+  return {
+    title,
+    width: 104,
+    numeric: true,
+    key,
+    cell: (row) => [formatValue(value(row), row.unit)],
+  };
 }
 
 /**
@@ -66,7 +72,8 @@ function changeOf(row) {
 /** @param {Difference} row */
 function changeCell(row) {
   const { change_low: low, change_high: high } = row;
-  const range = low === null || high === null ? "" : `${formatChange(low)} to ${formatChange(high)}`;
+  const range =
+    low === null || high === null ? "" : `${formatChange(low)} to ${formatChange(high)}`;
   const change = html("span", { class: `toned ${row.verdict}` }, formatChange(changeOf(row)));
   return [change, html("small", {}, range)];
 }
@@ -95,12 +102,20 @@ function verdictTable(report) {
     valueColumn("Base", (row) => row.base),
     valueColumn("New", (row) => row.new),
     { title: "Change, 95% range", width: 156, numeric: true, key: changeOf, cell: changeCell },
-    { title: "p", width: 78, numeric: true, key: (row) => row.p ?? NaN, cell: (row) => [formatP(row.p)] },
+    {
+      title: "p",
+      width: 78,
+      numeric: true,
+      key: (row) => row.p ?? NaN,
+      cell: (row) => [formatP(row.p)],
+    },
   ];
   /** @type {Chip<Difference>[]} */
   const chips = VERDICTS.map((name) => ({ name, tone: name, has: (row) => row.verdict === name }));
   return new Table("verdict", report.comparison?.differences ?? [], columns, chips, (row) => {
-    const trend = report.trends.find((t) => t.subject === row.subject && seriesName(t) === seriesName(row));
+    const trend = report.trends.find(
+      (t) => t.subject === row.subject && seriesName(t) === seriesName(row),
+    );
     return trend ? trendChart(trend, report.labels) : new Text();
   });
 }
@@ -123,7 +138,11 @@ function trendTable({ trends, labels }) {
   const columns = [
     NAME_COLUMN,
     STORY_COLUMN,
-    { title: `Median over ${counted(labels.length, "label")}`, width: 354, cell: (t) => [sparkline(t, labels)] },
+    {
+      title: `Median over ${counted(labels.length, "label")}`,
+      width: 354,
+      cell: (t) => [sparkline(t, labels)],
+    },
     valueColumn("Latest", (trend) => trend.latest),
     { title: "Last change point", width: 176, numeric: true, key: lastChange, cell: stepCell },
   ];
@@ -163,7 +182,12 @@ function troubleTable({ counts, troubles }) {
       cell: (row) => [row.source, html("small", {}, row.error ?? "")],
     },
     STORY_COLUMN,
-    { title: "Label", width: 176, key: (row) => row.label ?? "", cell: (row) => [row.label ?? "–"] },
+    {
+      title: "Label",
+      width: 176,
+      key: (row) => row.label ?? "",
+      cell: (row) => [row.label ?? "–"],
+    },
   ];
   /** @type {Chip<Trouble>[]} */
   const chips = [...STATUS_TONES].map(([name, tone]) => ({
@@ -182,8 +206,10 @@ function troubleTable({ counts, troubles }) {
 function headline({ differences, gaps }) {
   const regressed = differences.filter((row) => row.verdict === "regressed");
   const stories = counted(new Set(regressed.map(storyName)).size, "story", "stories");
-  if (regressed.length) return [`${counted(regressed.length, "regression")} in ${stories}`, "regressed"];
-  if (gaps.length) return [`${counted(gaps.length, "story", "stories")} could not be judged`, "unknown"];
+  if (regressed.length)
+    return [`${counted(regressed.length, "regression")} in ${stories}`, "regressed"];
+  if (gaps.length)
+    return [`${counted(gaps.length, "story", "stories")} could not be judged`, "unknown"];
   return ["No regression found", "improved"];
 }
 
@@ -198,7 +224,9 @@ function showHeader({ archive, comparison, counts, labels, threshold, version })
   byId("headline").textContent = text;
   byId("headline").className = tone;
   if (!comparison) {
-    byId("summary").append("Verdicts need two labels, such as from tracemill batch --tag label=NAME.");
+    byId("summary").append(
+      "Verdicts need two labels, such as from tracemill batch --tag label=NAME.",
+    );
     return;
   }
   byId("summary").append(
@@ -234,7 +262,10 @@ function showReport(report) {
 
   const search = /** @type {HTMLInputElement} */ (byId("search"));
   const story = fillSelect("story", [...report.trends, ...report.troubles].map(storyName));
-  const metric = fillSelect("metric", report.trends.map((trend) => trend.metric));
+  const metric = fillSelect(
+    "metric",
+    report.trends.map((trend) => trend.metric),
+  );
   const applyFilters = () => {
     const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
     const [wantedStory, wantedMetric] = [story.value, metric.value];
@@ -247,7 +278,9 @@ function showReport(report) {
       (!wantedMetric || row.metric === wantedMetric) && matches(row, seriesName(row));
     verdicts.filter(seriesMatches);
     trends.filter(seriesMatches);
-    troubles.filter((row) => matches(row, [storyName(row), row.source, row.label, row.error].join("\n")));
+    troubles.filter((row) =>
+      matches(row, [storyName(row), row.source, row.label, row.error].join("\n")),
+    );
   };
   for (const control of [search, story, metric]) control.addEventListener("input", applyFilters);
   applyFilters();

@@ -128,7 +128,9 @@ class Table {
   /** @param {Row} row */
   line(row) {
     const { columns, detail } = this;
-    const cells = columns.map((c) => html("td", { class: c.numeric ? "number" : "" }, ...c.cell(row)));
+    const cells = columns.map((c) =>
+      html("td", { class: c.numeric ? "number" : "" }, ...c.cell(row)),
+    );
     if (!detail) return html("tr", {}, ...cells);
     const line = html("tr", { tabindex: 0, "aria-expanded": "false" }, ...cells);
     const toggle = () => {
