@@ -1,5 +1,6 @@
 #include "lab/report.h"
 
+#include "base/alloc.h"
 #include "base/file.h"
 #include "config.h"
 #include "lab/embedded.h"
@@ -174,7 +175,7 @@ void report_write(FILE *out, const struct runs *runs, const struct comparison *c
     write_files(out, "<style>\n", embedded_styles, "</style>\n");
     write_files(out, "</head>\n<body>\n", embedded_markup, "");
     fputs("<script id=\"data\" type=\"application/json\">", out);
-    yajl_gen json = json_open(out);
+    yajl_gen json = allocated(yajl_gen_alloc(NULL));
     yajl_gen_config(json, yajl_gen_print_callback, print_in_script, out);
     write_data(json, runs, comparison, threshold);
     yajl_gen_free(json);
