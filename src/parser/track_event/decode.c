@@ -1,0 +1,447 @@
+#include "parser/track_event/decode.h"
+
+#include "base/hash.h"
+#include "generated/wire/packet.h"
+#include "generated/wire/track_event.h"
+#include "parser/proto/span.h"
+#include "parser/track_event/event.h"
+#include "parser/track_event/shaper.h"
+
+/* A task takes whole generations, as deltas restart only there, until it has this much. */
+#define TASK_BYTES (4 * MIB)
+
+/* What the scan leaves for the workers. */
+struct event_plan {
+    uint32_t lane;
+    const struct declared_tracks *tracks;
+    const struct sequence_threads *threads;
+    const struct value_translations *translations;
+};
+
+struct span_range {
+    const struct packet_span *first, *end;
+};
+
+struct event_task {
+    const struct event_plan *plan;
+    VEC(struct span_range) ranges;
+};
+
+enum repeated_field {
+    LIST_NONE,
+    LIST_INT_VALUES,
+    LIST_INT_TRACKS,
+    LIST_DOUBLE_VALUES,
+    LIST_DOUBLE_TRACKS,
+    LIST_FLOWS,
+    LIST_OLD_FLOWS,
+    LIST_ENDING_FLOWS,
+    LIST_OLD_ENDING_FLOWS,
+    LIST_COUNT
+};
+
+/* The running values of the older delta-encoded fields. */
+struct legacy_deltas {
+    const struct sequence_thread *origin;
+    int64_t ts, thread_ts, instructions;
+};
+
+struct event_decoder {
+    const struct event_plan *plan;
+    struct decoder *decoder;
+    struct shaper shaper;
+    struct clock_converter monotonic;
+
+    /* Of the sequence. */
+    struct field default_track;
+    number_list default_int_tracks, default_double_tracks;
+    struct legacy_deltas deltas;
+    struct map counter_totals; /* The bits of a double, by uuid. */
+
+    /* Of the event. */
+    struct field_set fields;
+    number_list lists[LIST_COUNT];
+    uint64_t hash; /* Of what makes its shape. */
+    union event_number numbers[3 + EXTRA_COUNTERS_MAX];
+    size_t number_count, counter_count;
+    struct declared_track *counters[EXTRA_COUNTERS_MAX];
+};
+
+IMPORT_STATE(event_plan, struct event_plan)
+
+/* Their values go into the body, and so not into the hash. */
+static const uint64_t varying_fields =
+    FIELD_BIT(TrackEvent_timestamp_delta_us) | FIELD_BIT(TrackEvent_timestamp_absolute_us) |
+    FIELD_BIT(TrackEvent_thread_time_delta_us) | FIELD_BIT(TrackEvent_thread_time_absolute_us) |
+    FIELD_BIT(TrackEvent_thread_instruction_count_delta) |
+    FIELD_BIT(TrackEvent_thread_instruction_count_absolute) | FIELD_BIT(TrackEvent_counter_value) |
+    FIELD_BIT(TrackEvent_double_counter_value) | FIELD_BIT(TrackEvent_extra_counter_values) |
+    FIELD_BIT(TrackEvent_extra_double_counter_values) | FIELD_BIT(TrackEvent_flow_ids) |
+    FIELD_BIT(TrackEvent_flow_ids_old) | FIELD_BIT(TrackEvent_terminating_flow_ids) |
+    FIELD_BIT(TrackEvent_terminating_flow_ids_old);
+
+static const struct {
+    uint8_t list, wire_type;
+} repeated_fields[FIELD_SET_SIZE] = {
+    [TrackEvent_extra_counter_values] = {LIST_INT_VALUES, WIRE_VARINT},
+    [TrackEvent_extra_counter_track_uuids] = {LIST_INT_TRACKS, WIRE_VARINT},
+    [TrackEvent_extra_double_counter_values] = {LIST_DOUBLE_VALUES, WIRE_FIXED64},
+    [TrackEvent_extra_double_counter_track_uuids] = {LIST_DOUBLE_TRACKS, WIRE_VARINT},
+    [TrackEvent_flow_ids] = {LIST_FLOWS, WIRE_FIXED64},
+    [TrackEvent_flow_ids_old] = {LIST_OLD_FLOWS, WIRE_VARINT},
+    [TrackEvent_terminating_flow_ids] = {LIST_ENDING_FLOWS, WIRE_FIXED64},
+    [TrackEvent_terminating_flow_ids_old] = {LIST_OLD_ENDING_FLOWS, WIRE_VARINT},
+};
+
+/* Returns false, for callers that drop the event. */
+static bool drop(const struct event_decoder *events, enum stat_name why)
+{
+    stats_raise(events->decoder->stats, why);
+    return false;
+}
+
+static bool read_fields(struct event_decoder *events, struct bytes event)
+{
+    uint64_t hash = (uintptr_t)events->shaper.state;
+    fields_clear(&events->fields);
+    for (int list = 0; list < LIST_COUNT; list++)
+        events->lists[list].count = 0;
+    struct cursor cursor = cursor_over(event);
+    for (struct field field; cursor_next(&cursor, &field);) {
+        fields_put(&events->fields, &field);
+        if (LIKELY(field.number < FIELD_SET_SIZE)) {
+            if (repeated_fields[field.number].list)
+                numbers_add(&events->lists[repeated_fields[field.number].list], &field,
+                            repeated_fields[field.number].wire_type);
+            if (varying_fields & FIELD_BIT(field.number))
+                continue;
+        }
+        uint64_t content = field.type == WIRE_BYTES ? hash_bytes(field.bytes, 0) : field.value;
+        hash = key_mix(hash, content + field.number * 0xd6e8feb86659fd93U);
+    }
+    events->hash = hash;
+    return !cursor.malformed || drop(events, STAT_tracemill_malformed_packets);
+}
+
+/* Adds a step to one of the deltas, which count from the thread's last descriptor. */
+static bool advance(struct event_decoder *events, const struct packet *packet, int64_t *total,
+                    int64_t step)
+{
+    const struct sequence_thread *origin =
+        sequence_thread_before(events->plan->threads, packet->state, packet->ordinal);
+    if (!origin || !packet->state->valid || origin->generation != packet->state->generation->serial)
+        return false;
+    if (origin != events->deltas.origin)
+        events->deltas = (struct legacy_deltas){
+            origin, origin->reference_ts, origin->reference_thread_ts,
+            origin->reference_instructions};
+    if (__builtin_add_overflow(*total, step, total))
+        *total = step < 0 ? INT64_MIN : INT64_MAX;
+    return true;
+}
+
+static int64_t microseconds_in(const struct event_decoder *events, uint32_t field)
+{
+    return microseconds_to_ns(fields_number(&events->fields, field));
+}
+
+static bool read_time(struct event_decoder *events, const struct packet *packet, int64_t *ts)
+{
+    bool is_monotonic = true;
+    if (UNLIKELY(fields_have(&events->fields, TrackEvent_timestamp_delta_us))) {
+        if (!advance(events, packet, &events->deltas.ts,
+                     microseconds_in(events, TrackEvent_timestamp_delta_us)))
+            return drop(events, STAT_track_event_skipped_timestamp_delta_without_valid_state);
+        *ts = events->deltas.ts;
+    } else if (UNLIKELY(fields_number(&events->fields, TrackEvent_timestamp_absolute_us))) {
+        *ts = microseconds_in(events, TrackEvent_timestamp_absolute_us);
+    } else if (packet->has_ts) {
+        *ts = packet->ts;
+        is_monotonic = false;
+    } else {
+        return drop(events, STAT_track_event_missing_timestamp);
+    }
+    if (*ts < 0)
+        return drop(events, STAT_track_event_invalid_timestamp);
+    if (is_monotonic)
+        clock_convert(&events->monotonic, events->decoder->import->clocks, CLOCK_KEY_MONOTONIC,
+                      packet->horizon, ts);
+    return true;
+}
+
+static void add_whole(struct event_decoder *events, int64_t number)
+{
+    events->numbers[events->number_count++].whole = number;
+}
+
+static bool read_thread_usage(struct event_decoder *events, const struct packet *packet)
+{
+    const struct field_set *fields = &events->fields;
+    struct legacy_deltas *deltas = &events->deltas;
+    if (fields_have(fields, TrackEvent_thread_time_delta_us)) {
+        if (!advance(events, packet, &deltas->thread_ts,
+                     microseconds_in(events, TrackEvent_thread_time_delta_us)))
+            return drop(events, STAT_track_event_skipped_thread_time_delta_without_valid_state);
+        add_whole(events, deltas->thread_ts);
+    } else if (fields_have(fields, TrackEvent_thread_time_absolute_us)) {
+        add_whole(events, microseconds_in(events, TrackEvent_thread_time_absolute_us));
+    }
+    if (fields_have(fields, TrackEvent_thread_instruction_count_delta)) {
+        if (!advance(events, packet, &deltas->instructions,
+                     (int64_t)fields_number(fields, TrackEvent_thread_instruction_count_delta)))
+            return drop(events,
+                        STAT_track_event_skipped_thread_instruction_delta_without_valid_state);
+        add_whole(events, deltas->instructions);
+    } else if (fields_have(fields, TrackEvent_thread_instruction_count_absolute)) {
+        add_whole(events,
+                  (int64_t)fields_number(fields, TrackEvent_thread_instruction_count_absolute));
+    }
+    return true;
+}
+
+/* Adds the sample in its counter's unit. NULL if no such counter was declared before the packet. */
+static struct declared_track *add_sample(struct event_decoder *events, const struct packet *packet,
+                                         uint64_t uuid, double value)
+{
+    struct declared_track *counter = declared_track_find(events->plan->tracks, uuid);
+    if (!counter || counter->identity.content != TRACK_OF_COUNTERS ||
+        counter->ordinal > packet->ordinal)
+        return NULL;
+    if (counter->identity.multiplier > 0)
+        value *= (double)counter->identity.multiplier;
+    if (counter->identity.is_incremental) {
+        uint64_t *total = map_slot(&events->counter_totals, uuid);
+        value += (union event_number){.whole = (int64_t)*total}.real;
+        *total = (uint64_t)real_bits(value);
+    }
+    events->numbers[events->number_count++].real = value;
+    return counter;
+}
+
+static double sample_value(uint64_t number, bool is_double)
+{
+    const union event_number bits = {.whole = (int64_t)number};
+    return is_double ? bits.real : (double)bits.whole;
+}
+
+static bool has_track(const struct event_decoder *events)
+{
+    return fields_have(&events->fields, TrackEvent_track_uuid) || events->default_track.number;
+}
+
+static uint64_t track_uuid(const struct event_decoder *events)
+{
+    return fields_have(&events->fields, TrackEvent_track_uuid)
+               ? fields_number(&events->fields, TrackEvent_track_uuid)
+               : events->default_track.value;
+}
+
+static bool read_counter(struct event_decoder *events, const struct packet *packet)
+{
+    bool is_double = !fields_have(&events->fields, TrackEvent_counter_value);
+    uint32_t field = is_double ? TrackEvent_double_counter_value : TrackEvent_counter_value;
+    if (!has_track(events))
+        return drop(events, STAT_track_event_counter_missing_track_uuid);
+    if (!fields_have(&events->fields, field))
+        return drop(events, STAT_track_event_counter_missing_value);
+    double value = sample_value(fields_number(&events->fields, field), is_double);
+    return add_sample(events, packet, track_uuid(events), value) ||
+           drop(events, STAT_track_event_counter_invalid_track_uuid);
+}
+
+static ALWAYS_INLINE bool read_extra_counters(struct event_decoder *events,
+                                              const struct packet *packet, bool are_doubles)
+{
+    const number_list *values = &events->lists[are_doubles ? LIST_DOUBLE_VALUES : LIST_INT_VALUES];
+    const number_list *uuids = &events->lists[are_doubles ? LIST_DOUBLE_TRACKS : LIST_INT_TRACKS];
+    if (!uuids->count)
+        uuids = are_doubles ? &events->default_double_tracks : &events->default_int_tracks;
+    for (size_t i = 0; i < values->count; i++) {
+        if (!uuids->count)
+            return drop(events, STAT_track_event_extra_counter_missing_track_uuids);
+        if (i == uuids->count || !uuids->items[i])
+            return drop(events, STAT_track_event_extra_counter_track_uuid_mismatch);
+        if (events->counter_count == EXTRA_COUNTERS_MAX)
+            return drop(events, STAT_track_event_extra_counter_exceeds_max);
+        struct declared_track *counter = add_sample(events, packet, uuids->items[i],
+                                                    sample_value(values->items[i], are_doubles));
+        if (!counter)
+            return drop(events, STAT_track_event_extra_counter_invalid_track);
+        events->counters[events->counter_count++] = counter;
+    }
+    return true;
+}
+
+static bool read_numbers(struct event_decoder *events, const struct packet *packet)
+{
+    uint64_t type = fields_number(&events->fields, TrackEvent_type);
+    events->number_count = events->counter_count = 0;
+    if (!read_thread_usage(events, packet) ||
+        (type == TrackEvent_TYPE_COUNTER && !read_counter(events, packet)))
+        return false;
+    if (type == TrackEvent_TYPE_STATE && !has_track(events))
+        return drop(events, STAT_track_event_state_missing_track_uuid);
+    return read_extra_counters(events, packet, false) && read_extra_counters(events, packet, true);
+}
+
+static uint8_t flags_of(const struct field_set *fields)
+{
+    uint8_t flags = 0;
+    if (fields_have(fields, TrackEvent_thread_time_delta_us) ||
+        fields_have(fields, TrackEvent_thread_time_absolute_us))
+        flags |= SHAPE_HAS_THREAD_TIME;
+    if (fields_have(fields, TrackEvent_thread_instruction_count_delta) ||
+        fields_have(fields, TrackEvent_thread_instruction_count_absolute))
+        flags |= SHAPE_HAS_INSTRUCTIONS;
+    if (!fields_have(fields, TrackEvent_track_uuid) || !fields_have(fields, TrackEvent_type))
+        flags |= SHAPE_NAMES_NO_TRACK;
+    return flags;
+}
+
+static uint32_t add_shape(struct event_decoder *events, const struct packet *packet, uint64_t hash,
+                          size_t flow_count, size_t ending_flow_count)
+{
+    struct event_shape shape = {
+        .track = declared_track_find(events->plan->tracks, track_uuid(events)),
+        .track_uuid = track_uuid(events),
+        .sequence = packet->state->sequence,
+        .thread = sequence_thread_of(events->plan->threads, packet->state),
+        .flow_count = (uint32_t)flow_count,
+        .ending_flow_count = (uint32_t)ending_flow_count,
+        .type = (uint8_t)MIN(fields_number(&events->fields, TrackEvent_type), UINT8_MAX),
+        .flags = flags_of(&events->fields),
+        .counter_count = (uint8_t)events->counter_count,
+    };
+    shaper_describe(&events->shaper, packet->payload, &events->fields, &shape);
+    uint32_t ref = 0;
+    size_t counters_size = events->counter_count * sizeof *events->counters;
+    struct event_shape *stored =
+        shard_add_value(events->decoder->shard, hash, sizeof shape + counters_size, &ref);
+    *stored = shape;
+    memcpy(stored->counters, events->counters, counters_size);
+    return ref;
+}
+
+static const number_list *newer_of(const struct event_decoder *events, enum repeated_field newer,
+                                   enum repeated_field older)
+{
+    return &events->lists[events->lists[newer].count ? newer : older];
+}
+
+static void emit(struct event_decoder *events, const struct packet *packet, int64_t ts)
+{
+    struct shard *shard = events->decoder->shard;
+    const number_list *flows = newer_of(events, LIST_FLOWS, LIST_OLD_FLOWS);
+    const number_list *ending = newer_of(events, LIST_ENDING_FLOWS, LIST_OLD_ENDING_FLOWS);
+    uint64_t counts = (uint64_t)ending->count << 36 | (uint64_t)flows->count << 8 |
+                      events->counter_count << 4 | events->lists[LIST_INT_VALUES].count;
+    uint64_t hash = key_mix(key_mix(events->hash, events->fields.present), counts);
+    uint32_t shape = shard_find_value(shard, hash);
+    if (!shape)
+        shape = add_shape(events, packet, hash, flows->count, ending->count);
+
+    uint32_t ref = 0;
+    size_t count = 1 + events->number_count + flows->count + ending->count;
+    union event_number *body = shard_add_body(shard, count * sizeof *body, &ref);
+    body++->whole = shape;
+    for (size_t i = 0; i < events->number_count; i++)
+        *body++ = events->numbers[i];
+    for (size_t i = 0; i < flows->count; i++)
+        body++->whole = (int64_t)flows->items[i];
+    for (size_t i = 0; i < ending->count; i++)
+        body++->whole = (int64_t)ending->items[i];
+    shard_emit(shard, events->plan->lane, ts, packet->ordinal, ref);
+}
+
+static void enter_state(struct event_decoder *events, const struct sequence_state *state)
+{
+    const struct sequence_state *last = events->shaper.state;
+    if (!last || last->generation != state->generation || last->losses != state->losses)
+        map_free(&events->counter_totals);
+    events->shaper.state = state;
+    struct bytes defaults =
+        proto_find(state->defaults, TracePacketDefaults_track_event_defaults).bytes;
+    events->default_track = proto_find(defaults, TrackEventDefaults_track_uuid);
+    numbers_read(&events->default_int_tracks, defaults,
+                 TrackEventDefaults_extra_counter_track_uuids);
+    numbers_read(&events->default_double_tracks, defaults,
+                 TrackEventDefaults_extra_double_counter_track_uuids);
+}
+
+static void decode_span(struct event_decoder *events, struct span_reader *reader,
+                        const struct packet_span *span)
+{
+    if (span->state != events->shaper.state)
+        enter_state(events, span->state);
+    const struct packet *packet = &reader->packet;
+    for (span_reader_open(reader, events->decoder, span); span_reader_next(reader);) {
+        int64_t ts = 0;
+        if (packet->field != TracePacket_track_event)
+            continue;
+        if (UNLIKELY(!span->state->sequence->id) && !packet_names_sequence(packet))
+            drop(events, STAT_track_event_missing_sequence_id);
+        else if (read_fields(events, packet->payload) && read_time(events, packet, &ts) &&
+                 read_numbers(events, packet))
+            emit(events, packet, ts);
+    }
+}
+
+static void decode_task(struct decoder *decoder, const void *argument)
+{
+    const struct event_task *task = argument;
+    struct event_decoder events = {.plan = task->plan, .decoder = decoder};
+    struct span_reader reader = {0};
+    shaper_init(&events.shaper, decoder, task->plan->translations);
+    VEC_FOR_EACH (range, &task->ranges)
+        for (const struct packet_span *span = range->first; span < range->end; span++)
+            decode_span(&events, &reader, span);
+    shaper_free(&events.shaper);
+    VEC_FREE(&events.default_int_tracks);
+    VEC_FREE(&events.default_double_tracks);
+    map_free(&events.counter_totals);
+    for (int list = 0; list < LIST_COUNT; list++)
+        VEC_FREE(&events.lists[list]);
+}
+
+static void add_generation(struct import *import, struct span_range spans, size_t bytes)
+{
+    if (!import->tasks.count || VEC_LAST(&import->tasks)->decode != decode_task ||
+        VEC_LAST(&import->tasks)->bytes >= TASK_BYTES) {
+        struct event_task *task = pool_alloc(sizeof *task);
+        task->plan = event_plan(import);
+        import_add_task(import, (struct task){decode_task, task});
+    }
+    struct task *last = VEC_LAST(&import->tasks);
+    VEC_PUSH(&((struct event_task *)last->argument)->ranges, spans);
+    last->bytes += bytes;
+}
+
+static void add_tasks(struct import *import)
+{
+    for (size_t i = 0; i < proto_sequence_count(import); i++) {
+        const struct sequence *sequence = proto_sequence_at(import, i);
+        const struct packet_span *first = sequence->spans.items;
+        size_t bytes = 0;
+        VEC_FOR_EACH (span, &sequence->spans) {
+            bytes += span->packets.size;
+            if (span == VEC_LAST(&sequence->spans) ||
+                span[1].state->generation != span->state->generation) {
+                add_generation(import, (struct span_range){first, span + 1}, bytes);
+                first = span + 1;
+                bytes = 0;
+            }
+        }
+    }
+}
+
+void track_events_begin(struct import *import)
+{
+    *event_plan(import) = (struct event_plan){
+        .lane =
+            sorter_add_lane(import->sorter, (struct lane_spec){event_apply, import, TIES_BY_TAG}),
+        .tracks = declared_tracks(import),
+        .threads = sequence_threads(import),
+        .translations = value_translations(import),
+    };
+    import_on(import, HOOK_SCANNED, add_tasks);
+}

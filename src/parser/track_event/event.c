@@ -1,0 +1,287 @@
+#include "parser/track_event/event.h"
+
+#include "generated/wire/track_event.h"
+#include "parser/model/counters.h"
+#include "parser/model/flows.h"
+#include "parser/model/states.h"
+#include "parser/model/threads.h"
+#include "parser/track_event/fields.h"
+
+static bool has_legacy(const struct event *event, uint32_t field)
+{
+    return event->details && event->details->legacy.present & FIELD_BIT(field);
+}
+
+uint32_t event_track(const struct event *event, enum track_use use)
+{
+    struct import *import = event->import;
+    struct declared_track *declared = event->track;
+    if (!declared)
+        return event->utid == NO_ID ? NO_ID : thread_track(import, event->utid);
+    if (UNLIKELY(!declared->is_open) &&
+        !declared_track_open(import, declared, event->shape->name,
+                             declared->uuid ? event->shape->sequence : NULL))
+        return NO_ID;
+    if (LIKELY(!declared->set))
+        return declared->track;
+    uint32_t track = NO_ID;
+    if (use == USE_BEGIN || use == USE_INSTANT)
+        track = declared_track_begin(import, declared);
+    if (use == USE_END || use == USE_INSTANT)
+        track = declared_track_end(import, declared);
+    return track;
+}
+
+static bool place_on_declared_track(struct event *event)
+{
+    struct import *import = event->import;
+    struct declared_track *declared = event->track;
+    if (UNLIKELY(!declared->is_resolved) && !declared_track_resolve(import, declared))
+        return false;
+    event->utid = declared->utid;
+    event->upid = declared->upid;
+    const struct sequence_thread *writer = event->shape->thread;
+    if (declared->utid == NO_ID && writer) {
+        uint32_t utid = thread_get_in_process(import, (uint32_t)writer->tid, writer->pid);
+        if (declared->upid == NO_ID || thread_process(import, utid) == declared->upid)
+            event->writer_utid = utid;
+    }
+    return true;
+}
+
+/* An event with no uuid is on the thread that it or its sequence names, or on the default track. */
+static bool place_by_ids(struct event *event)
+{
+    const struct sequence_thread *writer = event->shape->thread;
+    bool names_pid = has_legacy(event, TrackEvent_LegacyEvent_pid_override);
+    bool names_tid = has_legacy(event, TrackEvent_LegacyEvent_tid_override);
+    if (!names_pid && !(writer && (names_tid || event->shape->flags & SHAPE_NAMES_NO_TRACK))) {
+        event->track = declared_track_get(event->import, 0);
+        return true;
+    }
+    /* A process's events that name no thread share one with tid -1. */
+    uint32_t pid = names_pid ? event->details->legacy.pid : writer->pid;
+    int64_t tid = names_pid ? -1 : writer->tid;
+    if (names_tid) {
+        tid = event->details->legacy.tid;
+        if (writer && (uint64_t)writer->tid > UINT32_MAX)
+            tid = sandboxed_tid(tid, pid);
+    }
+    if (!pid || !tid)
+        return false;
+    event->track = NULL;
+    event->utid = thread_get_in_process(event->import, tid, pid);
+    event->upid = thread_process(event->import, event->utid);
+    return true;
+}
+
+/* Each of these two returns the numbers after those that it read. */
+
+static const union event_number *add_legacy_usage(struct event *event,
+                                                  const union event_number *number)
+{
+    static const struct track_kind time_kind = {
+        "thread_time", TRACK_OF_COUNTERS, {{"utid"}}, .name = "thread_time"};
+    static const struct track_kind instructions_kind = {
+        "thread_instructions", TRACK_OF_COUNTERS, {{"utid"}}, .name = "thread_instruction_count"};
+    struct import *import = event->import;
+    if (event->shape->flags & SHAPE_HAS_THREAD_TIME)
+        event->thread_ts = number++->whole;
+    if (event->shape->flags & SHAPE_HAS_INSTRUCTIONS)
+        event->instructions = number++->whole;
+    if (event->utid != NO_ID && event->thread_ts != NULL_CELL)
+        counter_add(import, event->ts, track_get(import, &time_kind, DIMENSIONS(event->utid)),
+                    (double)event->thread_ts);
+    if (event->utid != NO_ID && event->instructions != NULL_CELL)
+        counter_add(import, event->ts,
+                    track_get(import, &instructions_kind, DIMENSIONS(event->utid)),
+                    (double)event->instructions);
+    return number;
+}
+
+static int64_t whole_part(double value)
+{
+    return value > -0x1p63 && value < 0x1p63 ? (int64_t)value : NULL_CELL;
+}
+
+static const union event_number *add_extra_counters(struct event *event,
+                                                    const union event_number *number)
+{
+    const struct event_shape *shape = event->shape;
+    for (size_t i = 0; i < shape->counter_count; i++, number++) {
+        struct declared_track *counter = shape->counters[i];
+        if (UNLIKELY(!counter->is_open) &&
+            !declared_track_open(event->import, counter, NULL_STRING, shape->sequence))
+            continue;
+        counter_add(event->import, event->ts, counter->track, number->real);
+        if (counter->measure == MEASURES_THREAD_TIME)
+            event->thread_ts = whole_part(number->real);
+        else if (counter->measure == MEASURES_INSTRUCTIONS)
+            event->instructions = whole_part(number->real);
+    }
+    return number;
+}
+
+void event_add_flows(const struct event *event, const struct slice *slice)
+{
+    if (!slice)
+        return;
+    if (UNLIKELY(event->details))
+        legacy_event_add_flow(event, slice);
+    const union event_number *flow = event->flows;
+    for (uint32_t i = 0; i < event->shape->flow_count; i++, flow++)
+        flow_pass(event->import, slice, (uint64_t)flow->whole);
+    for (uint32_t i = 0; i < event->shape->ending_flow_count; i++, flow++)
+        if (flow_is_active(event->import, (uint64_t)flow->whole))
+            flow_end(event->import, slice, (uint64_t)flow->whole, true);
+}
+
+static bool has_usage(const struct event *event)
+{
+    return event->thread_ts != NULL_CELL || event->instructions != NULL_CELL;
+}
+
+static int64_t usage_since(int64_t now, int64_t start)
+{
+    return now == NULL_CELL || start == NULL_CELL ? NULL_CELL : time_since(now, start);
+}
+
+void event_begin(const struct event *event, uint32_t track, bool is_on_thread)
+{
+    const struct event_shape *shape = event->shape;
+    struct slice *slice = slice_begin(event->import, event->ts, track, shape->category, shape->name);
+    event_add_args(event, slice);
+    if (is_on_thread && has_usage(event))
+        slice_set_thread_start(event->import, slice, event->thread_ts, event->instructions);
+    event_add_flows(event, slice);
+}
+
+void event_end(const struct event *event, uint32_t track, bool is_on_thread)
+{
+    const struct event_shape *shape = event->shape;
+    struct slice *slice = slice_end(event->import, event->ts, track, shape->category, shape->name);
+    event_add_args(event, slice);
+    if (slice && is_on_thread && has_usage(event)) {
+        /* A thread clock that stood still was too coarse to say anything. */
+        int64_t thread_dur = usage_since(event->thread_ts, slice->thread_ts);
+        slice_set_thread_usage(event->import, slice, thread_dur ? thread_dur : NULL_CELL,
+                               usage_since(event->instructions, slice->thread_instruction_count));
+    }
+    event_add_flows(event, slice);
+}
+
+void event_instant(const struct event *event, uint32_t track, bool is_on_thread)
+{
+    const struct event_shape *shape = event->shape;
+    struct import *import = event->import;
+    struct slice *slice = slice_instant(import, event->ts, track, shape->category, shape->name);
+    event_add_args(event, slice);
+    if (is_on_thread && has_usage(event)) {
+        slice_set_thread_start(import, slice, event->thread_ts, event->instructions);
+        slice_set_thread_usage(import, slice, usage_since(event->thread_ts, event->thread_ts),
+                               usage_since(event->instructions, event->instructions));
+    }
+    event_add_flows(event, slice);
+}
+
+static bool apply_slice(const struct event *event, enum track_use use)
+{
+    uint32_t track = event_track(event, use);
+    if (UNLIKELY(track == NO_ID))
+        return false;
+    if (use == USE_BEGIN)
+        event_begin(event, track, event->utid != NO_ID);
+    else if (use == USE_END)
+        event_end(event, track, event->utid != NO_ID);
+    else
+        event_instant(event, track, event->utid != NO_ID);
+    return true;
+}
+
+static bool apply_counter(const struct event *event, double value)
+{
+    struct import *import = event->import;
+    uint32_t track = event_track(event, USE_UNSHARED);
+    if (track == NO_ID)
+        return false;
+    int64_t id = counter_add(import, event->ts, track, value);
+    if (event->details || event->writer_utid != NO_ID)
+        counter_set_args(import, id, args_commit(import->db, event_gather_args(event, NULL)));
+    else if (event->shape->args)
+        counter_set_args(
+            import, id,
+            packed_args_id(import->db, packed_args_at(event->shard, event->shape->args)));
+    return true;
+}
+
+static bool apply_state(const struct event *event)
+{
+    const struct event_shape *shape = event->shape;
+    uint32_t track = event->track ? event_track(event, USE_UNSHARED) : NO_ID;
+    if (track == NO_ID || event->track->identity.content != TRACK_OF_STATES)
+        return false;
+    state_update(event->import, event->ts, track, shape->category, shape->name,
+                 shape->name ? event_gather_args(event, NULL) : NULL);
+    return true;
+}
+
+static bool apply(struct event *event, const union event_number *number)
+{
+    const struct event_shape *shape = event->shape;
+    bool has_phase = has_legacy(event, TrackEvent_LegacyEvent_phase);
+    if (UNLIKELY(!shape->type && !has_phase))
+        return false;
+    if (UNLIKELY(event->details))
+        stats_add(event->import->stats, STAT_interned_data_tokenizer_errors,
+                  event->details->unknown_iids);
+    if (!(shape->track_uuid ? place_on_declared_track(event) : place_by_ids(event)) ||
+        (has_phase && !legacy_event_place(event)))
+        return false;
+    if (shape->flags & (SHAPE_HAS_THREAD_TIME | SHAPE_HAS_INSTRUCTIONS))
+        number = add_legacy_usage(event, number);
+    bool is_counter = shape->type == TrackEvent_TYPE_COUNTER;
+    event->flows = add_extra_counters(event, number + is_counter);
+    if (is_counter)
+        return apply_counter(event, number->real);
+    if (UNLIKELY(shape->type == TrackEvent_TYPE_STATE))
+        return apply_state(event);
+    if (UNLIKELY(has_phase || shape->type > TrackEvent_TYPE_INSTANT))
+        return legacy_event_apply(event);
+    static const enum track_use uses[] = {[TrackEvent_TYPE_SLICE_BEGIN] = USE_BEGIN,
+                                          [TrackEvent_TYPE_SLICE_END] = USE_END,
+                                          [TrackEvent_TYPE_INSTANT] = USE_INSTANT};
+    return apply_slice(event, uses[shape->type]);
+}
+
+static void prepare(struct import *import, struct event_shape *shape,
+                    const struct shard_view *shard)
+{
+    shape->category = packed_text_id(import->db, shard, shape->category);
+    shape->name = packed_text_id(import->db, shard, shape->name);
+    if (!shape->track && shape->track_uuid)
+        shape->track = declared_track_get(import, shape->track_uuid);
+    shape->flags |= SHAPE_HAS_STRING_IDS;
+}
+
+void event_apply(void *import, const struct event_record *record, const struct shard_view *shard)
+{
+    const union event_number *body = shard_body(shard, record->ref);
+    struct event_shape *shape = shard_value(shard, (uint32_t)body->whole);
+    if (!(shape->flags & SHAPE_HAS_STRING_IDS))
+        prepare(import, shape, shard);
+    struct event event = {
+        .import = import,
+        .shard = shard,
+        .shape = shape,
+        .details = shape->details ? shard_value(shard, shape->details) : NULL,
+        .ts = record->ts,
+        .thread_ts = NULL_CELL,
+        .instructions = NULL_CELL,
+        .track = shape->track,
+        .utid = NO_ID,
+        .upid = NO_ID,
+        .writer_utid = NO_ID,
+    };
+    if (UNLIKELY(!apply(&event, body + 1)))
+        import_count(import, STAT_track_event_parser_errors);
+}

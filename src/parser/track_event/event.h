@@ -1,0 +1,58 @@
+/* The merge's part in importing TrackEvents. An event is shared by the files that apply it:
+ * event.c, legacy_events.c for Chrome's older phases, and errands.c for its arguments. */
+#pragma once
+
+#include "parser/model/slices.h"
+#include "parser/track_event/shape.h"
+
+struct event {
+    struct import *import;
+    const struct shard_view *shard;
+    const struct event_shape *shape;     /* Its name and category are string ids. */
+    const struct event_details *details; /* Or NULL. */
+    int64_t ts;
+    int64_t thread_ts, instructions; /* Or NULL_CELL. */
+    const union event_number *flows;
+
+    struct declared_track *track; /* NULL if it is on the own track of its sequence's thread. */
+    uint32_t utid, upid;          /* Whose it is, or NO_ID. */
+    uint32_t writer_utid;         /* Or NO_ID. An argument keeps it where the track does not. */
+};
+
+/* What a row for the event does on a track that siblings share. */
+enum track_use { USE_BEGIN, USE_END, USE_INSTANT, USE_UNSHARED };
+
+/* The lane's handler. Its context is the import. */
+void event_apply(void *import, const struct event_record *record, const struct shard_view *shard);
+
+/* NO_ID if the event's track cannot be used. */
+uint32_t event_track(const struct event *event, enum track_use use);
+
+/* Adds the slice of an event on a known track, with its arguments, thread time and flows. */
+void event_begin(const struct event *event, uint32_t track, bool is_on_thread);
+void event_end(const struct event *event, uint32_t track, bool is_on_thread);
+void event_instant(const struct event *event, uint32_t track, bool is_on_thread);
+void event_add_flows(const struct event *event, const struct slice *slice);
+
+/* For events with a legacy part. The first two are false if the event is faulty. */
+bool legacy_event_place(struct event *event);
+bool legacy_event_apply(const struct event *event);
+void legacy_event_add_flow(const struct event *event, const struct slice *slice);
+
+/* Runs the event's errands and returns all its arguments, in a list that lasts until the next call.
+ * `slice` is the one that they are for, or NULL. */
+struct arg_list *event_gather_args(const struct event *event, const struct slice *slice);
+
+/* Gives the event's arguments to a slice, which may be NULL. */
+static inline void event_add_args(const struct event *event, struct slice *slice)
+{
+    if (!slice)
+        return;
+    bool continues_arrays =
+        event->shape->flags & SHAPE_HAS_ARRAYS && (slice->packed || slice->args.count);
+    bool has_errands = event->details && event->details->errand_count;
+    if (UNLIKELY(has_errands || continues_arrays || event->writer_utid != NO_ID))
+        slice_add_args(event->import, slice, event_gather_args(event, slice));
+    else if (event->shape->args)
+        slice_add_packed(event->import, slice, packed_args_at(event->shard, event->shape->args));
+}

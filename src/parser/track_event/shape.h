@@ -1,0 +1,87 @@
+/* A TrackEvent on its way from a worker to the merge.
+ *
+ * Most events repeat an earlier one except for a few numbers. So what repeats is decoded once, into
+ * a shape, which is a shard value, and an event's body holds only 8-byte numbers:
+ *
+ *     the shape's ref | thread time? | instructions? | counter value? | extra counter values |
+ *     flow ids | ids of flows that end
+ */
+#pragma once
+
+#include "parser/track_event/declared_tracks.h"
+#include "parser/track_event/sequence_threads.h"
+
+enum { EXTRA_COUNTERS_MAX = 8 };
+
+union event_number {
+    int64_t whole;
+    double real;
+};
+
+enum shape_flag {
+    SHAPE_HAS_THREAD_TIME = 1,
+    SHAPE_HAS_INSTRUCTIONS = 2,
+    SHAPE_NAMES_NO_TRACK = 4, /* So it belongs to its sequence's thread, if there is one. */
+    SHAPE_HAS_ARRAYS = 8,     /* In debug annotations. */
+    SHAPE_HAS_STRING_IDS = 16,
+};
+
+struct event_shape {
+    struct declared_track *track; /* NULL until the merge if it has no descriptor. */
+    uint64_t track_uuid;
+    const struct sequence *sequence;
+    const struct sequence_thread *thread; /* Or NULL. */
+    uint32_t name, category;              /* Packed texts, which the merge replaces by string ids. */
+    uint32_t args;                        /* Packed. */
+    uint32_t details;                     /* The ref of a struct event_details, for few events. */
+    uint32_t flow_count, ending_flow_count;
+    uint8_t type; /* TrackEvent.Type */
+    uint8_t flags;
+    uint8_t counter_count;
+    struct declared_track *counters[];
+};
+
+/* The fields of a TrackEvent.LegacyEvent. */
+struct legacy_event {
+    uint64_t present; /* A FIELD_BIT() for each. */
+    int64_t dur, thread_dur, instruction_delta;
+    uint64_t id, bind_id;
+    uint32_t id_scope; /* A packed text. */
+    uint32_t pid, tid;
+    char phase;
+    uint8_t flow_direction, instant_scope;
+    bool binds_to_enclosing;
+};
+
+/* Work on an event's arguments that needs the merge. It is done only if the event gets its row. */
+enum errand_kind {
+    ERRAND_COUNT, /* `key` is the counter, and `number` the amount. */
+    ERRAND_UPID_ARG,
+    ERRAND_UTID_ARG,
+    ERRAND_LIST_PROCESS,
+    ERRAND_LOG,
+    ERRAND_CALLSTACK,
+    ERRAND_INLINE_CALLSTACK,
+    ERRAND_MOJO_METHOD,
+    ERRAND_GPU_FLOWS,
+    ERRAND_PROCESS_START,
+    ERRAND_PROCESS_DEATH,
+    ERRAND_KINDS
+};
+
+struct errand {
+    enum errand_kind kind;
+    uint32_t key, flat_key; /* Packed texts. */
+    int64_t number;
+    struct bytes message; /* In the trace. */
+};
+
+struct event_details {
+    const struct sequence_state *state;
+    struct legacy_event legacy;
+    struct bytes first_annotation; /* Of a legacy metadata event. */
+    uint32_t unknown_iids; /* In its name and categories. */
+    bool args_are_consumed; /* An errand takes their place. */
+    size_t errand_count;
+    struct errand errands[];
+};
