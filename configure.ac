@@ -17,6 +17,7 @@ AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protoc-c is missing (Debian: protobu
 
 PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.35])
 PKG_CHECK_MODULES([DEPS], [libuv libprotobuf-c libzstd zlib libarchive libxxhash yajl])
+AC_SEARCH_LIBS([__b64_ntop], [resolv])
 PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes], [have_criterion=no])
 AM_CONDITIONAL([HAVE_CRITERION], [test "$have_criterion" = yes])
 

@@ -24,3 +24,11 @@ void *import_new_state(struct import *import, unsigned *slot, size_t size)
         fatal("IMPORT_STATES_MAX is too small");
     return import->states[*slot] = pool_alloc(size);
 }
+
+void import_count_corrupt(const struct import *import, struct stats *stats, struct bytes skipped)
+{
+    /* Bytes from a compressed packet have no offset in the trace. */
+    uintptr_t offset = (uintptr_t)skipped.data - (uintptr_t)import->trace.data;
+    *stats_at(stats, STAT_tracemill_corrupt_bytes,
+              offset < import->trace.size ? (int64_t)offset : -1) += (int64_t)skipped.size;
+}

@@ -31,6 +31,15 @@ struct task {
     size_t bytes; /* How much input it covers. Larger tasks start first. */
 };
 
+/* What the pipeline lends to the scan. */
+struct scan_host {
+    struct uv_loop_s *loop;
+    size_t memory;           /* For decompressed packets. */
+    uint64_t expansion_left; /* See tokenizer/limits.h. */
+    void (*progress)(void *context, double share);
+    void *context;
+};
+
 enum import_hook {
     HOOK_SCANNED, /* The last chance to add lanes and tasks. */
     HOOK_DECODED, /* The last chance to emit events. */
@@ -49,6 +58,8 @@ struct import {
     struct shard *shard; /* For events that the scan itself emits. */
     struct clock_graph *clocks;
     struct descriptor_pool *descriptors;
+    struct bytes trace;
+    const struct scan_host *host;
     VEC(struct task) tasks;
     VEC(import_callback *) hooks[HOOK_COUNT];
     void *states[IMPORT_STATES_MAX];
@@ -68,6 +79,9 @@ static inline void import_count(struct import *import, enum stat_name name)
 {
     stats_raise(import->stats, name);
 }
+
+/* Counts bytes of the trace that were unreadable, under their offset. Workers may call it too. */
+void import_count_corrupt(const struct import *import, struct stats *stats, struct bytes skipped);
 
 void *import_new_state(struct import *import, unsigned *slot, size_t size);
 

@@ -27,13 +27,19 @@ enum lane_ties sorter_lane_ties(const struct sorter *sorter, uint32_t lane)
     return sorter->lanes.items[lane].spec.ties;
 }
 
-void sorter_add_run(struct sorter *sorter, const struct shard_view *shard, struct shard_run run)
+void sorter_add_shard(struct sorter *sorter, char *const parts[SHARD_PARTS],
+                      const struct shard_run *runs, size_t run_count)
 {
-    struct lane *lane = &sorter->lanes.items[run.lane];
-    const struct event_record *first = shard->records + run.first;
-    VEC_PUSH(&lane->runs, (struct run){first, first + run.count, shard,
-                                       (uint64_t)run.task << 32 | lane->runs.count});
-    sorter->event_count += run.count;
+    struct shard_view *shard = pool_alloc(sizeof *shard);
+    *shard = (struct shard_view){(const struct event_record *)parts[SHARD_RECORDS],
+                                 parts[SHARD_BODIES], parts[SHARD_VALUES]};
+    for (size_t i = 0; i < run_count; i++) {
+        const struct event_record *first = shard->records + runs[i].first;
+        /* All runs of a task are in one shard, in the order they were made. */
+        struct run run = {first, first + runs[i].count, shard, (uint64_t)runs[i].task << 32 | i};
+        VEC_PUSH(&sorter->lanes.items[runs[i].lane].runs, run);
+        sorter->event_count += runs[i].count;
+    }
 }
 
 static ALWAYS_INLINE bool precedes(const struct lane *lane, const struct run *a,

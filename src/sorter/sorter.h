@@ -32,8 +32,9 @@ uint32_t sorter_add_lane(struct sorter *sorter, struct lane_spec spec);
 
 enum lane_ties sorter_lane_ties(const struct sorter *sorter, uint32_t lane);
 
-/* The view must last until the merge ends. A task's runs are added in the order they were made. */
-void sorter_add_run(struct sorter *sorter, const struct shard_view *shard, struct shard_run run);
+/* Takes a finished shard: its parts, which must last until the merge ends, and its runs. */
+void sorter_add_shard(struct sorter *sorter, char *const parts[SHARD_PARTS],
+                      const struct shard_run *runs, size_t run_count);
 
 /* Applies every event. `progress` is told now and then how many are done. */
 void sorter_merge(struct sorter *sorter, void (*progress)(void *context, uint64_t done),

@@ -43,8 +43,7 @@ static void fill_string_table(struct table *table, const struct strings *strings
         *(int64_t *)table_add(table, sizeof id) = id;
 }
 
-/* Returns each table's root page. */
-static const uint32_t *write_trees(struct database *db, const struct page_file *file)
+const uint32_t *database_write_pages(struct database *db, const struct page_file *file)
 {
     size_t count = db->schema->table_count;
     uint32_t *roots = pool_alloc(count * sizeof *roots);
@@ -70,6 +69,7 @@ static const uint32_t *write_trees(struct database *db, const struct page_file *
         VEC_FREE(&leaves);
     }
     btree_writer_flush(writer);
+    page_file_write_header(file, DATABASE_APPLICATION_ID, DATABASE_FORMAT_VERSION);
     return roots;
 }
 
@@ -142,12 +142,9 @@ static bool execute(sqlite3 *file, const char *sql)
     return sqlite3_exec(file, sql, NULL, NULL, NULL) == SQLITE_OK;
 }
 
-bool database_finish(struct database *db, const struct page_file *pages, const char *path,
-                     struct error *error)
+bool database_finish(const struct database *db, const uint32_t *roots, const char *path,
+                     const char *name, struct error *error)
 {
-    const uint32_t *roots = write_trees(db, pages);
-    page_file_write_header(pages, DATABASE_APPLICATION_ID, DATABASE_FORMAT_VERSION);
-
     /* Nobody else knows of the file yet, so it needs no journal and no locks. */
     sqlite3 *file = NULL;
     bool done =
@@ -161,7 +158,7 @@ bool database_finish(struct database *db, const struct page_file *pages, const c
         done = apply_late_changes(file, &db->tables[i]);
     done = done && execute(file, "COMMIT");
     if (!done)
-        fail(error, "cannot write %s: %s", pages->name,
+        fail(error, "cannot write %s: %s", name,
              sqlite3_system_errno(file) ? strerror(sqlite3_system_errno(file))
                                         : sqlite3_errmsg(file));
     sqlite3_close(file);

@@ -1,6 +1,7 @@
 /* A database under construction: its tables, strings and argument sets.
  *
- * Call order: database_init(); add rows; database_finish(). It lives in pool memory. */
+ * Call order: database_init(); add rows; database_write_pages(); database_finish(). It lives in
+ * pool memory. */
 #pragma once
 
 #include "base/error.h"
@@ -26,10 +27,14 @@ struct database {
 void database_init(struct database *db, const struct schema *schema,
                    const struct block_exchange *exchange);
 
-/* Writes the remaining pages to `file`, which is open at `path`, and has libsqlite3 add the schema
- * and the late changes. A table named _string is filled with the strings. */
-bool database_finish(struct database *db, const struct page_file *file, const char *path,
-                     struct error *error);
+/* Writes all remaining pages, and returns each table's root. A table named _string is first filled
+ * with the strings. */
+const uint32_t *database_write_pages(struct database *db, const struct page_file *file);
+
+/* Has libsqlite3 add the schema and the late changes to the file at `path`. Errors call it `name`.
+ */
+bool database_finish(const struct database *db, const uint32_t *roots, const char *path,
+                     const char *name, struct error *error);
 
 /* The rows in all tables. */
 int64_t database_row_count(const struct database *db);

@@ -29,12 +29,18 @@ struct sequence_state {
     bool valid;      /* Cleared at some point, with no loss since. */
 };
 
+enum { LOSS_CAUSE_BITS = 9 };
+
 struct sequence {
     uint32_t id;
     bool has_first_packet;              /* A packet said first_packet_on_sequence. */
     const struct sequence_state *state; /* As far as the scan has come. */
     VEC(struct packet_span) spans;      /* Its packets that are marked `decoded`. */
     size_t span_bytes;
+    uint32_t gaps_seen; /* Corrupt regions of the file that its state has allowed for. */
+    uint32_t drops, drops_by_cause[LOSS_CAUSE_BITS];
+    uint64_t packets_needing_state, packets_skipped;
+    struct clock *clock; /* The last that a `decoded` packet used. */
 };
 
 /* The interned message, or absent. Of two with one iid in a generation, the first holds. The index

@@ -1,0 +1,207 @@
+#include "pipeline/convert.h"
+#include "base/file.h"
+#include "base/units.h"
+#include "cli/command.h"
+#include "query/summary.h"
+#include "storage/open.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define REDRAW_SECONDS 0.1
+#define CLEAR_LINE "\r\033[K"
+
+struct request {
+    struct convert_options options;
+    const char *input;
+    bool strict, quiet, timings;
+};
+
+static const struct {
+    const char *name, *activity;
+    bool is_spread; /* Over workers or threads. */
+} stages[STAGE_COUNT] = {
+    [STAGE_INPUT] = {"input", "reading", false},
+    [STAGE_TOKENIZE] = {"tokenize", "scanning", false},
+    [STAGE_DECODE] = {"decode", "decoding", true},
+    [STAGE_MERGE] = {"merge", "merging", false},
+    [STAGE_PAGES] = {"pages", "writing", true},
+    [STAGE_FINISH] = {"finish", "finishing", false},
+};
+
+static struct request read_request(const struct command *command, int argc, char **argv)
+{
+    enum { MEMORY = 256, SCRATCH, STRICT, NO_SYNC, TIMINGS };
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'},
+        {"jobs", required_argument, NULL, 'j'},
+        {"memory", required_argument, NULL, MEMORY},
+        {"scratch", required_argument, NULL, SCRATCH},
+        {"strict", no_argument, NULL, STRICT},
+        {"no-sync", no_argument, NULL, NO_SYNC},
+        {"quiet", no_argument, NULL, 'q'},
+        {"timings", no_argument, NULL, TIMINGS},
+        {0},
+    };
+    struct request request = {.options.sync = true};
+    for (int option; (option = next_option(command, argc, argv, "o:j:q", options)) != -1;) {
+        switch (option) {
+        case 'o':
+            request.options.output = optarg;
+            break;
+        case 'j':
+            request.options.jobs = option_jobs(command);
+            break;
+        case 'q':
+            request.quiet = true;
+            break;
+        case MEMORY:
+            request.options.memory = option_size(command, "--memory");
+            break;
+        case SCRATCH:
+            request.options.scratch = optarg;
+            break;
+        case STRICT:
+            request.strict = true;
+            break;
+        case NO_SYNC:
+            request.options.sync = false;
+            break;
+        default:
+            request.timings = true;
+            break;
+        }
+    }
+    if (argc - optind != 1)
+        usage_error(command, argc == optind
+                                 ? "name the trace to convert"
+                                 : "convert takes one trace; 'tracemill batch' takes many");
+    if (!request.options.output || !*request.options.output || !strcmp(request.options.output, "-"))
+        usage_error(command, "name the database file to write with -o");
+    request.input = argv[optind];
+    return request;
+}
+
+static bool open_input(struct request *request, struct error *error)
+{
+    bool is_standard_input = !strcmp(request->input, "-");
+    const char *name = request->options.input_name =
+        is_standard_input ? "standard input" : request->input;
+    int fd = request->options.input =
+        is_standard_input ? STDIN_FILENO : open(name, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) != 0)
+        return fail_errno(error, "%s", name);
+    if (S_ISDIR(status.st_mode))
+        return fail(error, "%s: it is a folder; 'tracemill batch' converts a folder of traces",
+                    name);
+    return true;
+}
+
+static bool check_scratch(const char *folder, struct error *error)
+{
+    int fd = folder ? file_open_unnamed(folder) : -1;
+    if (fd >= 0)
+        close(fd);
+    return !folder || fd >= 0 || fail_errno(error, "cannot write scratch data in %s", folder);
+}
+
+static void draw_progress(void *context, enum convert_stage stage, double share)
+{
+    double *drawn_at = context, now = monotonic_seconds();
+    if (now - *drawn_at < REDRAW_SECONDS)
+        return;
+    *drawn_at = now;
+    fprintf(stderr, share > 0 ? CLEAR_LINE "%s %3.0f%%" : CLEAR_LINE "%s", stages[stage].activity,
+            share * 100);
+}
+
+static void print_timings(const struct convert_result *result)
+{
+    double total = 0, serial = 0;
+    for (size_t stage = 0; stage < STAGE_COUNT; stage++) {
+        total += result->cpu_seconds[stage];
+        serial += stages[stage].is_spread ? 0 : result->cpu_seconds[stage];
+    }
+    fprintf(stderr, "%-9s %8s %6s\n", "stage", "CPU s", "share");
+    for (size_t stage = 0; stage < STAGE_COUNT; stage++)
+        fprintf(stderr, "%-9s %8.3f %5.1f%%  %s\n", stages[stage].name, result->cpu_seconds[stage],
+                100 * result->cpu_seconds[stage] / total,
+                stages[stage].is_spread ? "parallel" : "serial");
+    fprintf(stderr, "%-9s %8.3f %5.1f%%\n%-9s %8.3f  in %.3f s, with %u workers\n", "serial",
+            serial, 100 * serial / total, "total", total, result->seconds, result->workers);
+}
+
+static int summarize(const struct request *request, const struct convert_result *result)
+{
+    if (!request->quiet) {
+        fputs("Wrote ", stderr);
+        print_printable(stderr, bytes_of(request->options.output));
+        fprintf(stderr, ": %s rows, %s, in %s.\n", format_count(result->rows).text,
+                format_size(result->output_bytes).text, format_seconds(result->seconds).text);
+    }
+    int problems = 0;
+    if (!request->quiet || request->strict) {
+        struct error error;
+        sqlite3 *db = database_open_readonly(request->options.output, &error);
+        if (!db)
+            return report_failure(&error);
+        problems = summary_print_problems(db, request->quiet ? NULL : stderr);
+        sqlite3_close(db);
+    }
+    if (request->timings)
+        print_timings(result);
+    if (!request->strict || !problems)
+        return EXIT_DONE;
+    struct error error;
+    fail(&error,
+         "%s: the trace has errors or lost data, which --strict does not allow; %s was written all "
+         "the same",
+         request->options.input_name, request->options.output);
+    return report_failure(&error);
+}
+
+static int run_convert(const struct command *command, int argc, char **argv)
+{
+    struct request request = read_request(command, argc, argv);
+    struct convert_result result;
+    if (!open_input(&request, &result.error) ||
+        !check_scratch(request.options.scratch, &result.error))
+        return report_failure(&result.error);
+    double drawn_at = monotonic_seconds();
+    if (!request.quiet && isatty(STDERR_FILENO)) {
+        request.options.progress = draw_progress;
+        request.options.progress_context = &drawn_at;
+    }
+    enum convert_outcome outcome = convert_trace(&request.options, &result);
+    if (request.options.progress)
+        fputs(CLEAR_LINE, stderr);
+    return outcome == CONVERT_WRITTEN ? summarize(&request, &result)
+                                      : report_failure(&result.error);
+}
+
+const struct command convert_command = {
+    "convert",
+    "turn one trace into a SQLite database",
+    "usage: tracemill convert TRACE -o OUT.db [OPTION]...\n"
+    "\n"
+    "TRACE is told by its content, and may be compressed or the one trace in an archive.\n"
+    "'-' reads standard input. OUT.db is replaced only once the new database is whole.\n"
+    "\n"
+    "  -o, --output FILE  the database to write\n"
+    "  -j, --jobs N       worker processes (default: one for each core)\n"
+    "      --memory SIZE  memory to use before spilling to scratch files (default: 384M)\n"
+    "      --scratch DIR  where to spill (default: the folder of OUT.db)\n"
+    "      --strict       exit with 1 if any error or data-loss counter is set\n"
+    "      --no-sync      do not wait for the database to reach the disk\n"
+    "  -q, --quiet        no progress and no summary\n"
+    "      --timings      print the CPU time of each stage\n"
+    "\n"
+    "Exit status: 0 if a database was written, 1 if not, 2 for bad usage.\n"
+    "\n"
+    "Examples:\n"
+    "  tracemill convert trace.pftrace -o trace.db\n"
+    "  adb exec-out cat /data/misc/perfetto-traces/t | tracemill convert - -o t.db --strict\n",
+    run_convert,
+};

@@ -1,0 +1,18 @@
+#include "parser/format.h"
+
+extern const struct trace_format proto_format, damaged_proto_format;
+
+/* The first that recognizes the content reads it. A protobuf trace starts with a line feed, so text
+ * formats come after the sure test for one, and before the lenient test. */
+static const struct trace_format *const formats[] = {
+    &proto_format,
+    &damaged_proto_format,
+};
+
+const struct trace_format *trace_format_of(struct bytes trace)
+{
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i]->recognizes(trace))
+            return formats[i];
+    return NULL;
+}

@@ -1,0 +1,291 @@
+/* The scan of a protobuf trace: one pass that gives each packet to its families. */
+#include "parser/format.h"
+#include "parser/model/machine.h"
+#include "parser/model/threads.h"
+#include "parser/proto/families.h"
+#include "parser/proto/packet_time.h"
+#include "parser/proto/schedule.h"
+#include "parser/proto/sequences.h"
+#include "parser/proto/span.h"
+#include "tokenizer/packet_stream.h"
+
+enum { PROGRESS_EVERY = 1 << 16 };
+
+/* A packet whose clock was unknown when it was met. It is tried again at the end. */
+struct deferred {
+    struct bytes framed;
+    const struct sequence_state *state;
+};
+
+struct scan {
+    struct import *import;
+    struct sequences *sequences;
+    struct schedule *schedule;
+    struct packet_time *time;
+    uint32_t ordinal;
+    uint32_t host_machine;
+    bool knows_host, is_at_end;
+    VEC(struct deferred) deferred;
+};
+
+static void count_fault(void *context, enum stream_fault fault, uint64_t offset, uint64_t size)
+{
+    struct scan *scan = context;
+    struct stats *stats = scan->import->stats;
+    switch (fault) {
+    case STREAM_MALFORMED_PACKET:
+        stats_raise(stats, STAT_tracemill_malformed_packets);
+        *stats_at(stats, STAT_tracemill_corrupt_bytes, (int64_t)offset) += (int64_t)size;
+        return; /* It costs only itself. */
+    case STREAM_CORRUPT:
+        *stats_at(stats, STAT_tracemill_corrupt_bytes, (int64_t)offset) += (int64_t)size;
+        break;
+    case STREAM_CUT_OFF:
+        stats_set(stats, STAT_tracemill_truncated_at, (int64_t)offset);
+        break;
+    case STREAM_BAD_COMPRESSED_PACKET:
+        ++*stats_at(stats, STAT_tracemill_compressed_data_damaged, (int64_t)offset);
+        break;
+    case STREAM_PAST_LIMIT:
+        stats_raise(stats, STAT_tracemill_packets_past_limit);
+        break;
+    }
+    sequences_note_gap(scan->sequences);
+}
+
+/* The machine that speaks first is the one that is imported. */
+static ALWAYS_INLINE bool is_from_host(struct scan *scan, const struct envelope *envelope)
+{
+    if (UNLIKELY(!scan->knows_host && !envelope->is_marker)) {
+        scan->knows_host = true;
+        scan->host_machine = envelope->machine;
+        host_machine(scan->import)->raw_id = envelope->machine;
+    }
+    if (LIKELY(!envelope->machine || envelope->machine == scan->host_machine))
+        return true;
+    ++*stats_at(scan->import->stats, STAT_tracemill_other_machine_packets, envelope->machine);
+    return false;
+}
+
+static ALWAYS_INLINE uint32_t implied_clock(const struct scan *scan,
+                                            const struct sequence_state *state)
+{
+    return state->default_clock ? state->default_clock : scan->time->default_clock;
+}
+
+static struct packet packet_of(const struct scan *scan, const struct frame *frame,
+                               const struct sequence_state *state)
+{
+    return (struct packet){.whole = frame->packet,
+                           .ordinal = scan->ordinal,
+                           .ts = frame->envelope.has_ts ? frame->envelope.ts
+                                                        : scan->schedule->latest_ts,
+                           .has_ts = frame->envelope.has_ts,
+                           .horizon = scan->import->clocks->snapshot_count,
+                           .epoch = (uint32_t)scan->schedule->untimed.count,
+                           .state = state};
+}
+
+static void call_families(struct import *import, struct packet *packet,
+                          const struct envelope *envelope, bool timeless)
+{
+    for (uint32_t i = 0; i < envelope->payload_count; i++) {
+        const struct field_families *all = families_of(envelope->payloads[i].field);
+        packet->field = envelope->payloads[i].field;
+        packet->payload = envelope->payloads[i].bytes;
+        for (size_t at = 0; all && all->families[at]; at++) {
+            const struct packet_family *family = all->families[at];
+            if (family->timeless == timeless && family->scan)
+                family->scan(import, packet);
+            if (family->timeless == timeless && family->apply)
+                packet_schedule(import, packet, family->apply);
+        }
+    }
+}
+
+/* Extends the sequence's last span if a worker would read the packet rightly as part of it. */
+static ALWAYS_INLINE void file_in_span(struct scan *scan, const struct frame *frame,
+                                       const struct sequence_state *state,
+                                       uint32_t incremental_clock, int64_t incremental_ns)
+{
+    struct sequence *sequence = state->sequence;
+    struct packet_span *last = sequence->spans.count ? VEC_LAST(&sequence->spans) : NULL;
+    uint32_t epoch = (uint32_t)scan->schedule->untimed.count,
+             horizon = scan->import->clocks->snapshot_count;
+    sequence->span_bytes += frame->framed.size;
+    if (LIKELY(last && last->packets.data + last->packets.size == frame->framed.data &&
+               last->state == state && last->epoch == epoch && last->horizon == horizon)) {
+        if (!last->incremental_clock) {
+            last->incremental_clock = incremental_clock;
+            last->incremental_ns = incremental_ns;
+        }
+        if (!incremental_clock || incremental_clock == last->incremental_clock) {
+            last->packets.size += frame->framed.size;
+            return;
+        }
+    }
+    VEC_PUSH(&sequence->spans,
+             (struct packet_span){frame->framed, state, scan->ordinal, horizon, epoch,
+                                  implied_clock(scan, state), incremental_clock, incremental_ns});
+}
+
+static void defer_or_drop(struct scan *scan, const struct frame *frame,
+                          const struct sequence_state *state, enum clock_fault fault)
+{
+    if (scan->is_at_end)
+        packet_time_count_loss(scan->import->stats, fault);
+    else
+        VEC_PUSH(&scan->deferred, (struct deferred){frame->framed, state});
+}
+
+/* Chrome once wrote these without saying that they are in monotonic time. */
+static bool is_old_chrome_packet(const struct envelope *envelope, uint32_t clock)
+{
+    uint32_t field = envelope->payload_count ? envelope->payloads[0].field : 0;
+    return (field == TracePacket_chrome_events || field == TracePacket_chrome_metadata) &&
+           (!clock || clock == CLOCK_KEY_MONOTONIC);
+}
+
+/* For packets that the coordinator handles, and any whose clock is not plain to see. */
+static void dispatch(struct scan *scan, const struct frame *frame,
+                     const struct sequence_state *state, bool is_decoded)
+{
+    struct import *import = scan->import;
+    const struct envelope *envelope = &frame->envelope;
+    uint32_t id = !envelope->has_ts ? 0
+                  : envelope->clock ? envelope->clock
+                                    : implied_clock(scan, state);
+    const struct clock *clock =
+        clock_graph_find(import->clocks, clock_key_of(id, state->sequence->id));
+    int64_t incremental_ns = clock ? clock->last_ns : 0;
+    struct packet packet = packet_of(scan, frame, state);
+    if (envelope->has_ts && is_old_chrome_packet(envelope, id)) {
+        packet_convert_time(import, &packet, CLOCK_KEY_MONOTONIC, &packet.ts);
+    } else if (id) {
+        enum clock_fault fault = packet_time_try(import, &packet, id, &packet.ts);
+        if (fault) {
+            defer_or_drop(scan, frame, state, fault);
+            return;
+        }
+    }
+    packet.horizon = import->clocks->snapshot_count;
+    scan->schedule->latest_ts = MAX(scan->schedule->latest_ts, packet.ts);
+    if (is_decoded)
+        file_in_span(scan, frame, state, clock && clock->incremental ? id : 0, incremental_ns);
+    call_families(import, &packet, envelope, false);
+}
+
+/* The path of nearly every packet of a large trace: the worker will convert its time. */
+static ALWAYS_INLINE void dispatch_to_worker(struct scan *scan, const struct frame *frame,
+                                             const struct sequence_state *state)
+{
+    const struct envelope *envelope = &frame->envelope;
+    uint32_t id = !envelope->has_ts ? 0
+                  : envelope->clock ? envelope->clock
+                                    : implied_clock(scan, state);
+    struct clock *clock = NULL;
+    if (id) {
+        struct sequence *sequence = state->sequence;
+        if (UNLIKELY(!sequence->clock || (uint32_t)sequence->clock->key != id))
+            sequence->clock =
+                clock_graph_find(scan->import->clocks, clock_key_of(id, sequence->id));
+        clock = sequence->clock;
+        if (UNLIKELY(!clock || !scan->time->is_settled)) {
+            dispatch(scan, frame, state, true);
+            return;
+        }
+    }
+    bool is_incremental = clock && clock->incremental;
+    file_in_span(scan, frame, state, is_incremental ? id : 0, is_incremental ? clock->last_ns : 0);
+    if (is_incremental)
+        clock->last_ns += envelope->ts * clock->unit_ns;
+}
+
+/* What the families of all the packet's payloads want, together. */
+static ALWAYS_INLINE struct field_families wants_of(struct scan *scan,
+                                                    const struct envelope *envelope)
+{
+    struct field_families wants = {.any_timed = !envelope->payload_count};
+    for (uint32_t i = 0; i < envelope->payload_count; i++) {
+        const struct field_families *all = families_of(envelope->payloads[i].field);
+        if (UNLIKELY(!all && !scan->is_at_end))
+            ++*stats_at(scan->import->stats, STAT_tracemill_packets_not_imported,
+                        envelope->payloads[i].field);
+        wants.any_timed |= !all || all->any_timed;
+        wants.any_timeless |= all && all->any_timeless;
+        wants.any_decoded |= all && all->any_decoded;
+        wants.any_handler |= all && all->any_handler;
+    }
+    return wants;
+}
+
+static ALWAYS_INLINE bool has_state_it_needs(struct import *import, struct sequence *sequence,
+                                             const struct envelope *envelope)
+{
+    if (!(envelope->flags & TracePacket_SEQ_NEEDS_INCREMENTAL_STATE))
+        return true;
+    sequence->packets_needing_state++;
+    if (LIKELY(sequence->state->valid))
+        return true;
+    sequence->packets_skipped++;
+    import_count(import, STAT_packet_skipped_seq_needs_incremental_state_invalid);
+    return false;
+}
+
+static ALWAYS_INLINE void scan_packet(struct scan *scan, const struct frame *frame)
+{
+    const struct envelope *envelope = &frame->envelope;
+    scan->ordinal++;
+    if (UNLIKELY(!frame->packet.size || !is_from_host(scan, envelope)))
+        return;
+    struct sequence *sequence = sequences_advance(scan->import, scan->sequences, envelope);
+    struct field_families wants = wants_of(scan, envelope);
+    if (UNLIKELY(wants.any_timeless)) {
+        struct packet packet = packet_of(scan, frame, sequence->state);
+        call_families(scan->import, &packet, envelope, true);
+    }
+    if (!wants.any_timed || !has_state_it_needs(scan->import, sequence, envelope))
+        return;
+    if (wants.any_decoded && !wants.any_handler)
+        dispatch_to_worker(scan, frame, sequence->state);
+    else
+        dispatch(scan, frame, sequence->state, wants.any_decoded);
+}
+
+static void retry_deferred(struct scan *scan)
+{
+    scan->is_at_end = true;
+    VEC_FOR_EACH (deferred, &scan->deferred) {
+        struct frame frame;
+        scan->ordinal++;
+        if (frame_take(&deferred->framed, &frame) == FRAME_PACKET)
+            dispatch(scan, &frame, deferred->state, wants_of(scan, &frame.envelope).any_decoded);
+    }
+}
+
+static bool scan_trace(struct import *import, struct bytes trace, struct error *error)
+{
+    const struct scan_host *host = import->host;
+    threads_reserve_idle(import);
+    struct scan scan = {import, sequences_of(import), schedule_begin(import),
+                        packet_time_of(import)};
+    struct packet_stream stream;
+    packet_stream_open(&stream, trace,
+                       &(struct packet_stream_options){host->loop, host->memory,
+                                                       host->expansion_left, count_fault, &scan});
+    for (struct frame frame; packet_stream_next(&stream, &frame);) {
+        if (UNLIKELY(scan.ordinal % PROGRESS_EVERY == 0))
+            host->progress(host->context,
+                           (double)packet_stream_offset(&stream) / (double)trace.size);
+        scan_packet(&scan, &frame);
+    }
+    packet_stream_close(&stream);
+    if (!scan.ordinal)
+        return fail(error, "it looks like a trace, but not one of its packets can be read");
+    retry_deferred(&scan);
+    import_on(import, HOOK_SCANNED, schedule_close);
+    return true;
+}
+
+const struct trace_format proto_format = {"proto", frames_start_here, scan_trace};
+const struct trace_format damaged_proto_format = {"proto", frames_start_nearby, scan_trace};

@@ -1,0 +1,79 @@
+#include "parser/proto/schedule.h"
+
+#include <stdatomic.h>
+
+struct scheduled {
+    packet_handler *apply;
+    struct packet packet;
+};
+
+struct untimed {
+    int64_t latest_ts; /* As far as the scan knew. */
+    uint32_t ordinal, ref;
+};
+
+IMPORT_STATE(schedule_of, struct schedule)
+
+static void apply_scheduled(void *import, const struct event_record *event,
+                            const struct shard_view *shard)
+{
+    struct scheduled scheduled = *(const struct scheduled *)shard_body(shard, event->ref);
+    scheduled.packet.ts = event->ts;
+    scheduled.packet.horizon = HORIZON_ALL;
+    scheduled.apply(import, &scheduled.packet);
+}
+
+void packet_schedule(struct import *import, const struct packet *packet, packet_handler *apply)
+{
+    struct schedule *schedule = schedule_of(import);
+    uint32_t ref = 0;
+    *(struct scheduled *)shard_add_body(import->shard, sizeof(struct scheduled), &ref) =
+        (struct scheduled){apply, *packet};
+    if (packet->has_ts) {
+        schedule->latest_ts = MAX(schedule->latest_ts, packet->ts);
+        shard_emit(import->shard, schedule->lane, packet->ts, packet->ordinal, ref);
+    } else {
+        VEC_PUSH(&schedule->untimed, (struct untimed){schedule->latest_ts, packet->ordinal, ref});
+    }
+}
+
+void packet_note_latest(const struct import *import, uint32_t epoch, int64_t ts)
+{
+    const struct schedule *schedule = schedule_of((struct import *)import); /* It exists by now. */
+    if (epoch >= schedule->untimed.count)
+        return;
+    _Atomic int64_t *latest = &schedule->latest_by_epoch[epoch];
+    for (int64_t known = atomic_load(latest); known < ts;)
+        if (atomic_compare_exchange_weak(latest, &known, ts))
+            return;
+}
+
+static void emit_untimed(struct import *import)
+{
+    const struct schedule *schedule = schedule_of(import);
+    int64_t ts = 0;
+    for (size_t epoch = 0; epoch < schedule->untimed.count; epoch++) {
+        const struct untimed *packet = &schedule->untimed.items[epoch];
+        int64_t decoded = atomic_load(&schedule->latest_by_epoch[epoch]);
+        ts = MAX(ts, MAX(packet->latest_ts, decoded));
+        shard_emit(import->shard, schedule->lane, ts, packet->ordinal, packet->ref);
+    }
+}
+
+struct schedule *schedule_begin(struct import *import)
+{
+    struct schedule *schedule = schedule_of(import);
+    schedule->lane =
+        sorter_add_lane(import->sorter, (struct lane_spec){apply_scheduled, import, TIES_BY_TAG});
+    return schedule;
+}
+
+void schedule_close(struct import *import)
+{
+    struct schedule *schedule = schedule_of(import);
+    if (!schedule->untimed.count)
+        return;
+    schedule->latest_by_epoch =
+        allocated(pool_map(-1, schedule->untimed.count * sizeof(int64_t), true));
+    import_on(import, HOOK_DECODED, emit_untimed);
+}

@@ -1,0 +1,77 @@
+#include "parser/proto/span.h"
+
+#include "parser/proto/families.h"
+#include "parser/proto/packet_time.h"
+#include "tokenizer/envelope.h"
+
+void span_reader_open(struct span_reader *reader, struct decoder *decoder,
+                      const struct packet_span *span)
+{
+    if (!reader->span || reader->span->state->sequence != span->state->sequence)
+        memset(reader->clocks, 0, sizeof reader->clocks);
+    reader->decoder = decoder;
+    reader->span = span;
+    reader->rest = cursor_over(span->packets);
+    reader->incremental_ns = span->incremental_ns;
+    reader->packet = (struct packet){.ordinal = span->first_ordinal - 1,
+                                     .horizon = span->horizon,
+                                     .epoch = span->epoch,
+                                     .state = span->state};
+    decoder->shard->latest_ts = 0;
+}
+
+static ALWAYS_INLINE bool convert_time(struct span_reader *reader, uint32_t id, int64_t *ts)
+{
+    const struct packet_span *span = reader->span;
+    const struct clock_graph *graph = reader->decoder->import->clocks;
+    clock_key key = clock_key_of(id, span->state->sequence->id);
+    bool is_incremental = id == span->incremental_clock;
+    struct span_clock *clock = &reader->clocks[!is_incremental];
+    if (UNLIKELY(clock->id != id)) {
+        const struct clock *known = clock_graph_find(graph, key);
+        *clock = (struct span_clock){.id = id, .unit_ns = known ? known->unit_ns : 1};
+    }
+    *ts *= clock->unit_ns;
+    if (is_incremental)
+        *ts = reader->incremental_ns += *ts;
+    if (LIKELY(!clock_convert(&clock->converter, graph, key, span->horizon, ts)))
+        return true;
+    /* The snapshot that links this clock may come later in the file. */
+    enum clock_fault fault = clock_convert(&clock->converter, graph, key, HORIZON_ALL, ts);
+    if (fault)
+        packet_time_count_loss(reader->decoder->stats, fault);
+    return !fault;
+}
+
+static ALWAYS_INLINE const struct payload *decoded_payload(const struct envelope *envelope)
+{
+    /* The scan saw to it that there is one. */
+    const struct payload *payload = envelope->payloads;
+    for (; payload + 1 < envelope->payloads + envelope->payload_count; payload++)
+        if (families_of(payload->field) && families_of(payload->field)->any_decoded)
+            break;
+    return payload;
+}
+
+bool span_reader_next(struct span_reader *reader)
+{
+    struct packet *packet = &reader->packet;
+    struct envelope envelope;
+    for (struct field frame; cursor_next(&reader->rest, &frame);) {
+        packet->ordinal++;
+        if (UNLIKELY(!envelope_read(&envelope, frame.bytes) || !envelope.payload_count))
+            continue; /* The file has changed since the scan. */
+        uint32_t clock = envelope.clock ? envelope.clock : reader->span->implied_clock;
+        if (envelope.has_ts && clock && !convert_time(reader, clock, &envelope.ts))
+            continue;
+        const struct payload *payload = decoded_payload(&envelope);
+        packet->whole = frame.bytes;
+        packet->field = payload->field;
+        packet->payload = payload->bytes;
+        packet->has_ts = envelope.has_ts;
+        packet->ts = envelope.has_ts ? envelope.ts : packet->ts;
+        return true;
+    }
+    packet_note_latest(reader->decoder->import, packet->epoch, reader->decoder->shard->latest_ts);
+    return false;
+}

@@ -1,0 +1,265 @@
+#include "pipeline/convert.h"
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "parser/format.h"
+#include "parser/model/metadata.h"
+#include "parser/model/model.h"
+#include "pipeline/draft.h"
+#include "pipeline/page_pool.h"
+#include "tokenizer/input.h"
+#include "wire/descriptor_pool.h"
+
+#include <sys/stat.h>
+
+/* Below this, starting a worker costs more than it saves. */
+#define BYTES_WORTH_A_WORKER (512 * KIB)
+#define WORKER_MEMORY_LEAST (4 * MIB)
+
+struct conversion {
+    const struct convert_options *options;
+    struct convert_result *result;
+    size_t memory;
+    uv_loop_t loop;
+    struct draft draft;
+    enum convert_stage stage;
+    double stage_started;
+
+    struct database db;
+    struct stats stats;
+    struct sorter sorter;
+    struct shard shard;
+    struct clock_graph clocks;
+    struct descriptor_pool descriptors;
+    struct import import;
+
+    struct work work;
+    struct crew crew;
+    struct page_pool page_pool;
+};
+
+/* How --memory is divided. The rest is for row blocks, libsqlite3 and the program itself. */
+static size_t pool_share(size_t memory)
+{
+    return memory / 3;
+}
+
+static size_t shard_share(size_t memory)
+{
+    return memory / 3;
+}
+
+static size_t input_share(size_t memory)
+{
+    return memory / 24;
+}
+
+unsigned available_cores(void)
+{
+    return uv_available_parallelism();
+}
+
+static void show_progress(void *context, double share)
+{
+    const struct conversion *conversion = context;
+    if (conversion->options->progress)
+        conversion->options->progress(conversion->options->progress_context, conversion->stage,
+                                      share);
+}
+
+static void show_decoding(void *context)
+{
+    const struct work *work = &((const struct conversion *)context)->work;
+    show_progress(context, (double)atomic_load(&work->counters->bytes_decoded) /
+                               (double)MAX(work->total_bytes, 1));
+}
+
+static void show_merging(void *context, uint64_t done)
+{
+    show_progress(context,
+                  (double)done / (double)((const struct conversion *)context)->sorter.event_count);
+}
+
+/* Books the time since the last call to the stage that ends, apart from any page writing. */
+static void enter_stage(struct conversion *conversion, enum convert_stage stage)
+{
+    double now = cpu_seconds(), *spent = conversion->result->cpu_seconds;
+    struct page_pool *pages = &conversion->page_pool;
+    spent[conversion->stage] += now - conversion->stage_started - pages->own_cpu_seconds;
+    spent[STAGE_PAGES] += pages->own_cpu_seconds + pages->workers_cpu_seconds;
+    pages->own_cpu_seconds = pages->workers_cpu_seconds = 0;
+    conversion->stage_started = now;
+    conversion->stage = stage;
+    show_progress(conversion, 0);
+}
+
+static void set_up_import(struct conversion *conversion, struct bytes trace)
+{
+    struct work *work = &conversion->work;
+    work->import = &conversion->import;
+    work->counters = allocated(pool_map(-1, sizeof *work->counters, true));
+    work->pages = (struct page_file){conversion->draft.fd, conversion->options->output,
+                                     &work->counters->pages_claimed};
+    conversion->crew.loop = &conversion->loop;
+    page_pool_init(&conversion->page_pool, work, &conversion->crew, &conversion->db, &trace_schema);
+    database_init(&conversion->db, &trace_schema, &conversion->page_pool.exchange);
+    shard_init(&conversion->shard, &conversion->sorter, NULL, shard_share(conversion->memory),
+               trace.size);
+    conversion->clocks.trace_clock = CLOCK_KEY_TRACE_FILE;
+    conversion->import = (struct import){.db = &conversion->db,
+                                         .stats = &conversion->stats,
+                                         .sorter = &conversion->sorter,
+                                         .shard = &conversion->shard,
+                                         .clocks = &conversion->clocks,
+                                         .descriptors = &conversion->descriptors,
+                                         .trace = trace};
+}
+
+static bool scan(struct conversion *conversion, const struct trace_format *format,
+                 const struct input *input)
+{
+    struct import *import = &conversion->import;
+    const struct scan_host host = {&conversion->loop, input_share(conversion->memory),
+                                   input->expansion_left, show_progress, conversion};
+    model_begin(import);
+    metadata_set_text(import, "trace_type", bytes_of(format->name));
+    metadata_set_int(import, "trace_size_bytes", (int64_t)input->content.size);
+    if (input->is_damaged)
+        ++*stats_at(import->stats, STAT_tracemill_compressed_data_damaged,
+                    (int64_t)input->damaged_at);
+    import->host = &host;
+    bool done = format->scan(import, input->content, &conversion->result->error);
+    if (done)
+        import_run_hook(import, HOOK_SCANNED);
+    import->host = NULL;
+    return done;
+}
+
+/* 0 means that the coordinator works alone. */
+static unsigned worker_count(const struct conversion *conversion)
+{
+    size_t count = conversion->options->jobs;
+    if (!count)
+        count = MIN(available_cores(), conversion->work.total_bytes / BYTES_WORTH_A_WORKER);
+    /* Two can share out the pages even if there is only one task. */
+    count = MIN(count, MAX(conversion->import.tasks.count, 2));
+    count = MIN(count, MAX(shard_share(conversion->memory) / WORKER_MEMORY_LEAST, 2));
+    return count > 1 ? (unsigned)count : 0;
+}
+
+static void decode(struct conversion *conversion)
+{
+    struct work *work = &conversion->work;
+    struct decoder own = {&conversion->import, &conversion->shard, &conversion->stats};
+    work_plan(work);
+    unsigned workers = worker_count(conversion);
+    work->worker_memory = shard_share(conversion->memory) / MAX(workers, 1);
+    crew_start(&conversion->crew, work, workers);
+    conversion->result->workers = conversion->crew.count;
+    crew_decode(&conversion->crew, &conversion->import,
+                &conversion->result->cpu_seconds[STAGE_DECODE], show_decoding, conversion);
+    while (work_decode_next(work, &own))
+        show_decoding(conversion);
+    work_close_shard(&own);
+    import_run_hook(&conversion->import, HOOK_DECODED);
+    work_close_shard(&own);
+    char *parts[SHARD_PARTS];
+    for (size_t i = 0; i < SHARD_PARTS; i++)
+        parts[i] = spool_map(&conversion->shard.parts[i]);
+    sorter_add_shard(&conversion->sorter, parts, conversion->shard.runs.items,
+                     conversion->shard.runs.count);
+}
+
+static bool finish(struct conversion *conversion)
+{
+    struct convert_result *result = conversion->result;
+    import_run_hook(&conversion->import, HOOK_MERGED);
+    model_finish(&conversion->import);
+    stats_store(&conversion->stats, &conversion->db);
+    result->rows = database_row_count(&conversion->db);
+    const uint32_t *roots = database_write_pages(&conversion->db, &conversion->work.pages);
+    crew_stop(&conversion->crew);
+    bool done = database_finish(&conversion->db, roots, conversion->draft.path,
+                                conversion->options->output, &result->error) &&
+                draft_commit(&conversion->draft, conversion->options->sync, &result->error);
+    crew_wait(&conversion->crew);
+    struct stat status;
+    result->output_bytes = fstat(conversion->draft.fd, &status) == 0 ? (uint64_t)status.st_size : 0;
+    return done;
+}
+
+static bool is_trace(struct bytes content)
+{
+    return trace_format_of(content);
+}
+
+static enum convert_outcome refuse(const struct conversion *conversion,
+                                   enum convert_outcome outcome, const char *cause)
+{
+    fail(&conversion->result->error, "%s: %s", conversion->options->input_name, cause);
+    return outcome;
+}
+
+static enum convert_outcome run_stages(struct conversion *conversion)
+{
+    struct convert_result *result = conversion->result;
+    const struct input_options input_options = {&conversion->loop, input_share(conversion->memory),
+                                                is_trace, show_progress, conversion};
+    struct input input;
+    if (!input_load(&input, conversion->options->input, &input_options, &result->error))
+        return refuse(conversion, CONVERT_FAILED, result->error.message);
+    result->trace_bytes = input.content.size;
+    const struct trace_format *format = input.content.size ? trace_format_of(input.content) : NULL;
+    if (!format && input.is_damaged)
+        return refuse(conversion, CONVERT_FAILED,
+                      "its compressed data is cut off or corrupt before any trace begins");
+    if (!input.content.size)
+        return refuse(conversion, CONVERT_EMPTY, "the file is empty");
+    if (!format)
+        return refuse(conversion, CONVERT_NOT_A_TRACE,
+                      "not a trace: its content is in no format that tracemill reads");
+    result->format = format->name;
+
+    enter_stage(conversion, STAGE_TOKENIZE);
+    set_up_import(conversion, input.content);
+    if (!scan(conversion, format, &input)) {
+        for (size_t i = 0; i < SHARD_PARTS; i++)
+            spool_files_close(&conversion->shard.parts[i].files);
+        return refuse(conversion, CONVERT_FAILED, result->error.message);
+    }
+    enter_stage(conversion, STAGE_DECODE);
+    decode(conversion);
+    enter_stage(conversion, STAGE_MERGE);
+    sorter_merge(&conversion->sorter, show_merging, conversion);
+    enter_stage(conversion, STAGE_FINISH);
+    return finish(conversion) ? CONVERT_WRITTEN : CONVERT_FAILED;
+}
+
+enum convert_outcome convert_trace(const struct convert_options *options,
+                                   struct convert_result *result)
+{
+    *result = (struct convert_result){0};
+    struct conversion *conversion = xcalloc(1, sizeof *conversion);
+    conversion->options = options;
+    conversion->result = result;
+    conversion->memory = options->memory ? options->memory : CONVERT_DEFAULT_MEMORY;
+    conversion->stage_started = cpu_seconds();
+    double started = monotonic_seconds();
+    enum convert_outcome outcome = CONVERT_FAILED;
+    if (draft_open(&conversion->draft, options->output, options->input, options->input_name,
+                   &result->error)) {
+        int status = uv_loop_init(&conversion->loop);
+        if (status)
+            fatal("cannot start an event loop: %s", uv_strerror(status));
+        conversion->work.scratch = options->scratch ? options->scratch : conversion->draft.folder;
+        pool_begin(pool_share(conversion->memory), conversion->work.scratch);
+        outcome = run_stages(conversion);
+        uv_loop_close(&conversion->loop);
+        pool_end();
+        draft_close(&conversion->draft);
+        enter_stage(conversion, STAGE_FINISH);
+    }
+    result->seconds = monotonic_seconds() - started;
+    free(conversion);
+    return outcome;
+}

@@ -1,0 +1,49 @@
+#include "pipeline/work.h"
+
+#include <time.h>
+
+static int by_size(const void *a, const void *b)
+{
+    const struct task *left = *(const struct task *const *)a,
+                      *right = *(const struct task *const *)b;
+    return left->bytes != right->bytes ? COMPARE(right->bytes, left->bytes) : COMPARE(left, right);
+}
+
+void work_plan(struct work *work)
+{
+    size_t count = work->import->tasks.count;
+    work->queue = pool_alloc(count * sizeof(const struct task *));
+    for (size_t i = 0; i < count; i++) {
+        work->queue[i] = &work->import->tasks.items[i];
+        work->total_bytes += work->queue[i]->bytes;
+    }
+    qsort(work->queue, count, sizeof(const struct task *), by_size);
+}
+
+bool work_decode_next(const struct work *work, struct decoder *decoder)
+{
+    size_t next = atomic_fetch_add(&work->counters->next_task, 1);
+    if (next >= work->import->tasks.count)
+        return false;
+    const struct task *task = work->queue[next];
+    /* Task 0 is the scan. */
+    shard_start_task(decoder->shard, (uint32_t)(task - work->import->tasks.items) + 1);
+    task->decode(decoder, task->argument);
+    atomic_fetch_add(&work->counters->bytes_decoded, task->bytes);
+    return true;
+}
+
+void work_close_shard(struct decoder *decoder)
+{
+    shard_start_task(decoder->shard, UINT32_MAX);
+    stats_add(decoder->stats, STAT_trace_sorter_negative_timestamp_dropped,
+              decoder->shard->negative_timestamps);
+    decoder->shard->negative_timestamps = 0;
+}
+
+double cpu_seconds(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}

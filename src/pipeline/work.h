@@ -1,0 +1,39 @@
+/* The work that can be spread over processes, and the memory that they share for it. It is the same
+ * whether workers do it or the coordinator does it alone. */
+#pragma once
+
+#include "parser/import.h"
+#include "storage/page_file.h"
+
+struct work_counters {
+    _Atomic size_t next_task;
+    _Atomic size_t bytes_decoded;
+    _Atomic uint32_t pages_claimed;
+};
+
+struct work {
+    const struct import *import;
+    struct work_counters *counters; /* Shared. */
+    const struct task **queue;      /* The import's tasks, largest first. */
+    size_t total_bytes;
+    struct page_file pages;
+    char *slots; /* Shared: the blocks of streamed tables. */
+    size_t worker_memory;
+    const char *scratch;
+};
+
+void work_plan(struct work *work);
+
+/* Runs the next task into the decoder's shard. False if none is left. */
+bool work_decode_next(const struct work *work, struct decoder *decoder);
+
+/* Closes the shard's last runs and counts what it dropped. */
+void work_close_shard(struct decoder *decoder);
+
+static inline int64_t *work_slot(const struct work *work, size_t slot)
+{
+    return (int64_t *)(work->slots + slot * STREAMED_BLOCK_BYTES);
+}
+
+/* Of this process, all threads together. */
+double cpu_seconds(void);

@@ -1,0 +1,116 @@
+#include "pipeline/worker.h"
+
+#include "pipeline/channel.h"
+#include "pipeline/protocol.pb-c.h"
+#include "storage/btree.h"
+
+#include <unistd.h>
+
+static int coordinator;
+
+static void send_reply(Protocol__Reply *reply)
+{
+    static double reported;
+    double used = cpu_seconds();
+    reply->cpu_seconds = used - reported;
+    reported = used;
+    if (!channel_send(coordinator, &reply->base))
+        _exit(1);
+}
+
+static void send_failure(const char *message)
+{
+    Protocol__Reply reply = PROTOCOL__REPLY__INIT;
+    reply.kind_case = PROTOCOL__REPLY__KIND_FAILURE;
+    reply.failure = (char *)message;
+    send_reply(&reply);
+}
+
+static Protocol__Reply__Counter *new_counter(size_t name, int64_t value)
+{
+    Protocol__Reply__Counter *counter = pool_alloc(sizeof *counter);
+    protocol__reply__counter__init(counter);
+    counter->name = (uint32_t)name;
+    counter->value = value;
+    return counter;
+}
+
+static void list_counters(const struct stats *stats, Protocol__Reply__Decoded *decoded)
+{
+    VEC(Protocol__Reply__Counter *) counters = {0};
+    for (size_t name = 0; name < STAT_COUNT; name++) {
+        if (stats->single[name])
+            VEC_PUSH(&counters, new_counter(name, stats->single[name]));
+        MAP_FOR_EACH (entry, &stats->indexed[name]) {
+            VEC_PUSH(&counters, new_counter(name, (int64_t)entry->value));
+            (*VEC_LAST(&counters))->has_index = true;
+            (*VEC_LAST(&counters))->index = (int64_t)entry->key;
+        }
+    }
+    decoded->counters = counters.items;
+    decoded->n_counters = counters.count;
+}
+
+static void decode(const struct work *work, const struct spool_files *files)
+{
+    pool_begin(work->worker_memory / 2, work->scratch);
+    struct shard shard;
+    struct decoder decoder = {work->import, &shard, pool_alloc(sizeof(struct stats))};
+    shard_init(&shard, work->import->sorter, files, work->worker_memory, work->import->trace.size);
+    while (work_decode_next(work, &decoder))
+        continue;
+    work_close_shard(&decoder);
+
+    Protocol__Reply__Spool parts[SHARD_PARTS], *part_list[SHARD_PARTS];
+    for (size_t i = 0; i < SHARD_PARTS; i++) {
+        spool_flush(&shard.parts[i]);
+        protocol__reply__spool__init(part_list[i] = &parts[i]);
+        parts[i].on_disk = shard.parts[i].on_disk;
+        parts[i].size = shard.parts[i].written;
+    }
+    Protocol__Reply__Decoded decoded = PROTOCOL__REPLY__DECODED__INIT;
+    decoded.parts = part_list;
+    decoded.n_parts = SHARD_PARTS;
+    decoded.runs = (ProtobufCBinaryData){shard.runs.count * sizeof *shard.runs.items,
+                                         (uint8_t *)shard.runs.items};
+    list_counters(decoder.stats, &decoded);
+    Protocol__Reply reply = PROTOCOL__REPLY__INIT;
+    reply.kind_case = PROTOCOL__REPLY__KIND_DECODED;
+    reply.decoded = &decoded;
+    send_reply(&reply);
+    pool_end();
+}
+
+static void encode(const struct work *work, struct btree_writer *writer,
+                   Protocol__Request__Encode *block)
+{
+    struct block_job job = {block->table, block->first_id, block->row_count, block->is_last,
+                            work_slot(work, block->slot)};
+    struct bytes leaves =
+        btree_write_block(writer, work->import->db->schema->tables[job.table], &job);
+    Protocol__Reply__Encoded encoded = PROTOCOL__REPLY__ENCODED__INIT;
+    encoded.block = block;
+    encoded.leaves = (ProtobufCBinaryData){leaves.size, (uint8_t *)leaves.data};
+    Protocol__Reply reply = PROTOCOL__REPLY__INIT;
+    reply.kind_case = PROTOCOL__REPLY__KIND_ENCODED;
+    reply.encoded = &encoded;
+    send_reply(&reply);
+}
+
+void worker_main(const struct work *work, int socket, const struct spool_files files[SHARD_PARTS])
+{
+    coordinator = socket;
+    fatal_set_handler(send_failure);
+    /* A scope of its own: what it inherited may be a scratch file that the coordinator shares. */
+    pool_begin(SIZE_MAX, work->scratch);
+    struct btree_writer *writer = btree_writer_new(&work->pages);
+    for (Protocol__Request *request;
+         (request = channel_receive(socket, &protocol__request__descriptor));) {
+        if (request->kind_case == PROTOCOL__REQUEST__KIND_DECODE)
+            decode(work, files);
+        else
+            encode(work, writer, request->encode);
+        channel_free(request);
+    }
+    _exit(0);
+}
