@@ -90,7 +90,7 @@ static double weight_of(const struct difference *difference)
         return -INFINITY;
     double worsening =
         difference->better == BETTER_HIGHER ? -difference->change : difference->change;
-    bool by_size = difference->verdict != VERDICT_UNKNOWN || difference->better == BETTER_NEITHER;
+    bool by_size = difference->verdict == VERDICT_IMPROVED || difference->better == BETTER_NEITHER;
     return by_size ? fabs(worsening) : worsening;
 }
 

@@ -7,6 +7,9 @@
 /* The p below which a difference would be believed if it were the only one tested. */
 #define LONE_SIGNIFICANCE 0.05
 
+/* A change this large is not called "same" by a test that had no chance to confirm it. */
+#define STRIKING_CHANGE 0.1
+
 const char *const better_names[] = {"lower", "higher", "neither"};
 const char *const verdict_names[] = {"regressed", "improved", "unknown", "same"};
 
@@ -73,6 +76,8 @@ static void decide(const struct candidate *candidate, double threshold)
 {
     struct difference *difference = candidate->difference;
     bool is_large = difference->change != 0 && fabs(difference->change) >= threshold;
+    bool is_suspect =
+        difference->p <= LONE_SIGNIFICANCE || fabs(difference->change) >= STRIKING_CHANGE;
     double bar = FALSE_DISCOVERY_RATE * candidate->share;
     difference->is_real =
         is_large && difference->p <= LONE_SIGNIFICANCE && difference->q <= FALSE_DISCOVERY_RATE;
@@ -83,7 +88,7 @@ static void decide(const struct candidate *candidate, double threshold)
     if (difference->is_real) {
         bool is_worse = (difference->change > 0) == (difference->better == BETTER_LOWER);
         difference->verdict = is_worse ? VERDICT_REGRESSED : VERDICT_IMPROVED;
-    } else if (is_large && difference->p <= LONE_SIGNIFICANCE && floor_of(difference) > bar) {
+    } else if (is_large && is_suspect && floor_of(difference) > bar) {
         difference->verdict = VERDICT_UNKNOWN;
         difference->runs_needed = runs_to_reach(bar);
     }

@@ -149,7 +149,9 @@ function labelledFigure(svg, labels, x, describe, shown) {
   const show = (label) => {
     cursor.setAttribute("transform", `translate(${x(label)})`);
     const { name, recorded_at } = labels[label];
-    caption.textContent = `${name} · ${recorded_at} · ${describe(label)}`;
+    caption.textContent = [name, `recorded ${recorded_at.slice(0, 16)} UTC`, describe(label)]
+      .filter(Boolean)
+      .join(" · ");
   };
   svg.addEventListener("pointermove", (event) => {
     const box = svg.getBoundingClientRect();

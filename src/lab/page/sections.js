@@ -95,13 +95,16 @@ function verdictTable(report) {
     },
     {
       ...NAME_COLUMN,
-      cell: (row) => [...NAME_COLUMN.cell(row), html("small", {}, html("i", {}, row.note ?? ""))],
+      cell: (row) => [
+        html("span", { class: "name" }, row.metric),
+        html("small", {}, row.subject, " ", html("i", { class: row.verdict }, row.note ?? "")),
+      ],
     },
     STORY_COLUMN,
     { title: "Runs", width: 234, cell: (row) => [runDots(row)] },
     valueColumn("Base", (row) => row.base),
     valueColumn("New", (row) => row.new),
-    { title: "Change, 95% range", width: 156, numeric: true, key: changeOf, cell: changeCell },
+    { title: "Change, 95% CI", width: 156, numeric: true, key: changeOf, cell: changeCell },
     {
       title: "p",
       width: 78,
