@@ -1,0 +1,159 @@
+/* The recorder's trace of itself: slices and counters of its own threads. */
+#include "generated/wire/packet.h"
+#include "parser/model/counters.h"
+#include "parser/model/slices.h"
+#include "parser/model/threads.h"
+#include "parser/system/system.h"
+
+/* By event_id and counter_id. */
+static const char *const event_names[] = {
+    "EVENT_ZERO_UNUSED",
+    "FTRACE_CPU_READER_READ",
+    "FTRACE_DRAIN_CPUS",
+    "FTRACE_UNBLOCK_READERS",
+    "FTRACE_CPU_READ_NONBLOCK",
+    "FTRACE_CPU_READ_BLOCK",
+    "FTRACE_CPU_SPLICE_NONBLOCK",
+    "FTRACE_CPU_SPLICE_BLOCK",
+    "FTRACE_CPU_WAIT_CMD",
+    "FTRACE_CPU_RUN_CYCLE",
+    "FTRACE_CPU_FLUSH",
+    "FTRACE_CPU_BUFFER_WATERMARK",
+    "READ_SYS_STATS",
+    "PS_WRITE_ALL_PROCESSES",
+    "PS_ON_PIDS",
+    "PS_ON_RENAME_PIDS",
+    "PS_WRITE_ALL_PROCESS_STATS",
+    "TRACE_WRITER_COMMIT_STARTUP_WRITER_BATCH",
+    "FTRACE_READ_TICK",
+    "FTRACE_CPU_READ_CYCLE",
+    "FTRACE_CPU_READ_BATCH",
+    "KALLSYMS_PARSE",
+    "PROFILER_READ_TICK",
+    "PROFILER_READ_CPU",
+    "PROFILER_UNWIND_TICK",
+    "PROFILER_UNWIND_SAMPLE",
+    "PROFILER_UNWIND_INITIAL_ATTEMPT",
+    "PROFILER_UNWIND_ATTEMPT",
+    "PROFILER_MAPS_PARSE",
+    "PROFILER_MAPS_REPARSE",
+    "PROFILER_UNWIND_CACHE_CLEAR",
+    "ANDROID_CPU_PER_UID_TICK",
+    "ANDROID_KERNEL_WAKELOCKS_TICK",
+    "ANDROID_POWER_TICK",
+    "ANDROID_POWER_WRITE_BATTERY_COUNTERS",
+    "ANDROID_POWER_WRITE_ENERGY_ESTIMATION_BREAKDOWN",
+    "ANDROID_POWER_WRITE_ENTITY_STATE_RESIDENCY",
+    "ANDROID_POWER_WRITE_POWER_RAILS_DATA",
+    "LINUX_POWER_SYSFS_TICK",
+};
+
+static const char *const counter_names[] = {
+    "COUNTER_ZERO_UNUSED",        "FTRACE_PAGES_DRAINED",        "PS_PIDS_SCANNED",
+    "TRACE_SERVICE_COMMIT_DATA",  "PROFILER_UNWIND_QUEUE_SZ",    "PROFILER_UNWIND_CURRENT_PID",
+    "WATCHDOG_CRASH_REASON",      "WATCHDOG_CRASH_TIME_BOOT_MS", "WATCHDOG_CRASH_ACTUAL_MONO",
+    "WATCHDOG_CRASH_ACTUAL_BOOT", "WATCHDOG_CRASH_ACTUAL_CPU",   "FTRACE_SESSIONS",
+};
+
+static const struct track_kind counter_kind = {"metatrace_counter",
+                                               TRACK_OF_COUNTERS,
+                                               {{"utid"}, {"counter_name", DIMENSION_TEXT}},
+                                               .name = "{1}"};
+
+IMPORT_STATE(strings_by_iid, struct map)
+
+static void add_interned(struct import *import, struct bytes message)
+{
+    uint64_t *string = map_slot(strings_by_iid(import),
+                                proto_find(message, PerfettoMetatrace_InternedString_iid).value);
+    if (!*string)
+        *string =
+            intern(import->db, proto_find(message, PerfettoMetatrace_InternedString_value).bytes);
+}
+
+/* A text that is given either outright or by its iid. */
+static string_id resolve(struct import *import, const struct field *text, const struct field *iid)
+{
+    if (!iid->number)
+        return intern(import->db, text->bytes);
+    const uint64_t *string = map_find(strings_by_iid(import), iid->value);
+    return string ? (string_id)*string : intern_c(import->db, "MISSING STRING");
+}
+
+/* Values that share a key become an array. */
+static void index_repeated_keys(struct database *db, struct arg_list *args)
+{
+    struct map uses = {0}, indexes = {0};
+    VEC_FOR_EACH (arg, args)
+        ++*map_slot(&uses, arg->key);
+    VEC_FOR_EACH (arg, args)
+        if (*map_slot(&uses, arg->key) > 1)
+            arg->key = intern_printf(db, "%.*s[%u]", BYTES_FORMAT(text_of(db, arg->flat_key)),
+                                     (unsigned)(*map_slot(&indexes, arg->flat_key))++);
+    map_free(&uses);
+    map_free(&indexes);
+}
+
+static void read_args(struct import *import, struct bytes event, struct arg_list *args)
+{
+    PROTO_FOR_EACH (field, event) {
+        if (field.number != PerfettoMetatrace_args)
+            continue;
+        const struct flat_message arg = flat_message_of(field.bytes);
+        string_id key = resolve(import, &arg.at[PerfettoMetatrace_Arg_key],
+                                &arg.at[PerfettoMetatrace_Arg_key_iid]);
+        string_id value = resolve(import, &arg.at[PerfettoMetatrace_Arg_value],
+                                  &arg.at[PerfettoMetatrace_Arg_value_iid]);
+        args_put(args, key, key, ARG_STRING, value);
+    }
+    index_repeated_keys(import->db, args);
+}
+
+static string_id event_name(struct import *import, const struct flat_message *event)
+{
+    const struct field *id = &event->at[PerfettoMetatrace_event_id];
+    if (!id->number)
+        return resolve(import, &event->at[PerfettoMetatrace_event_name],
+                       &event->at[PerfettoMetatrace_event_name_iid]);
+    return id->value < COUNT_OF(event_names)
+               ? intern_c(import->db, event_names[id->value])
+               : intern_printf(import->db, "Event %u", (unsigned)id->value);
+}
+
+static string_id counter_name(struct database *db, const struct flat_message *event)
+{
+    const struct field *id = &event->at[PerfettoMetatrace_counter_id];
+    if (!id->number)
+        return intern(db, event->at[PerfettoMetatrace_counter_name].bytes);
+    return id->value < COUNT_OF(counter_names)
+               ? intern_c(db, counter_names[id->value])
+               : intern_printf(db, "Counter %u", (unsigned)id->value);
+}
+
+void metatrace_apply(struct import *import, const struct packet *packet)
+{
+    struct database *db = import->db;
+    PROTO_FOR_EACH (field, packet->payload)
+        if (field.number == PerfettoMetatrace_interned_strings)
+            add_interned(import, field.bytes);
+    const struct flat_message event = flat_message_of(packet->payload);
+    uint32_t utid = thread_get(import, (uint32_t)event.at[PerfettoMetatrace_thread_id].value);
+    struct arg_list args = args_new(db);
+    read_args(import, packet->payload, &args);
+
+    string_id as_event = event_name(import, &event), as_counter = counter_name(db, &event);
+    if (as_event) {
+        int64_t dur = (int64_t)event.at[PerfettoMetatrace_event_duration_ns].value;
+        struct slice *slice = slice_complete(import, packet->ts, dur, thread_track(import, utid),
+                                             intern_c(db, "metatrace"), as_event);
+        slice_add_args(import, slice, &args);
+    } else if (as_counter) {
+        int64_t id = counter_add(import, packet->ts,
+                                 track_get(import, &counter_kind, DIMENSIONS(utid, as_counter)),
+                                 (int32_t)event.at[PerfettoMetatrace_counter_value].value);
+        counter_set_args(import, id, args_commit(db, &args));
+    }
+    if (event.at[PerfettoMetatrace_has_overruns].value)
+        import_count(import, STAT_metatrace_overruns);
+    VEC_FREE(&args);
+}
