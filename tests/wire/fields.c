@@ -1,0 +1,25 @@
+#include "wire/fields.h"
+
+#include "support/text_trace.h"
+#include "wire/descriptor.h"
+
+Test(wire_fields, gathers_the_last_of_each_number)
+{
+    struct field fields[4];
+    cr_expect(PROTO_GATHER(text_message(NO_TYPE, "1: 5 3: 'x' 1: 6 4: 9"), fields));
+    cr_expect_eq(fields[1].value, 6);
+    cr_expect_eq(fields[2].number, 0);
+    cr_expect(bytes_equal(fields[3].bytes, BYTES("x")));
+    cr_expect_not(PROTO_GATHER(BYTES("\x0a\x05"), fields));
+    cr_expect_eq(fields[1].number, 0);
+}
+
+Test(wire_fields, reads_varints_packed_or_not)
+{
+    struct bytes message = text_message(NO_TYPE, "1: 1 2: 9 1: '\\x02\\x03\\x80' 1: '' 1: 4");
+    struct varints varints = varints_of(message, 1);
+    uint64_t digits = 0;
+    for (uint64_t value; varints_next(&varints, &value);)
+        digits = digits * 10 + value;
+    cr_expect_eq(digits, 1234);
+}
