@@ -2,6 +2,7 @@
 
 #include "generated/wire/ftrace.h"
 #include "parser/ftrace/kinds.h"
+#include "parser/kernel/syscall.h"
 #include "parser/model/counters.h"
 #include "parser/model/slices.h"
 #include "parser/model/threads.h"
@@ -235,6 +236,7 @@ static void apply_print(struct import *import, const struct ftrace_event *event)
         mark->track = packed_text_id(import->db, event->shard, mark->track);
         *texts_are_interned = true;
     }
+    syscall_end_write(import, event->ts, event->utid);
     apply_mark(import, event->ts, event->pid, mark);
 }
 

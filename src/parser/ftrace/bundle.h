@@ -4,6 +4,7 @@
 
 #include "parser/ftrace/kinds.h"
 #include "parser/proto/packet.h"
+#include "parser/trace_time.h"
 
 struct bundle {
     struct bytes events;  /* The stretch of its fields from the first event to the last. */
@@ -43,8 +44,19 @@ static inline bool reader_convert_time(struct bundle_reader *reader, clock_key c
     enum clock_fault fault = clock_convert(&reader->converter, reader->decoder->import->clocks,
                                            clock, reader->bundle->horizon, ts);
     if (UNLIKELY(fault))
-        stats_raise(reader->decoder->stats, STAT_clock_sync_failure_no_path);
+        trace_time_count_fault(reader->decoder->stats, fault);
     return !fault;
+}
+
+/* Counts what a cursor could not read, if anything. */
+static inline void count_unread(const struct import *import, struct stats *stats,
+                                struct cursor cursor)
+{
+    if (LIKELY(!cursor.malformed))
+        return;
+    stats_raise(stats, STAT_tracemill_ftrace_malformed);
+    import_count_corrupt(import, stats,
+                         (struct bytes){(const char *)cursor.at, (size_t)(cursor.end - cursor.at)});
 }
 
 /* Counts the event if so. */

@@ -4,6 +4,7 @@
 #include "generated/wire/packet.h"
 #include "parser/model/machine.h"
 #include "parser/model/metadata.h"
+#include "parser/proto/packet_time.h"
 
 #define TASK_BYTES (2 * MIB)
 
@@ -132,8 +133,7 @@ static void read_fields(struct import *import, struct bytes message, struct bund
         }
     }
     fields->events = (struct bytes){(const char *)events, (size_t)(events_end - events)};
-    if (cursor.malformed)
-        import_count(import, STAT_tracemill_ftrace_malformed);
+    count_unread(import, import->stats, cursor);
 }
 
 static uint32_t clock_of_bundle(const struct bundle_fields *fields)
@@ -165,7 +165,7 @@ static void add_snapshot(struct import *import, const struct bundle_fields *fiel
         {.clock = clock, .value = (int64_t)own->value, .unit_ns = 1},
         {.clock = CLOCK_KEY_BOOTTIME, .value = (int64_t)boot->value, .unit_ns = 1},
     };
-    clock_graph_add(import->clocks, readings, COUNT_OF(readings));
+    trace_time_add_snapshot(import, readings, COUNT_OF(readings));
 }
 
 /* A CPU's first bundle says from when on that CPU's events are complete. */
@@ -175,10 +175,8 @@ static void note_buffer_start(struct import *import, const struct packet *packet
     struct field start = fields->last[FtraceEventBundle_previous_bundle_end_timestamp];
     if (!start.number)
         start = fields->last[FtraceEventBundle_last_read_event_timestamp];
-    struct packet with_snapshot = *packet;
-    with_snapshot.horizon = import->clocks->snapshot_count;
     int64_t ts = (int64_t)start.value;
-    if (!start.number || !packet_convert_time(import, &with_snapshot, clock, &ts))
+    if (!start.number || !packet_convert_time(import, packet, clock, &ts))
         return;
     struct ftrace_scan *scan = scan_of(import);
     scan->complete_ts = scan->has_complete_ts ? MAX(scan->complete_ts, ts) : ts;
@@ -207,6 +205,8 @@ void ftrace_scan_bundle(struct import *import, const struct packet *packet)
     struct ftrace_cpu *cpu = cpu_numbered(import, (uint32_t)number);
     if (cpu->bundles.count == 0)
         note_buffer_start(import, packet, &fields, clock);
+    if (fields.events.size || fields.last[FtraceEventBundle_compact_sched].bytes.size)
+        packet_time_settle(import);
     const struct bundle bundle = {
         .events = fields.events,
         .compact = fields.last[FtraceEventBundle_compact_sched].bytes,

@@ -128,8 +128,7 @@ void compact_sched_read(struct bundle_reader *reader)
             fields[field.number] = field.bytes;
     }
     struct stats *stats = reader->decoder->stats;
-    if (cursor.malformed)
-        stats_raise(stats, STAT_tracemill_ftrace_malformed);
+    count_unread(reader->decoder->import, stats, cursor);
     if (!read_events(reader, LANE_SWITCHES, fields))
         stats_raise(stats, STAT_compact_sched_has_parse_errors);
     if (!read_events(reader, LANE_WAKINGS, fields))

@@ -152,8 +152,7 @@ static __attribute__((noinline)) void read_any_event(struct bundle_reader *reade
             head.has_pid = true;
         }
     }
-    if (cursor.malformed)
-        count(reader, STAT_tracemill_ftrace_malformed);
+    count_unread(reader->decoder->import, reader->decoder->stats, cursor);
     if (!has_ts || !has_payload) {
         count(reader, has_ts ? STAT_ftrace_missing_event_id : STAT_ftrace_bundle_tokenizer_errors);
         return;
