@@ -32,3 +32,9 @@ CREATE TABLE package_list (
     profileable_from_shell INTEGER,
     version_code INTEGER
 );
+
+CREATE TABLE android_user_list (
+    id INTEGER PRIMARY KEY,
+    android_user_id INTEGER,
+    type TEXT
+);

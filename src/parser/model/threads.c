@@ -4,7 +4,6 @@
 #include "storage/arg_sets.h"
 
 enum {
-    UIDS_PER_ANDROID_USER = 100000,
     EARLIER_HOLDERS_MAX = 256, /* How far back a search goes among holders that were never ended. */
 };
 

@@ -12,6 +12,9 @@
 /* Row 0 of both tables, which always exists. */
 enum { IDLE_UTID = 0, IDLE_UPID = 0 };
 
+/* An Android uid is its user times this, plus its app id. */
+enum { UIDS_PER_ANDROID_USER = 100000 };
+
 /* A name replaces one from the same or an earlier source in these lists. */
 enum thread_name_source {
     THREAD_NAME_OTHER,
