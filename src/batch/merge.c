@@ -82,11 +82,12 @@ static bool choose_rows(struct catalog *catalog, const struct catalog *part,
             sqlite3_reset(row);
             return false;
         }
+        last_id += !id;
         summary->added += !id;
         summary->replaced += id && is_taken;
         summary->kept += !is_taken;
         catalog_run(catalog, "INSERT OR IGNORE INTO ids VALUES (?, ?, ?)",
-                    CELLS(cell_of_column(row, ID), cell_integer(id ? id : ++last_id),
+                    CELLS(cell_of_column(row, ID), cell_integer(id ? id : last_id),
                           cell_integer(is_taken)));
     }
     return true;

@@ -112,6 +112,12 @@ static void name_member(struct unpacker *unpacker, struct archive_entry *entry,
     }
 }
 
+static enum status fail_to_spool(const struct unpacker *unpacker, struct member *member)
+{
+    fail_errno(&member->error, "cannot unpack it into %s", unpacker->scratch_folder);
+    return STATUS_FAILED;
+}
+
 static enum status copy_content(struct unpacker *unpacker, int fd, struct member *member)
 {
     static char block[BLOCK_SIZE];
@@ -128,10 +134,8 @@ static enum status copy_content(struct unpacker *unpacker, int fd, struct member
                  format_size((uint64_t)unpacker->member_bytes_max).text);
             return STATUS_FAILED;
         }
-        if (!file_write(fd, block, (size_t)size)) {
-            fail_errno(&member->error, "cannot unpack it into %s", unpacker->scratch_folder);
-            return STATUS_FAILED;
-        }
+        if (!file_write(fd, block, (size_t)size))
+            return fail_to_spool(unpacker, member);
     }
     return STATUS_OK;
 }
@@ -140,10 +144,9 @@ static enum status spool(struct unpacker *unpacker, struct member *member)
 {
     snprintf(member->spool, sizeof member->spool, "%s/member-XXXXXX", unpacker->scratch_folder);
     int fd = mkostemp(member->spool, O_CLOEXEC);
-    if (fd < 0)
-        fatal("cannot write to %s: %m", unpacker->scratch_folder);
-    enum status status = copy_content(unpacker, fd, member);
-    close(fd);
+    enum status status = fd < 0 ? fail_to_spool(unpacker, member) : copy_content(unpacker, fd, member);
+    if (fd >= 0)
+        close(fd);
     if (status == STATUS_FAILED) {
         unlink(member->spool);
         member->spool[0] = '\0';
