@@ -76,7 +76,7 @@ bool store_remove(const struct catalog *catalog, const char *path)
 
 static bool is_litter(const char *name, const struct map *known)
 {
-    return bytes_end_with(bytes_of(name), BYTES(CONVERT_DRAFT_SUFFIX)) ||
+    return strstr(name, CONVERT_DRAFT_SUFFIX) ||
            (is_database_name(name) && !map_find(known, hash_bytes(bytes_of(name), 0)));
 }
 

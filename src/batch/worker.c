@@ -18,6 +18,8 @@ enum { ARCHIVE_DEPTH_MAX = 3, HEAD_SIZE = 4096 };
 
 struct worker {
     const struct worker_settings *settings;
+    int socket;
+    pid_t pid;
     int input; /* Stays open from INSPECT on, so that what is converted is what was hashed. */
     struct unpacker *unpacker;
     bool has_members;
@@ -25,16 +27,22 @@ struct worker {
     struct report report;
 };
 
-/* A fatal handler has no context. */
-static int scheduler_socket;
-static pid_t worker_pid;
+static struct worker this_worker; /* Not local, as a fatal handler has no context. */
+
+/* The catalog has the source in a column of its own. */
+static void set_error(struct error *error, const char *message, const char *source)
+{
+    size_t size = strlen(source);
+    bool is_named = strncmp(message, source, size) == 0 && strncmp(message + size, ": ", 2) == 0;
+    fail(error, "%s", is_named ? message + size + 2 : message);
+}
 
 static void send_last_words(const char *message)
 {
-    static struct report report = {.kind = REPORT_FATAL};
-    fail(&report.last_words, "%s", message);
-    if (getpid() == worker_pid)
-        message_send(scheduler_socket, &report, sizeof report);
+    struct report report = {.kind = REPORT_FATAL};
+    set_error(&report.last_words, message, this_worker.order.source);
+    if (getpid() == this_worker.pid)
+        message_send(this_worker.socket, &report, sizeof report);
 }
 
 static struct outcome *finish(struct worker *worker, enum status status)
@@ -116,14 +124,6 @@ static void skip_if_other(const struct worker *worker, struct outcome *outcome)
     }
 }
 
-/* The catalog has the source in a column of its own. */
-static void set_error(struct outcome *outcome, const char *message, const char *source)
-{
-    size_t size = strlen(source);
-    bool is_named = strncmp(message, source, size) == 0 && strncmp(message + size, ": ", 2) == 0;
-    fail(&outcome->error, "%s", is_named ? message + size + 2 : message);
-}
-
 static void convert(struct worker *worker)
 {
     const struct order *order = &worker->order;
@@ -146,7 +146,7 @@ static void convert(struct worker *worker)
         describe_database(order->path, outcome);
         return;
     }
-    set_error(outcome, result.error.message, order->source);
+    set_error(&outcome->error, result.error.message, order->source);
     outcome->may_pass_alone = converted == CONVERT_FAILED;
     if (converted == CONVERT_NOT_A_TRACE)
         skip_if_other(worker, outcome);
@@ -154,24 +154,21 @@ static void convert(struct worker *worker)
 
 void worker_serve(int socket, void *settings)
 {
-    static struct worker worker;
-    worker.settings = settings;
-    worker.input = -1;
-    scheduler_socket = socket;
-    worker_pid = getpid();
+    struct worker *worker = &this_worker;
+    *worker = (struct worker){.settings = settings, .socket = socket, .pid = getpid(), .input = -1};
     fatal_set_handler(send_last_words);
     /* libarchive gives member names in the locale's encoding, or not at all. */
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    while (message_receive(socket, &worker.order, sizeof worker.order)) {
-        uselocale(utf8 && worker.order.kind != ORDER_CONVERT ? utf8 : LC_GLOBAL_LOCALE);
-        if (worker.order.kind == ORDER_INSPECT)
-            inspect(&worker);
-        else if (worker.order.kind == ORDER_CONTINUE)
-            next_member(&worker);
+    while (message_receive(socket, &worker->order, sizeof worker->order)) {
+        uselocale(utf8 && worker->order.kind != ORDER_CONVERT ? utf8 : LC_GLOBAL_LOCALE);
+        if (worker->order.kind == ORDER_INSPECT)
+            inspect(worker);
+        else if (worker->order.kind == ORDER_CONTINUE)
+            next_member(worker);
         else
-            convert(&worker);
-        if (worker.report.kind == REPORT_FINISHED || worker.report.kind == REPORT_UNPACKED)
-            forget_input(&worker);
-        message_send(socket, &worker.report, sizeof worker.report);
+            convert(worker);
+        if (worker->report.kind == REPORT_FINISHED || worker->report.kind == REPORT_UNPACKED)
+            forget_input(worker);
+        message_send(socket, &worker->report, sizeof worker->report);
     }
 }
