@@ -7,6 +7,7 @@
 #include "parser/proto/schedule.h"
 #include "parser/proto/sequences.h"
 #include "parser/proto/span.h"
+#include "parser/track_event/decode.h"
 #include "tokenizer/packet_stream.h"
 
 enum { PROGRESS_EVERY = 1 << 16 };
@@ -269,6 +270,7 @@ static bool scan_trace(struct import *import, struct bytes trace, struct error *
     threads_reserve_idle(import);
     struct scan scan = {import, sequences_of(import), schedule_begin(import),
                         packet_time_of(import)};
+    track_events_begin(import);
     struct packet_stream stream;
     packet_stream_open(&stream, trace,
                        &(struct packet_stream_options){host->loop, host->memory,

@@ -4,6 +4,7 @@
 #include "generated/wire/packet.h"
 #include "generated/wire/track_event.h"
 #include "parser/proto/span.h"
+#include "parser/trace_time.h"
 #include "parser/track_event/event.h"
 #include "parser/track_event/shaper.h"
 
@@ -120,7 +121,10 @@ static bool read_fields(struct event_decoder *events, struct bytes event)
         hash = key_mix(hash, content + field.number * 0xd6e8feb86659fd93U);
     }
     events->hash = hash;
-    return !cursor.malformed || drop(events, STAT_tracemill_malformed_packets);
+    if (LIKELY(!cursor.malformed))
+        return true;
+    import_count_corrupt(events->decoder->import, events->decoder->stats, event);
+    return drop(events, STAT_tracemill_malformed_packets);
 }
 
 /* Adds a step to one of the deltas, which count from the thread's last descriptor. */
@@ -145,6 +149,15 @@ static int64_t microseconds_in(const struct event_decoder *events, uint32_t fiel
     return microseconds_to_ns(fields_number(&events->fields, field));
 }
 
+/* A time that cannot be converted is counted, and used as it is. */
+static void convert_monotonic(struct event_decoder *events, const struct packet *packet, int64_t *ts)
+{
+    enum clock_fault fault = clock_convert(&events->monotonic, events->decoder->import->clocks,
+                                           CLOCK_KEY_MONOTONIC, packet->horizon, ts);
+    if (fault)
+        trace_time_count_fault(events->decoder->stats, fault);
+}
+
 static bool read_time(struct event_decoder *events, const struct packet *packet, int64_t *ts)
 {
     bool is_monotonic = true;
@@ -164,8 +177,7 @@ static bool read_time(struct event_decoder *events, const struct packet *packet,
     if (*ts < 0)
         return drop(events, STAT_track_event_invalid_timestamp);
     if (is_monotonic)
-        clock_convert(&events->monotonic, events->decoder->import->clocks, CLOCK_KEY_MONOTONIC,
-                      packet->horizon, ts);
+        convert_monotonic(events, packet, ts);
     return true;
 }
 
