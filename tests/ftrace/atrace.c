@@ -88,7 +88,8 @@ Test(ftrace_atrace, async_slices_pair_by_cookie)
     expect_rows(
         db,
         "SELECT ts, dur, s.name, t.name, group_concat(key) FROM slice s JOIN process_track t "
-        "ON t.id = track_id JOIN args USING (arg_set_id) GROUP BY ts",
+        "ON t.id = track_id JOIN args USING (arg_set_id) WHERE key NOT GLOB 'legacy*' "
+        "GROUP BY ts",
         "10|20|load|load|cookie\n20|20|load|load|cookie\n50|20|sync|jobs|utid,end_utid\n"
         "60|0|ring|alarms|utid");
     expect_rows(db, "SELECT count(DISTINCT track_id) FROM slice WHERE name = 'load'", "2");

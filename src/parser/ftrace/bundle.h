@@ -11,7 +11,7 @@ struct bundle {
     struct bytes compact; /* Its CompactSched, or absent. */
     const struct sequence_state *sequence;
     clock_key clock;
-    uint32_t horizon, epoch;
+    uint32_t ordinal, horizon, epoch;
 };
 
 enum ftrace_lane { LANE_SWITCHES, LANE_WAKINGS, LANE_PLAIN, FTRACE_LANES };

@@ -212,6 +212,7 @@ void ftrace_scan_bundle(struct import *import, const struct packet *packet)
         .compact = fields.last[FtraceEventBundle_compact_sched].bytes,
         .sequence = packet->state,
         .clock = key,
+        .ordinal = packet->ordinal,
         .horizon = import->clocks->snapshot_count,
         .epoch = packet->epoch,
     };

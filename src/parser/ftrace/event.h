@@ -35,8 +35,9 @@ struct ftrace_handler {
     const void *datum; /* For a callback that serves several events: see ftrace_datum(). */
     /* If set, the callback runs at the time in this field, and the row stays at the event's own. */
     uint8_t time_field;
-    uint8_t time_clock; /* The clock_key of that field, or 0 for trace time. */
-    bool needs_no_pid;  /* An event without one is given pid 0, not skipped. */
+    uint8_t time_clock;  /* The clock_key of that field, or 0 for trace time. */
+    bool needs_no_pid;   /* An event without one is given pid 0, not skipped. */
+    bool needs_position; /* Its ftrace_detail() is a uint64_t that rises through the file. */
 };
 
 /* The families of parser/kernel. NULL ends the list. */

@@ -46,6 +46,8 @@ static struct ftrace_kind new_kind(uint32_t number, struct bytes name,
 static void attach_handler(struct ftrace_kind *kind, const struct ftrace_handler *handler)
 {
     kind->handler = *handler;
+    if (handler->needs_position)
+        kind->detail_size = sizeof(uint64_t);
     if (!handler->time_field)
         return;
     kind->retimed = pool_alloc(sizeof *kind);

@@ -42,6 +42,12 @@ static uint32_t decode_cells(const struct ftrace_kind *kind, struct bytes messag
     return present;
 }
 
+static uint64_t position_of(const struct bundle_reader *reader, struct bytes message)
+{
+    const struct bundle *bundle = reader->bundle;
+    return (uint64_t)bundle->ordinal << 32 | (uint32_t)(message.data - bundle->events.data);
+}
+
 /* Its texts are refs until the merge first meets it. */
 static struct atrace_mark pack_mark(struct bundle_reader *reader, struct bytes print)
 {
@@ -60,9 +66,12 @@ static __attribute__((noinline)) uint32_t add_payload(struct bundle_reader *read
     union {
         struct atrace_mark mark;
         struct symbol_detail symbol;
+        uint64_t position;
     } detail = {.symbol.sequence = reader->bundle->sequence};
     if (kind->handler.event == FtraceEvent_print)
         detail.mark = pack_mark(reader, message);
+    else if (kind->handler.needs_position)
+        detail.position = position_of(reader, message);
     uint32_t ref = 0;
     size_t size = kind->cell_count * sizeof(union ftrace_cell) + kind->detail_size + message.size;
     struct ftrace_payload *payload =
@@ -82,6 +91,8 @@ static ALWAYS_INLINE void emit(struct bundle_reader *reader, struct ftrace_kind 
     uint64_t hash = hash_bytes(message, 0) + kind->salt;
     if (UNLIKELY(kind->symbol_field))
         hash = key_mix(hash, reader->bundle->sequence->generation->serial);
+    else if (UNLIKELY(kind->handler.needs_position))
+        hash = key_mix(hash, position_of(reader, message));
     uint32_t ref = shard_find_value(shard, hash);
     if (UNLIKELY(!ref))
         ref = add_payload(reader, kind, message, hash);
