@@ -5,11 +5,8 @@
 #include "parser/model/metadata.h"
 #include "parser/model/slices.h"
 
-static const struct track_kind property_kind = {
-    "sysprop_counter", TRACK_OF_COUNTERS, .dimensions = {{"sysprop_name", DIMENSION_TEXT}}};
-
-static const struct track_kind battery_stats_kind = {
-    "battery_stats", TRACK_OF_COUNTERS, {{"counter_key", DIMENSION_TEXT}}, .name = "{0}"};
+static const struct track_kind property_kind = {"sysprop_counter", TRACK_OF_COUNTERS,
+                                                .dimensions = {{"sysprop_name", DIMENSION_TEXT}}};
 
 /* Properties that hold a number, which becomes either a counter or a row of `metadata`. */
 static const struct {
@@ -25,19 +22,24 @@ static const struct {
 };
 
 /* `key` is the name without its prefix. */
-static void add_number(struct import *import, int64_t ts, struct bytes name, struct bytes key, int32_t value)
+static void add_number(struct import *import, int64_t ts, struct bytes name, struct bytes key,
+                       int32_t value)
 {
     struct database *db = import->db;
     if (bytes_equal(key, BYTES("screen_state")))
         counter_add(import, ts, track_get(import, &screen_state_kind, NO_DIMENSIONS), value);
     if (bytes_start_with(key, BYTES("battery_stats.")))
-        counter_add(import, ts, track_get(import, &battery_stats_kind, DIMENSIONS(intern(db, key))), value);
+        counter_add(import, ts, track_get(import, &battery_stats_kind, DIMENSIONS(intern(db, key))),
+                    value);
     for (size_t i = 0; i < COUNT_OF(numeric_properties); i++) {
         if (!bytes_equal(key, bytes_of(numeric_properties[i].key)))
             continue;
         string_id counter = intern_c(db, numeric_properties[i].counter);
         if (counter)
-            counter_add(import, ts, track_get_named(import, &property_kind, DIMENSIONS(intern(db, name)), counter), value);
+            counter_add(
+                import, ts,
+                track_get_named(import, &property_kind, DIMENSIONS(intern(db, name)), counter),
+                value);
         else
             metadata_set_int(import, numeric_properties[i].metadata, value);
     }
@@ -63,7 +65,8 @@ void system_properties_apply(struct import *import, const struct packet *packet)
     if (!properties)
         return;
     for (size_t i = 0; i < properties->n_values; i++)
-        add_property(import, packet->ts, FIELD_TEXT(properties->values[i], name), FIELD_TEXT(properties->values[i], value));
+        add_property(import, packet->ts, FIELD_TEXT(properties->values[i], name),
+                     FIELD_TEXT(properties->values[i], value));
     PACKET_FREE(properties);
 }
 

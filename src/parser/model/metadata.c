@@ -64,3 +64,21 @@ const struct metadata_row *metadata_find(struct import *import, const char *name
 {
     return map_find_object(rows_by_name(import), hash_bytes(bytes_of(name), 0));
 }
+
+void metadata_set_uuid(struct import *import, uint64_t high, uint64_t low)
+{
+    string_id text =
+        intern_printf(import->db, "%08x-%04x-%04x-%04x-%012llx", (unsigned)(high >> 32),
+                      (unsigned)(uint16_t)(high >> 16), (unsigned)(uint16_t)high,
+                      (unsigned)(low >> 48), (unsigned long long)(low << 16 >> 16));
+    put(import, METADATA_SET, BYTES("trace_uuid"), NULL_CELL, text);
+}
+
+void metadata_finish(struct import *import)
+{
+    if (metadata_find(import, "trace_uuid"))
+        return;
+    struct bytes start = bytes_head(import->trace, MIB);
+    uint64_t high = hash_bytes(start, import->trace.size);
+    metadata_set_uuid(import, high, hash_bytes(start, high));
+}

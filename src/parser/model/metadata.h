@@ -27,3 +27,8 @@ static inline void metadata_set_text(struct import *import, const char *name, st
 
 /* The row that METADATA_SET made, or NULL. */
 const struct metadata_row *metadata_find(struct import *import, const char *name);
+
+void metadata_set_uuid(struct import *import, uint64_t high, uint64_t low);
+
+/* Gives a trace that has no uuid one that is made from its content. */
+void metadata_finish(struct import *import);

@@ -3,6 +3,7 @@
 #include "parser/model/bounds.h"
 #include "parser/model/counters.h"
 #include "parser/model/machine.h"
+#include "parser/model/metadata.h"
 #include "parser/model/slices.h"
 #include "parser/model/states.h"
 #include "parser/model/threads.h"
@@ -22,4 +23,5 @@ void model_finish(struct import *import)
     states_finish(import);
     threads_finish(import);
     bounds_finish(import);
+    metadata_finish(import);
 }

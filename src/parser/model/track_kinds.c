@@ -23,6 +23,9 @@ const struct track_kind battery_counter_kind = {
 const struct track_kind atrace_counter_kind = {
     "atrace_counter", TRACK_OF_COUNTERS, {{"upid"}, {"name", DIMENSION_TEXT}}, .name = "{1}"};
 
+const struct track_kind battery_stats_kind = {
+    "battery_stats", TRACK_OF_COUNTERS, {{"counter_key", DIMENSION_TEXT}}, .name = "{0}"};
+
 const struct track_kind screen_state_kind = {"screen_state", TRACK_OF_COUNTERS,
                                              .name = "ScreenState"};
 
@@ -42,11 +45,27 @@ const struct process_counter_kind oom_score_adj_kind = {
     {"oom_score_adj_thread_fallback", TRACK_OF_COUNTERS, {{"utid"}}, .name = "oom_score_adj"},
 };
 
+static const char *describe_memory(const struct database *db, const struct dimension_values *values)
+{
+    static const struct {
+        const char *key, *text;
+    } descriptions[] = {
+#define DESCRIPTION(key, text) {key, text},
+#include "parser/model/memory_descriptions.def"
+#undef DESCRIPTION
+    };
+    for (size_t i = 0; i < COUNT_OF(descriptions); i++)
+        if (bytes_equal(text_of(db, values->of[1]), bytes_of(descriptions[i].key)))
+            return descriptions[i].text;
+    return NULL;
+}
+
 const struct process_counter_kind process_memory_kind = {
     {"process_memory",
      TRACK_OF_COUNTERS,
      {{"upid"}, {"process_memory_key", DIMENSION_TEXT}},
-     .name = "mem.{1}"},
+     .name = "mem.{1}",
+     .describe = describe_memory},
     {"process_memory_thread_fallback",
      TRACK_OF_COUNTERS,
      {{"utid"}, {"process_memory_key", DIMENSION_TEXT}},

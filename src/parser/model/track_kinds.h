@@ -9,6 +9,7 @@ extern const struct track_kind gpu_frequency_kind;   /* ugpu, gpu */
 extern const struct track_kind clock_frequency_kind; /* device (text) */
 extern const struct track_kind battery_counter_kind; /* Use battery_track(). */
 extern const struct track_kind atrace_counter_kind;  /* upid, name (text) */
+extern const struct track_kind battery_stats_kind;   /* key (text) */
 extern const struct track_kind screen_state_kind;
 extern const struct track_kind device_state_kind;
 extern const struct track_kind triggers_kind;

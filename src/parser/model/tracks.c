@@ -99,8 +99,9 @@ uint32_t track_create_lane(struct import *import, const struct track_kind *kind,
         args[count++] = plain_arg(db, "track_compressor_idx", ARG_INT, lane);
     if (count)
         row->dimension_arg_set_id = arg_set_store(db, args, count);
-    if (kind->description) {
-        args[0] = plain_arg(db, "description", ARG_STRING, intern_c(db, kind->description));
+    const char *description = kind->describe ? kind->describe(db, values) : NULL;
+    if (description) {
+        args[0] = plain_arg(db, "description", ARG_STRING, intern_c(db, description));
         row->source_arg_set_id = arg_set_store(db, args, 1);
     }
     return (uint32_t)track_row_count(db) - 1;

@@ -24,6 +24,10 @@ struct dimension {
     enum dimension_type type;
 };
 
+struct dimension_values {
+    int64_t of[DIMENSIONS_MAX];
+};
+
 /* Must be static, as look-ups go by its address. Two kinds with one type share their tracks. */
 struct track_kind {
     const char *type;
@@ -31,11 +35,7 @@ struct track_kind {
     struct dimension dimensions[DIMENSIONS_MAX];
     const char *name; /* Optional, like what follows. "{N}" stands for dimension N. */
     const char *unit;
-    const char *description;
-};
-
-struct dimension_values {
-    int64_t of[DIMENSIONS_MAX];
+    const char *(*describe)(const struct database *db, const struct dimension_values *values);
 };
 
 #define DIMENSIONS(...) (&(const struct dimension_values){{__VA_ARGS__}})

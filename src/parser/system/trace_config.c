@@ -8,24 +8,13 @@
 
 enum { FIRST_SELF_FLUSHING_VERSION = 54 };
 
-struct recording {
-    bool has_uuid;
-    bool streams_unflushed; /* The last config wrote to a file as it went, and set no flush period.
-                             */
-};
-
-IMPORT_STATE(recording_of, struct recording)
+/* Whether the last config wrote to a file as it went, and set no flush period. */
+IMPORT_STATE(streams_unflushed, bool)
 
 static void set_uuid(struct import *import, uint64_t high, uint64_t low)
 {
-    if (!high && !low)
-        return;
-    recording_of(import)->has_uuid = true;
-    string_id text =
-        intern_printf(import->db, "%08x-%04x-%04x-%04x-%012llx", (unsigned)(high >> 32),
-                      (unsigned)(uint16_t)(high >> 16), (unsigned)(uint16_t)high,
-                      (unsigned)(low >> 48), (unsigned long long)(low << 16 >> 16));
-    metadata_set_text(import, "trace_uuid", text_of(import->db, text));
+    if (high || low)
+        metadata_set_uuid(import, high, low);
 }
 
 void trace_uuid_scan(struct import *import, const struct packet *packet)
@@ -72,7 +61,7 @@ static bool service_flushes_itself(struct import *import)
 
 static void check_flushing(struct import *import)
 {
-    if (recording_of(import)->streams_unflushed && !service_flushes_itself(import))
+    if (*streams_unflushed(import) && !service_flushes_itself(import))
         import_count(import, STAT_config_write_into_file_no_flush);
 }
 
@@ -81,7 +70,7 @@ static void read_names(struct import *import, const struct packet *packet)
     TraceConfig *config = PACKET_UNPACK(import, packet->payload, trace_config);
     if (!config)
         return;
-    if (!recording_of(import)->has_uuid)
+    if (!metadata_find(import, "trace_uuid"))
         set_uuid(import, config->trace_uuid_msb, config->trace_uuid_lsb);
     metadata_set_if_given(import, "unique_session_name", FIELD_TEXT(config, unique_session_name));
     if (config->statsd_metadata && config->statsd_metadata->has_triggering_subscription_id)
@@ -105,7 +94,7 @@ void trace_config_scan(struct import *import, const struct packet *packet)
             ++*stats_at(import->stats, STAT_config_write_into_file_discard, (int64_t)i);
     if (config->trace_attributes)
         set_attributes(import, config->trace_attributes);
-    recording_of(import)->streams_unflushed = config->write_into_file && !config->flush_period_ms;
+    *streams_unflushed(import) = config->write_into_file && !config->flush_period_ms;
     PACKET_FREE(config);
     import_on(import, HOOK_MERGED, check_flushing);
     /* After the scan, by when any trace_uuid packet has had its say. */
