@@ -37,7 +37,7 @@ IMPORT_STATE(drm_state, struct drm_state)
 
 static uint64_t submission_key(const struct queue *ring, struct work job)
 {
-    return key_mix(key_mix(ring->track, job.context), job.number);
+    return key_mix(key_mix(key_mix(ring->track, job.type), job.context), job.number);
 }
 
 static void put_work_args(struct import *import, struct work work)
@@ -194,10 +194,10 @@ static void on_fence(struct import *import, const struct ftrace_event *event)
 static const struct rule_arg vblank_args[] = {{"vblank seqno", ARG_UINT, FIELD(seq)}, {NULL}};
 
 const struct ftrace_handler drm_handlers[] = {
-    RULES(drm_vblank_event,
-          {INSTANT, &vblank_kind, {FIELD(crtc)}, .name = TEXT("signal"), .args = vblank_args}),
-    RULES(drm_vblank_event_delivered,
-          {INSTANT, &vblank_kind, {FIELD(crtc)}, .name = TEXT("deliver"), .args = vblank_args}),
+    RULES(drm_vblank_event, {INSTANT, &vblank_kind, .on = {FIELD(crtc)}, .name = TEXT("signal"),
+                             .args = vblank_args}),
+    RULES(drm_vblank_event_delivered, {INSTANT, &vblank_kind, .on = {FIELD(crtc)},
+                                       .name = TEXT("deliver"), .args = vblank_args}),
     {FtraceEvent_drm_sched_job, on_job_queued},
     {FtraceEvent_drm_sched_job_queue, on_job_queued},
     {FtraceEvent_drm_run_job, on_job_run},

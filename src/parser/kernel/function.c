@@ -45,7 +45,7 @@ const struct ftrace_handler function_handlers[] = {
     {FtraceEvent_funcgraph_exit, on_graph_exit},
     {FtraceEvent_kprobe_event, on_kprobe},
     RULES(hrtimer_expire_entry,
-          {BEGIN, &hrtimer_kind, {EVENT_CPU}, .category = "hrtimer", .name = EVENT_SYMBOL}),
-    RULES(hrtimer_expire_exit, {END, &hrtimer_kind, {EVENT_CPU}, .category = "hrtimer"}),
+          {BEGIN, &hrtimer_kind, .on = {EVENT_CPU}, .category = "hrtimer", .name = EVENT_SYMBOL}),
+    RULES(hrtimer_expire_exit, {END, &hrtimer_kind, .on = {EVENT_CPU}, .category = "hrtimer"}),
     {0},
 };

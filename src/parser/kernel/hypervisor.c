@@ -7,7 +7,7 @@ static const struct track_kind stay_kind = {
 
 // clang-format off
 #define STAY(action, ...) \
-    {action, &stay_kind, {EVENT_CPU}, .category = "pkvm_hyp", .name = TEXT("hyp"), .args = __VA_ARGS__}
+    {action, &stay_kind, .on = {EVENT_CPU}, .category = "pkvm_hyp", .name = TEXT("hyp"), .args = __VA_ARGS__}
 #define REASON(reason, ...) \
     STAY(ANNOTATE, ARGS({"hyp_enter_reason", ARG_STRING, TEXT(#reason)}, __VA_ARGS__))
 #define ON(event, ...) {FtraceEvent_##event, rules_apply, RULE_LIST(__VA_ARGS__), .needs_no_pid = true}

@@ -126,9 +126,9 @@ static uint32_t find_track(struct import *import, const struct ftrace_event *eve
     if (rule->track == THREAD_TRACK)
         return thread_track(import, event->utid);
     struct dimension_values values = {{0}};
-    for (size_t i = 0; i < COUNT_OF(rule->dimensions); i++)
-        if (rule->dimensions[i].source)
-            values.of[i] = (uint32_t)evaluate(import, event, &rule->dimensions[i]);
+    for (size_t i = 0; i < COUNT_OF(rule->on); i++)
+        if (rule->on[i].source)
+            values.of[i] = (uint32_t)evaluate(import, event, &rule->on[i]);
 
     uint32_t track;
     if (rule->cookie.source) {

@@ -1,7 +1,7 @@
 /* Rules: what an ftrace event does, written as data. Most events add one sample, or begin or end
  * one slice, so a family is mostly a table of lines like
  *
- *     RULES(clock_enable, {SAMPLE, &clock_state_kind, {FIELD(name)}, .value = FIELD(state)}),
+ *     RULES(clock_enable, {SAMPLE, &clock_state_kind, .on = {FIELD(name)}, .value = FIELD(state)}),
  *
  * Fields go by name, so one rule can serve events that number them differently. A name is resolved
  * once per conversion. A family with state can call rule_apply() from a handler of its own. */
@@ -86,7 +86,7 @@ enum sign { IF_NEGATIVE = 1, IF_ZERO = 2, IF_POSITIVE = 4, IF_NONZERO = IF_NEGAT
 struct rule {
     enum rule_action action;
     const struct track_kind *track;
-    struct operand dimensions[3];
+    struct operand on[3];      /* The values of its dimensions. */
     struct operand track_name; /* Where the kind's own will not do. */
     struct operand cookie;     /* For slices that overlap: see track_sets.h. */
     struct operand name, value;

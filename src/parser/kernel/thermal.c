@@ -25,15 +25,9 @@ static const struct value_name exynos_zones[] = {{0, "BIG"}, {1, "MID"},       {
 static const struct rule_arg exynos_args[] = {{"thermal_zone_id", ARG_INT, FIELD(tz_id)}, {NULL}};
 
 static const struct rule exynos_reading[] = {
-    {SAMPLE,
-     &exynos_temperature_kind,
-     {LOOKUP(tz_id, exynos_zones)},
-     .value = FIELD(current_temp),
-     .args = exynos_args},
-    {SAMPLE,
-     &exynos_cooling_kind,
-     {LOOKUP(tz_id, exynos_zones)},
-     .value = FIELD(cdev_state),
+    {SAMPLE, &exynos_temperature_kind, .on = {LOOKUP(tz_id, exynos_zones)},
+     .value = FIELD(current_temp), .args = exynos_args},
+    {SAMPLE, &exynos_cooling_kind, .on = {LOOKUP(tz_id, exynos_zones)}, .value = FIELD(cdev_state),
      .args = exynos_args},
     {NO_ACTION},
 };
@@ -48,8 +42,8 @@ static void on_exynos_reading(struct import *import, const struct ftrace_event *
 
 const struct ftrace_handler thermal_handlers[] = {
     RULES(thermal_temperature,
-          {SAMPLE, &temperature_kind, {FIELD(thermal_zone)}, .value = FIELD(temp)}),
-    RULES(cdev_update, {SAMPLE, &cooling_kind, {FIELD(type)}, .value = FIELD(target)}),
+          {SAMPLE, &temperature_kind, .on = {FIELD(thermal_zone)}, .value = FIELD(temp)}),
+    RULES(cdev_update, {SAMPLE, &cooling_kind, .on = {FIELD(type)}, .value = FIELD(target)}),
     {FtraceEvent_thermal_exynos_acpm_high_overhead, on_exynos_reading, exynos_reading},
     {FtraceEvent_thermal_exynos_acpm_bulk, on_exynos_reading, exynos_reading,
      .time_field = ThermalExynosAcpmBulkFtraceEvent_timestamp},

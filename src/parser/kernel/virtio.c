@@ -80,8 +80,8 @@ static int64_t gpu_queue(struct import *import, const struct ftrace_event *event
 
 static void on_gpu_command(struct import *import, const struct ftrace_event *event)
 {
-    static const struct rule free_slots = {
-        SAMPLE, &gpu_free_kind, {CALL(gpu_queue)}, .value = FIELD(num_free)};
+    static const struct rule free_slots = {SAMPLE, &gpu_free_kind, .on = {CALL(gpu_queue)},
+                                           .value = FIELD(num_free)};
     const int64_t queue = gpu_queue(import, event);
     if (!queue)
         return;
@@ -128,19 +128,16 @@ static int64_t video_queue_name(struct import *import, const struct ftrace_event
                          name_of_value(video_queues, field_named(import, event, "queue_type")));
 }
 
-#define VIDEO_RESOURCE                                        \
-    &video_queue_kind, {FIELD(stream_id), FIELD(queue_type)}, \
-        .track_name = CALL(video_queue_name), .cookie = FIELD(resource_id)
+#define VIDEO_RESOURCE                                              \
+    &video_queue_kind, .on = {FIELD(stream_id), FIELD(queue_type)}, \
+                       .track_name = CALL(video_queue_name), .cookie = FIELD(resource_id)
 
 const struct ftrace_handler virtio_handlers[] = {
     {FtraceEvent_virtio_gpu_cmd_queue, on_gpu_command,
-     RULE_LIST({BEGIN,
-                &gpu_queue_kind,
-                {CALL(gpu_queue)},
-                .cookie = FIELD(seqno),
+     RULE_LIST({BEGIN, &gpu_queue_kind, .on = {CALL(gpu_queue)}, .cookie = FIELD(seqno),
                 .name = LOOKUP(type, gpu_commands)})},
     {FtraceEvent_virtio_gpu_cmd_response, on_gpu_command,
-     RULE_LIST({END, &gpu_queue_kind, {CALL(gpu_queue)}, .cookie = FIELD(seqno)})},
+     RULE_LIST({END, &gpu_queue_kind, .on = {CALL(gpu_queue)}, .cookie = FIELD(seqno)})},
     {FtraceEvent_virtio_video_cmd, on_video_command},
     {FtraceEvent_virtio_video_cmd_done, on_video_command},
     RULES(virtio_video_resource_queue,
