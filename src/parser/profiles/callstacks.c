@@ -173,22 +173,12 @@ static int64_t import_mapping(const struct scope *scope, struct bytes message)
     return is_in_process ? mapping_add(import, &mapping) : mapping_intern(import, &mapping);
 }
 
-static int64_t line_in(const struct flat_message *fields, uint32_t number)
+static string_id frame_type(struct database *db, const struct flat_message *frame)
 {
-    return flat_has(fields, number) ? (int64_t)(uint32_t)fields->of[number].value : NULL_CELL;
-}
-
-static struct bytes frame_type(const struct flat_message *frame)
-{
-    static const char *const names[] = {
-        [Frame_KIND_NATIVE] = "native", [Frame_KIND_KERNEL] = "kernel",
-        [Frame_KIND_INTERPRETED] = "interpreted", [Frame_KIND_JIT] = "jit",
-        [Frame_KIND_GC] = "gc", [Frame_KIND_RUNTIME] = "runtime",
-    };
     if (!flat_has(frame, Frame_kind))
-        return frame->of[Frame_kind_str].bytes;
+        return intern(db, frame->of[Frame_kind_str].bytes);
     uint64_t kind = frame->of[Frame_kind].value;
-    return kind < COUNT_OF(names) ? bytes_of(names[kind]) : NO_BYTES;
+    return kind ? enum_word(db, ENUM_Frame_Kind, BYTES("KIND_"), kind, NULL) : NULL_STRING;
 }
 
 static int64_t import_frame(const struct scope *scope, struct bytes message)
@@ -196,7 +186,7 @@ static int64_t import_frame(const struct scope *scope, struct bytes message)
     struct import *import = scope->import;
     struct flat_message fields;
     flat_read(&fields, message);
-    struct frame_source source = {.line = line_in(&fields, Frame_line_number)};
+    struct frame_source source = {.line = flat_uint32_cell(&fields, Frame_line_number)};
     uint64_t function = fields.of[Frame_function_name_id].value;
     if ((function || scope->dump) &&
         !resolve_text(scope, InternedData_function_names, function, &source.function))
@@ -216,9 +206,9 @@ static int64_t import_frame(const struct scope *scope, struct bytes message)
         int64_t mapping = mapping_placeholder(import, "", scope->state->generation->serial);
         frame = frame_of_source(import, mapping, &source);
     }
-    struct bytes type = frame_type(&fields);
-    if (type.data)
-        stack_profile_frame_row_at(import->db, frame)->type = intern(import->db, type);
+    string_id type = frame_type(import->db, &fields);
+    if (type)
+        stack_profile_frame_row_at(import->db, frame)->type = type;
     return frame;
 }
 
@@ -258,7 +248,7 @@ int64_t callstack_inline(struct import *import, const char *mapping_name, struct
         const struct frame_source source = {
             .function = fields.of[InlineCallstack_Frame_function_name].bytes,
             .file = fields.of[InlineCallstack_Frame_source_file].bytes,
-            .line = line_in(&fields, InlineCallstack_Frame_line_number),
+            .line = flat_uint32_cell(&fields, InlineCallstack_Frame_line_number),
         };
         callsite = callsite_intern(import, callsite, frame_of_source(import, mapping, &source));
     }

@@ -1,6 +1,7 @@
 /* Reading the small, plentiful messages of profiles in place. */
 #pragma once
 
+#include "storage/database.h"
 #include "wire/cursor.h"
 
 enum { FLAT_FIELDS_MAX = 20 };
@@ -25,6 +26,17 @@ static inline bool flat_has(const struct flat_message *flat, uint32_t number)
 {
     return flat->of[number].number != 0;
 }
+
+/* A uint32 field as a cell, which is NULL if the field is missing. */
+static inline int64_t flat_uint32_cell(const struct flat_message *flat, uint32_t number)
+{
+    return flat_has(flat, number) ? (int64_t)(uint32_t)flat->of[number].value : NULL_CELL;
+}
+
+/* The name of a value of a built-in enum, in lower case and without the prefix that all its values
+ * have. A value that the enum lacks gives `otherwise`, which may be NULL. */
+string_id enum_word(struct database *db, uint32_t type, struct bytes prefix, uint64_t value,
+                    const char *otherwise);
 
 /* The values of one repeated field, in order. */
 struct repeated {
@@ -79,9 +91,3 @@ static inline bool repeated_next_number(struct repeated *values, uint64_t *value
     FOR_EACH_REPEATED(struct bytes, repeated_next_message, name, message, number)
 #define FOR_EACH_NUMBER(name, message, number) \
     FOR_EACH_REPEATED(uint64_t, repeated_next_number, name, message, number)
-
-/* An optional `bytes` field from protobuf-c, which by itself does not tell empty from absent. */
-#define OPTIONAL_TEXT(message, name)                                       \
-    ((message)->name.len    ? BYTES_OF_BINARY((message)->name)             \
-     : (message)->has_##name ? BYTES("")                                   \
-                             : NO_BYTES)

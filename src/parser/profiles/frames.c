@@ -1,6 +1,7 @@
 #include "parser/profiles/frames.h"
 
 #include "generated/tables/stacks.h"
+#include "parser/profiles/deobfuscation.h"
 
 /* Older Chrome versions write a build id as text of this length, not as raw bytes. */
 enum { TEXT_BUILD_ID_SIZE = 33 };
@@ -40,6 +41,7 @@ uint64_t mapping_module(struct import *import, int64_t mapping)
 int64_t mapping_add(struct import *import, const struct mapping *mapping)
 {
     struct database *db = import->db;
+    import_on(import, HOOK_MERGED, deobfuscate_frames);
     /* Offline symbolizers find a pushed test binary by its build id only. */
     if (!mapping->build_id.size && bytes_start_with(mapping->name, BYTES("/data/local/tmp/")))
         import_count(import, STAT_symbolization_tmp_build_id_not_found);

@@ -2,6 +2,7 @@
 
 #include "generated/tables/stacks.h"
 #include "generated/wire/profiles.h"
+#include "parser/profiles/families.h"
 #include "parser/profiles/fields.h"
 #include "parser/profiles/frames.h"
 

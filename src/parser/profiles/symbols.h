@@ -1,9 +1,7 @@
 /* ModuleSymbols packets: names and source lines for addresses, added to a trace after recording. */
 #pragma once
 
-#include "parser/proto/packet.h"
-
-packet_handler symbols_scan, symbols_apply;
+#include "parser/import.h"
 
 struct symbol_location {
     struct bytes function, file; /* Either may be absent. */
