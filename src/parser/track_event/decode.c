@@ -136,9 +136,9 @@ static bool advance(struct event_decoder *events, const struct packet *packet, i
     if (!origin || !packet->state->valid || origin->generation != packet->state->generation->serial)
         return false;
     if (origin != events->deltas.origin)
-        events->deltas = (struct legacy_deltas){
-            origin, origin->reference_ts, origin->reference_thread_ts,
-            origin->reference_instructions};
+        events->deltas =
+            (struct legacy_deltas){origin, origin->reference_ts, origin->reference_thread_ts,
+                                   origin->reference_instructions};
     if (__builtin_add_overflow(*total, step, total))
         *total = step < 0 ? INT64_MIN : INT64_MAX;
     return true;
@@ -150,7 +150,8 @@ static int64_t microseconds_in(const struct event_decoder *events, uint32_t fiel
 }
 
 /* A time that cannot be converted is counted, and used as it is. */
-static void convert_monotonic(struct event_decoder *events, const struct packet *packet, int64_t *ts)
+static void convert_monotonic(struct event_decoder *events, const struct packet *packet,
+                              int64_t *ts)
 {
     enum clock_fault fault = clock_convert(&events->monotonic, events->decoder->import->clocks,
                                            CLOCK_KEY_MONOTONIC, packet->horizon, ts);
@@ -456,4 +457,10 @@ void track_events_begin(struct import *import)
         .translations = value_translations(import),
     };
     import_on(import, HOOK_SCANNED, add_tasks);
+}
+
+bool track_event_has_own_time(struct bytes event)
+{
+    return proto_find(event, TrackEvent_timestamp_delta_us).number ||
+           proto_find(event, TrackEvent_timestamp_absolute_us).value;
 }
