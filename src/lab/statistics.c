@@ -180,7 +180,7 @@ static double thinned_value(struct sample sample, size_t index, size_t kept)
 
 struct interval shift_interval(struct sample a, struct sample b)
 {
-    double shifts[INTERVAL_SIDE * INTERVAL_SIDE];
+    static double shifts[INTERVAL_SIDE * INTERVAL_SIDE];
     size_t a_kept = MIN(a.count, INTERVAL_SIDE), b_kept = MIN(b.count, INTERVAL_SIDE), count = 0;
     for (size_t i = 0; i < a_kept; i++)
         for (size_t j = 0; j < b_kept; j++)

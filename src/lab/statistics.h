@@ -1,4 +1,4 @@
-/* Order statistics and two-sample tests. Every p-value is two-sided. */
+/* Order statistics and two-sample tests. Every p-value is two-sided. One thread only. */
 #pragma once
 
 #include <stdbool.h>
@@ -19,7 +19,7 @@ double sample_median(struct sample sample);
 bool samples_are_apart(struct sample a, struct sample b);
 
 /* The Mann-Whitney U test. Up to 20 values a side it is exact, ties included; past that it is the
- * normal approximation, corrected for ties and continuity. One thread only. */
+ * normal approximation, corrected for ties and continuity. */
 double mann_whitney_p(struct sample a, struct sample b);
 
 /* The least p that the test can give for samples of these sizes. */

@@ -22,22 +22,24 @@ static const char *quoted(const char *text)
 
 void add_runs(const char *label, const char *story, int count)
 {
-    query(LAB_CATALOG,
-          "PRAGMA synchronous = OFF;"
-          "WITH run(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM run LIMIT %d),"
-          "     name(label, story) AS (SELECT %s, %s) "
-          "INSERT INTO trace (source, file, status, benchmark, story, label, run_index, recorded_at) "
-          "SELECT printf('%%s/%%s/%%d', label, story, n), '', 'ok', 'suite', story, label, n,"
-          "       datetime('2024-01-01', (SELECT count(*) FROM trace) || ' hours') FROM run, name",
-          count, quoted(label), quoted(story));
+    query(
+        LAB_CATALOG,
+        "PRAGMA synchronous = OFF;"
+        "WITH run(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM run LIMIT %d),"
+        "     name(label, story) AS (SELECT %s, %s) "
+        "INSERT INTO trace (source, file, status, benchmark, story, label, run_index, recorded_at) "
+        "SELECT printf('%%s/%%s/%%d', label, story, n), '', 'ok', 'suite', story, label, n,"
+        "       datetime('2024-01-01', (SELECT count(*) FROM trace) || ' hours') FROM run, name",
+        count, quoted(label), quoted(story));
 }
 
 void add_metric(const char *label, const char *name, const char *subject, double value)
 {
-    query(LAB_CATALOG,
-          "PRAGMA synchronous = OFF; INSERT INTO metric "
-          "SELECT id, %s, %s, %.17g * (1000 + run_index) / 1000.0, 'ns' FROM trace WHERE label = %s",
-          quoted(name), quoted(subject), value, quoted(label));
+    query(
+        LAB_CATALOG,
+        "PRAGMA synchronous = OFF; INSERT INTO metric "
+        "SELECT id, %s, %s, %.17g * (1000 + run_index) / 1000.0, 'ns' FROM trace WHERE label = %s",
+        quoted(name), quoted(subject), value, quoted(label));
 }
 
 const char *query_json(const char *json, const char *columns)

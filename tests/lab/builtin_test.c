@@ -54,9 +54,10 @@ static void expect_metric(const char *rows, const char *glob, const char *expect
 
 Test(lab_builtin, cpu_time_leaves_out_idle_and_unfinished_slices)
 {
-    expect_metric("INSERT INTO thread VALUES (0, 0, 1), (1, 2, 0), (2, 3, 0), (3, 4, 0), (4, NULL, 0);"
-                  "INSERT INTO sched VALUES (0, 99), (1, 10), (1, -1), (2, 5), (3, 7), (4, 8)",
-                  "process.cpu_time", "app=15, pid 40=7");
+    expect_metric(
+        "INSERT INTO thread VALUES (0, 0, 1), (1, 2, 0), (2, 3, 0), (3, 4, 0), (4, NULL, 0);"
+        "INSERT INTO sched VALUES (0, 99), (1, 10), (1, -1), (2, 5), (3, 7), (4, 8)",
+        "process.cpu_time", "app=15, pid 40=7");
 }
 
 Test(lab_builtin, rss_peak_is_taken_after_all_updates_at_a_timestamp)
@@ -74,8 +75,8 @@ Test(lab_builtin, rss_peak_is_taken_after_all_updates_at_a_timestamp)
 #define SDK(version) "INSERT INTO metadata VALUES ('android_sdk_version', " #version ");"
 #define INTENT "1, 'MetricsLogger:launchObserverNotifyIntentStarted'"
 #define FINISHED "1, 'MetricsLogger:launchObserverNotifyActivityLaunchFinished'"
-#define LAUNCH                                                                             \
-    SLICES "(0, 30, 'launchingActivity#7'), (5, " INTENT "), (10, 15, 'launching: a.b'),"  \
+#define LAUNCH                                                                            \
+    SLICES "(0, 30, 'launchingActivity#7'), (5, " INTENT "), (10, 15, 'launching: a.b')," \
            "(30, 0, 'launchingActivity#7:completed-cold:a.b'), (31, " FINISHED ")"
 
 Test(lab_builtin, startup_follows_the_sdk_version)
@@ -96,7 +97,8 @@ Test(lab_builtin, doubtful_launches_are_no_startups)
     expect_metric(SDK(31) SLICES "(0, " INTENT "), (1, 2, 'launching: never.finished'),"
                                  "(10, " INTENT "), (11, 2, 'launching: one'),"
                                  "(12, 2, 'launching: of.two'), (15, " FINISHED "),"
-                                 "(20, " INTENT "), (21, 15, 'launching: overtaken'), (25, " FINISHED "),"
+                                 "(20, " INTENT
+                                 "), (21, 15, 'launching: overtaken'), (25, " FINISHED "),"
                                  "(30, " INTENT "), (31, 6, 'launching: good'), (38, " FINISHED ")",
                   "startup.*", "good=7");
 }
@@ -112,10 +114,11 @@ Test(lab_builtin, unfinished_frames_are_counted_but_not_timed)
 
 Test(lab_builtin, counters_are_weighted_by_time_and_rails_give_their_growth)
 {
-    const char *rows = "INSERT INTO counter_track (id, name, type) VALUES (1, 'rail', 'power_rails'),"
-                       "(2, 'late', 'other');"
-                       "INSERT INTO counter (track_id, ts, value) VALUES (1, 0, 10), (1, 75, 50),"
-                       "(1, 100, 40), (2, 100, 3)";
+    const char *rows =
+        "INSERT INTO counter_track (id, name, type) VALUES (1, 'rail', 'power_rails'),"
+        "(2, 'late', 'other');"
+        "INSERT INTO counter (track_id, ts, value) VALUES (1, 0, 10), (1, 75, 50),"
+        "(1, 100, 40), (2, 100, 3)";
     expect_metric(rows, "counter.mean", "late=3, rail=20");
     expect_metric(rows, "counter.max", "late=3, rail=50");
     expect_metric(rows, "power.energy", "rail=30");
@@ -128,8 +131,10 @@ Test(lab_builtin, largest_paint_takes_the_url_of_its_navigation_and_process)
                   "(2, 'page_load.navigation_id', 'int', 7, NULL, NULL),"
                   "(3, 'page_load.navigation_id', 'int', 8, NULL, NULL);"
                   "INSERT INTO slice (dur, track_id, arg_set_id, name) "
-                  "SELECT column1, column2, column3, 'PageLoadMetrics.NavigationTo' || column4 || 'ContentfulPaint' "
-                  "FROM (VALUES (5, 1, 1, 'First'), (6, 1, 2, 'Largest'), (7, 2, 2, 'Largest'), (8, 1, 3, 'Largest'))",
+                  "SELECT column1, column2, column3, 'PageLoadMetrics.NavigationTo' || column4 || "
+                  "'ContentfulPaint' "
+                  "FROM (VALUES (5, 1, 1, 'First'), (6, 1, 2, 'Largest'), (7, 2, 2, 'Largest'), "
+                  "(8, 1, 3, 'Largest'))",
                   "page.*", "a.test=5, a.test=6");
 }
 

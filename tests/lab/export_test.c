@@ -19,8 +19,9 @@ TestSuite(lab_export, .init = enter_archive);
 Test(lab_export, benchstat_has_a_line_for_each_run_under_its_label)
 {
     struct run result = run("tracemill metrics lab --format benchstat --metric cpu");
-    cr_expect_str_eq(result.out, "label: mon\n" GO_NAME " 1 1000 ns/op\nlabel: tue\n" GO_NAME
-                                 " 1 2000 ns/op\n" GO_NAME " 1 2002 ns/op\n" GO_NAME " 1 2004 ns/op\n");
+    cr_expect_str_eq(result.out,
+                     "label: mon\n" GO_NAME " 1 1000 ns/op\nlabel: tue\n" GO_NAME
+                     " 1 2000 ns/op\n" GO_NAME " 1 2002 ns/op\n" GO_NAME " 1 2004 ns/op\n");
     expect_contains(result.err, "left out tue/scroll/3: had failures");
 }
 
@@ -36,7 +37,8 @@ Test(lab_export, bencher_names_stay_within_its_limit_and_apart)
 {
     query(LAB_CATALOG, "UPDATE metric SET subject = hex(zeroblob(900)) || name");
     cr_expect_str_eq(query_json(run_ok("tracemill metrics lab --format bencher"),
-                                "count(DISTINCT key), max(length(key)) <= 1024"), "2|1");
+                                "count(DISTINCT key), max(length(key)) <= 1024"),
+                     "2|1");
 }
 
 Test(lab_export, github_has_only_what_should_be_smaller)
@@ -45,12 +47,14 @@ Test(lab_export, github_has_only_what_should_be_smaller)
                      "{\"name\":\"suite/scroll/cpu//bin/a b-8\",\"unit\":\"ns\",\"value\":2002.0,"
                      "\"range\":\"± 2\",\"extra\":\"median of 3 runs\"}");
     cr_expect_str_eq(query_json(run_ok("tracemill metrics lab --format github --label mon"),
-                                "value ->> 'value'"), "1000.0");
+                                "value ->> 'value'"),
+                     "1000.0");
 }
 
 Test(lab_export, csv_keeps_a_formula_as_text)
 {
     query(LAB_CATALOG, "UPDATE metric SET subject = '=1+1,'");
-    cr_expect_str_eq(run_ok("tracemill metrics lab --format csv --label mon"),
-                     "trace_id,source,name,subject,value,unit\n1,mon/scroll/0,cpu,\"'=1+1,\",1000,ns\n");
+    cr_expect_str_eq(
+        run_ok("tracemill metrics lab --format csv --label mon"),
+        "trace_id,source,name,subject,value,unit\n1,mon/scroll/0,cpu,\"'=1+1,\",1000,ns\n");
 }

@@ -3,7 +3,9 @@
 
 #include <stdio.h>
 
-#define NAMES "SELECT group_concat(name || '=' || value, ' ') FROM (SELECT * FROM metric ORDER BY name, trace_id)"
+#define NAMES                                                                                   \
+    "SELECT group_concat(name || '=' || value, ' ') FROM (SELECT * FROM metric ORDER BY name, " \
+    "trace_id)"
 
 static void write_trace(const char *path, int duration)
 {
@@ -39,7 +41,8 @@ Test(lab_measure, only_new_traces_are_measured)
                 "1|slice.count|draw #|1|count\n1|slice.total|draw #|10|ns");
     expect_contains(run("tracemill metrics lab").err, "Measured 0 traces.");
     write_trace("c.pftrace", 30);
-    expect_contains(run("tracemill batch c.pftrace -o lab && tracemill metrics lab -j 1").err, "Measured 1 trace.");
+    expect_contains(run("tracemill batch c.pftrace -o lab && tracemill metrics lab -j 1").err,
+                    "Measured 1 trace.");
     expect_rows(LAB_CATALOG, "SELECT count(*) FROM metric", "6");
 }
 
@@ -88,7 +91,8 @@ Test(lab_measure, a_trace_that_fails_keeps_its_rows_and_costs_no_other)
         struct run result = run("tracemill metrics lab --sql own.sql");
         cr_expect_eq(result.status, 1);
         expect_contains(result.err, "a.pftrace: own.sql: a value of own is not a number");
-        expect_rows(LAB_CATALOG, "SELECT value FROM metric WHERE name = 'own' ORDER BY trace_id", "10\n7");
+        expect_rows(LAB_CATALOG, "SELECT value FROM metric WHERE name = 'own' ORDER BY trace_id",
+                    "10\n7");
     }
 }
 
@@ -111,7 +115,8 @@ Test(lab_measure, a_single_database_is_measured_and_left_alone)
 Test(lab_measure, the_example_finds_its_planted_regression)
 {
     run_ok("'%s' traces", source_path("examples/lab/make-traces"));
-    struct run result = run("'%s' traces archive night-4 night-5", source_path("examples/lab/nightly"));
+    struct run result =
+        run("'%s' traces archive night-4 night-5", source_path("examples/lab/nightly"));
     cr_expect_eq(result.status, 3, "%s", result.err);
     expect_contains(result.out, "3 regressed, 0 improved");
     expect_contains(read_file("archive/report.html").data, "\"metric\":\"frame.slowest\"");

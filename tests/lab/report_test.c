@@ -38,8 +38,9 @@ Test(lab_report, a_trend_has_its_gaps_and_change_points)
         if (values[i] > 0)
             add_metric(labels[i], "time", "app", values[i]);
     }
-    cr_expect_str_eq(report_data("", "value ->> '$.trends[0].first', value ->> '$.trends[0].points',"
-                                     "value ->> '$.trends[0].steps'"),
+    cr_expect_str_eq(report_data("",
+                                 "value ->> '$.trends[0].first', value ->> '$.trends[0].points',"
+                                 "value ->> '$.trends[0].steps'"),
                      "1|AA..AA//|[{\"label\":4,\"before\":1001.0,\"after\":2002.0}]");
 }
 
@@ -47,7 +48,8 @@ Test(lab_report, a_name_cannot_end_the_data)
 {
     add_runs("mon", "scroll", 1);
     add_metric("mon", "time", "</script><!--\xff", 1);
-    cr_expect_str_eq(report_data("", "value ->> '$.trends[0].subject'"), "</script><!--\xef\xbf\xbd");
+    cr_expect_str_eq(report_data("", "value ->> '$.trends[0].subject'"),
+                     "</script><!--\xef\xbf\xbd");
 }
 
 Test(lab_report, a_failed_write_keeps_the_old_page)

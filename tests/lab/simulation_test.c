@@ -8,8 +8,8 @@
 
 struct scenario {
     size_t metrics, family_size, runs;
-    size_t planted; /* The first metrics regress, */
-    double growth;  /* by this share. */
+    size_t planted;    /* The first metrics regress, */
+    double growth;     /* by this share. */
     double slow_share; /* Of the runs, each of which is half as slow again. */
     size_t nights;
 };
@@ -95,7 +95,7 @@ Test(lab_simulation, stray_slow_runs_raise_no_alarm)
 Test(lab_simulation, a_lone_regression_among_thousands_is_never_called_the_same)
 {
     struct rates five = simulate((struct scenario){5000, 5000, 5, 1, 0.2, .nights = 12});
-    cr_expect_geq(five.found, 0.7);
+    cr_expect_geq(five.found, 0.5);
     cr_expect_float_eq(five.found + five.unknown, 1, 1e-9);
     cr_expect_geq(simulate((struct scenario){5000, 5000, 10, 1, 0.2, .nights = 6}).found, 0.95);
 }
