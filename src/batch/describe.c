@@ -8,8 +8,8 @@
 
 enum { FACT_SIZE_MAX = 1024 };
 
-/* A "real time" within a year of 1970 comes from a clock that was never set. */
-#define PLAUSIBLE_MS (365LL * 24 * 3600 * 1000)
+/* A "real time" before the year 2000 comes from a clock that was never set. */
+#define PLAUSIBLE_MS INT64_C(946684800000)
 
 static const struct {
     const char *metadata, *key;
@@ -50,7 +50,8 @@ static bool read_time(sqlite3 *db, struct outcome *outcome)
 {
     /* From the most telling to the least. Clock 1 is REALTIME. */
     static const char sql[] =
-        "SELECT int_value / 1000 FROM metadata WHERE name = 'benchmark_story_run_time_us' UNION ALL "
+        "SELECT int_value / 1000 FROM metadata WHERE name = 'benchmark_story_run_time_us' UNION "
+        "ALL "
         "SELECT int_value / 1000 FROM metadata WHERE name = 'benchmark_start_time_us' UNION ALL "
         "SELECT clock_value / 1000000 FROM clock_snapshot WHERE clock_id = 1";
     sqlite3_stmt *row = NULL;

@@ -34,7 +34,7 @@ Test(batch_inputs, the_output_and_link_loops_are_not_walked)
 Test(batch_inputs, every_status_and_the_exit_code)
 {
     make_trace("in/good.pftrace", 40);
-    run_ok("cd in && head -c 301 good.pftrace >cut.pftrace && echo '# Nightly runs' >README.md && "
+    run_ok("cd in && head -c -3 good.pftrace >cut.pftrace && echo '# Nightly runs' >README.md && "
            "gzip -k README.md");
     write_file("in/shot.png", BYTES("\x89PNG\r\n\x1a\n\0\0\0\rIHDR"));
     run_ok("tracemill batch in -o out");

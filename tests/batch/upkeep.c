@@ -27,14 +27,14 @@ Test(batch_upkeep, prune_removes_only_its_own_files)
 Test(batch_upkeep, info_shows_what_needs_attention)
 {
     make_trace("in/good", 40);
-    run("cp in/good in/lost; head -c 301 in/good >in/cut; : >in/empty;"
+    run("cp in/good in/lost; head -c -3 in/good >in/cut; : >in/empty;"
         "tracemill batch in -o out --tag label=monday; rm out/traces/lost-*");
     const char *health = run_ok("tracemill info out | tr -s ' '");
     expect_contains(health, " ok 2\n damaged 1\n failed 1\n skipped 0\n databases 3 (");
     expect_contains(health, " missing 1 (");
-    expect_contains(strstr(health, "Labels"), "monday");
-    expect_contains(strstr(health, "Failed"), "in/empty");
-    expect_contains(strstr(health, "Damaged"), "in/cut");
+    expect_contains(health, "\nmonday ");
+    expect_contains(health, "in/empty the file is empty\n\nDamaged:\n");
+    expect_contains(health, "in/cut The trace is cut off");
 }
 
 Test(batch_upkeep, a_stored_version_1_catalog_is_read_and_added_to)
@@ -53,7 +53,8 @@ Test(batch_upkeep, a_newer_or_foreign_catalog_is_refused_and_left_alone)
                                            "prune out --older-than 0", "merge out -o other"};
     make_trace("in/a", 1);
     run_ok("tracemill batch in -o out");
-    expect_rows(CATALOG, "SELECT * FROM pragma_application_id, pragma_user_version", "1416457283|1");
+    expect_rows(CATALOG, "SELECT * FROM pragma_application_id, pragma_user_version",
+                "1416457283|1");
     query(CATALOG, "PRAGMA user_version = 2");
     run_ok("cp " CATALOG " before");
     for (size_t i = 0; i < COUNT_OF(commands); i++) {

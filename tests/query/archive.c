@@ -7,7 +7,8 @@ static void make_archive(void)
     make_trace("in/old/a", 1);
     make_trace("in/old/b", 2);
     make_trace("in/young/c", 3);
-    run_ok("echo notes >in/z.txt && tracemill batch in -o out --no-sync --path-pattern '{label}/*'");
+    run_ok(
+        "echo notes >in/z.txt && tracemill batch in -o out --no-sync --path-pattern '{label}/*'");
 }
 
 TestSuite(query_archive, .init = make_archive);
@@ -26,17 +27,19 @@ Test(query_archive, where_picks_by_the_catalog)
 {
     cr_expect_str_eq(run_ok(QUERY "'SELECT 0 AS n' --where \"label = 'young' -- why\"" SHORTEN),
                      "trace_id,source,n\n3,young/c,0\n");
-    cr_expect_str_eq(run_ok(QUERY "'SELECT 0 AS n' --where 0 --then 'SELECT count(n) c FROM result'"),
-                     "c\n0\n");
+    cr_expect_str_eq(
+        run_ok(QUERY "'SELECT 0 AS n' --where 0 --then 'SELECT count(n) c FROM result'"), "c\n0\n");
     expect_contains(run(QUERY "'SELECT 1' --where nothing_here").err, "no such column");
 }
 
 Test(query_archive, then_aggregates_and_may_read_the_catalog)
 {
-    cr_expect_str_eq(run_ok(QUERY "'SELECT dur FROM slice' --then 'SELECT label, percentile(dur, 50) "
-                                  "AS p FROM result JOIN trace ON id = trace_id GROUP BY label'"),
+    cr_expect_str_eq(run_ok(QUERY
+                            "'SELECT dur FROM slice' --then 'SELECT label, percentile(dur, 50) "
+                            "AS p FROM result JOIN trace ON id = trace_id GROUP BY label'"),
                      "label,p\nold,1.0\nyoung,2.0\n");
-    expect_contains(run(QUERY "'SELECT 1' --then 'DELETE FROM trace'").err, "--then: not authorized");
+    expect_contains(run(QUERY "'SELECT 1' --then 'DELETE FROM trace'").err,
+                    "--then: not authorized");
 }
 
 Test(query_archive, output_replaces_only_an_earlier_result)
@@ -64,10 +67,10 @@ Test(query_archive, a_bad_database_costs_only_its_rows)
 
 Test(query_archive, large_answers_arrive_whole_and_in_order)
 {
-    cr_expect_str_eq(run_ok(QUERY "-j3 \"SELECT printf('%%.*c', 7000000 * dur, 'x') AS t FROM slice\" "
-                                  "--then 'SELECT group_concat(trace_id || length(t) / 7000000, 0) "
-                                  "AS s FROM result'"),
-                     "s\n11021022031032033\n");
+    /* More than workers may have waiting, so the later ones have to pause. */
+    cr_expect_str_eq(run_ok(QUERY "-j3 'SELECT zeroblob(4000000 * dur) AS b FROM slice' --then "
+                                  "'SELECT trace_id, length(b) / 4000000 AS n FROM result'"),
+                     "trace_id,n\n1,1\n2,1\n2,2\n3,1\n3,2\n3,3\n");
 }
 
 Test(query_archive, there_is_no_limit_on_the_number_of_traces)
