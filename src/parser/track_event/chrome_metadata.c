@@ -1,5 +1,6 @@
 #include "parser/track_event/chrome_metadata.h"
 
+#include "generated/wire/packet.h"
 #include "generated/wire/track_event.h"
 #include "parser/model/flows.h"
 #include "parser/model/metadata.h"
@@ -124,6 +125,11 @@ static void add_untyped_metadata(struct import *import, const char *prefix, stru
 
 void chrome_events_apply(struct import *import, const struct packet *packet)
 {
+    /* Perfetto reads only the typed metadata of a packet that has both kinds. */
+    if (proto_find(packet->whole, TracePacket_chrome_metadata).number) {
+        import_count(import, STAT_tracemill_chrome_legacy_data_skipped);
+        return;
+    }
     struct chrome_metadata *state = chrome_metadata(import);
     char prefix[16] = "cr-";
     if (proto_find(packet->payload, ChromeEventBundle_metadata).number && state->bundle_count++)
