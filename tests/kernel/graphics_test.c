@@ -61,6 +61,17 @@ Test(kernel_graphics, an_adreno_batch_is_placed_by_its_ticks)
     cr_expect_str_eq(slices(db), "GPU game (Ctx=1, Prio=2)|1625|1250|GPU");
 }
 
+Test(kernel_graphics, an_adreno_batch_may_precede_its_sync_in_the_file)
+{
+    // clang-format off
+    const char *db = convert_text(
+        ON_CPU(1, AT(9000, 9, "kgsl_adreno_cmdbatch_retired { timestamp: 7 start: 12 retire: 24 }"))
+        ON_CPU(0, AT(1000, 9, "kgsl_adreno_cmdbatch_sync { timestamp: 7 ticks: 0 }")));
+    // clang-format on
+    cr_expect_str_eq(slices(db), "GPU (Ctx=0, Prio=0)|1625|625|GPU");
+    expect_rows(db, "SELECT ts FROM ftrace_event", "1000\n9000\n9000");
+}
+
 Test(kernel_graphics, jobs_on_a_ring_run_one_after_another)
 {
     // clang-format off

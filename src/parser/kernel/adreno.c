@@ -1,5 +1,6 @@
 /* Command batches on an Adreno GPU. One event gives a batch's start and end in GPU ticks, and
  * another pairs a tick with trace time. They come in either order; the second adds the slice. */
+#include "parser/ftrace/rows.h"
 #include "parser/kernel/families.h"
 #include "parser/model/threads.h"
 #include "parser/model/track_sets.h"
@@ -13,6 +14,7 @@ struct batch {
     bool is_synced, is_retired;
     uint32_t context, priority;
     int64_t sync_ts;
+    uint64_t sync_position; /* In the file. */
     uint64_t sync_ticks, start_ticks, end_ticks;
 };
 
@@ -46,6 +48,10 @@ static void add_slice(struct import *import, const struct batch *batch)
 {
     const int64_t ts =
         time_add(batch->sync_ts, nanoseconds_between(batch->sync_ticks, batch->start_ticks));
+    if (ts < 0) {
+        import_count(import, STAT_trace_sorter_negative_timestamp_dropped);
+        return;
+    }
     const int64_t dur = nanoseconds_between(batch->start_ticks, batch->end_ticks);
     struct track_set *const set =
         track_set_get(import, &batch_kind, DIMENSIONS(batch->context, batch->priority));
@@ -67,12 +73,17 @@ static void on_progress(struct import *import, const struct ftrace_event *event)
     struct map *const batches = &adreno_state(import)->batches;
     const uint64_t key = (uint64_t)field_named(import, event, "timestamp");
     struct batch *const batch = map_object(batches, key, sizeof *batch);
+    const uint64_t position = *(const uint64_t *)ftrace_detail(event->payload);
     const bool is_sync = ftrace_number(event) == FtraceEvent_kgsl_adreno_cmdbatch_sync;
     if (is_sync && !batch->is_synced) {
         batch->is_synced = true;
         batch->sync_ts = event->ts;
+        batch->sync_position = position;
         batch->sync_ticks = ftrace_u64(event, KgslAdrenoCmdbatchSyncFtraceEvent_ticks);
     } else if (!is_sync && !batch->is_retired) {
+        /* Perfetto lists the event twice if it has to read on in the file to find its sync. */
+        if (batch->is_synced && position < batch->sync_position)
+            ftrace_row_of_event(import, event);
         batch->is_retired = true;
         batch->context = ftrace_u32(event, KgslAdrenoCmdbatchRetiredFtraceEvent_id);
         batch->priority = ftrace_u32(event, KgslAdrenoCmdbatchRetiredFtraceEvent_prio);
@@ -89,7 +100,7 @@ static void on_progress(struct import *import, const struct ftrace_event *event)
 
 const struct ftrace_handler adreno_handlers[] = {
     {FtraceEvent_kgsl_adreno_cmdbatch_queued, on_queued},
-    {FtraceEvent_kgsl_adreno_cmdbatch_sync, on_progress},
-    {FtraceEvent_kgsl_adreno_cmdbatch_retired, on_progress},
+    {FtraceEvent_kgsl_adreno_cmdbatch_sync, on_progress, .needs_position = true},
+    {FtraceEvent_kgsl_adreno_cmdbatch_retired, on_progress, .needs_position = true},
     {0},
 };
