@@ -117,3 +117,26 @@ Test(ftrace_atrace, low_memory_kills_become_instants)
                 "10|30\n30|31");
     expect_rows(db, "SELECT CAST(value AS INT) FROM counters WHERE name = 'oom_score_adj'", "900");
 }
+
+Test(ftrace_atrace, drivers_write_the_same_marks_in_fields)
+{
+    const char *db = convert_text(
+        "packet { ftrace_events { cpu: 0 "
+        "event { timestamp: 1 pid: 5 sde_tracing_mark_write { pid: 4 trace_name: 'a' trace_begin: "
+        "1 } }"
+        "event { timestamp: 2 pid: 5 dpu_tracing_mark_write { pid: 9 name: 'b' type: 66 } }"
+        "event { timestamp: 3 pid: 5 zero { pid: 4 flag: 2 } }"
+        "event { timestamp: 4 pid: 5 tracing_mark_write { pid: 4 trace_begin: 0 } }"
+        "event { timestamp: 5 pid: 5 dpu_tracing_mark_write { pid: 9 name: 'c' type: 67 value: -2 "
+        "} }"
+        "event { timestamp: 6 pid: 5 mali_tracing_mark_write { pid: 4 name: 'd' type: 83 } } } }");
+    expect_rows(db,
+                "SELECT ts, dur, s.name, pid FROM slice s JOIN thread_track t ON t.id = track_id "
+                "JOIN thread USING (utid) JOIN process USING (upid) ORDER BY ts",
+                "1|3|a|4\n2|1|b|4");
+    expect_rows(db,
+                "SELECT t.name, pid, CAST(value AS INT) FROM counter JOIN process_counter_track t "
+                "ON t.id = track_id JOIN process USING (upid)",
+                "c|9|-2");
+    expect_rows(db, "SELECT value FROM stats WHERE name = 'systrace_parse_failure'", "1");
+}

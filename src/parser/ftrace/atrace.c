@@ -24,8 +24,6 @@ static const struct track_kind named_track_kind = {"atrace_async_slice_for_track
                                                    .name = "{1}"};
 static const struct track_kind kill_kind = {
     "android_lmk", TRACK_OF_SLICES, {{"upid"}}, .name = "LMK"};
-static const struct track_kind battery_stat_kind = {
-    "battery_stats", TRACK_OF_COUNTERS, {{"counter_key", DIMENSION_TEXT}}, .name = "{0}"};
 
 enum key { KEY_COOKIE, KEY_UTID, KEY_END_UTID, KEYS };
 
@@ -171,7 +169,7 @@ static void apply_counter(struct import *import, int64_t ts, uint32_t tid,
         return;
     }
     if (mark->meaning == MEANS_BATTERY_STAT) {
-        counter_add(import, ts, track_get(import, &battery_stat_kind, DIMENSIONS(mark->name)),
+        counter_add(import, ts, track_get(import, &battery_stats_kind, DIMENSIONS(mark->name)),
                     value);
         return;
     }

@@ -102,7 +102,7 @@ static inline const void *ftrace_datum(const struct ftrace_event *event)
     return event->payload->kind->handler.datum;
 }
 
-/* In all that follow, `field` must be one that the event's type declares. */
+/* False for field 0. In all that follow it, `field` must be one that the event's type declares. */
 static inline bool ftrace_has(const struct ftrace_event *event, uint32_t field)
 {
     return event->payload->present >> field & 1;
@@ -149,7 +149,7 @@ static inline string_id ftrace_string(struct import *import, const struct ftrace
     return *id;
 }
 
-/* The kernel function that the kind's symbol_field refers to. If the trace does not name it, the
- * first gives NULL_STRING and the second the field's value in hexadecimal. */
+/* The kernel function that the kind's symbol_field refers to. If the trace does not name it, both
+ * count that; the first gives NULL_STRING and the second the field's value in hexadecimal. */
 string_id ftrace_symbol(struct import *import, const struct ftrace_event *event);
 string_id ftrace_symbol_or_address(struct import *import, const struct ftrace_event *event);

@@ -6,7 +6,13 @@
 #include "wire/descriptor_pool.h"
 
 static const struct ftrace_handler *const own_handlers[] = {
-    atrace_handlers, cpu_power_handlers, interrupt_handlers, rss_stat_handlers, task_handlers, NULL,
+    atrace_handlers,
+    cpu_power_handlers,
+    driver_mark_handlers,
+    interrupt_handlers,
+    rss_stat_handlers,
+    task_handlers,
+    NULL,
 };
 
 IMPORT_STATE(kinds_state, struct ftrace_kinds)

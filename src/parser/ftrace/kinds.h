@@ -11,8 +11,8 @@ struct ftrace_kinds {
 };
 
 /* The families of this folder. */
-extern const struct ftrace_handler atrace_handlers[], cpu_power_handlers[], interrupt_handlers[],
-    rss_stat_handlers[], task_handlers[];
+extern const struct ftrace_handler atrace_handlers[], cpu_power_handlers[], driver_mark_handlers[],
+    interrupt_handlers[], rss_stat_handlers[], task_handlers[];
 
 struct ftrace_kinds *kinds_of(struct import *import);
 

@@ -3,6 +3,7 @@
 #include "generated/tables/ftrace.h"
 #include "generated/wire/ftrace.h"
 #include "parser/ftrace/kinds.h"
+#include "parser/ftrace/symbol.h"
 #include "parser/model/bounds.h"
 #include "parser/model/machine.h"
 
@@ -74,7 +75,7 @@ static struct arg field_arg(struct import *import, const struct ftrace_event *ev
     const struct ftrace_kind *kind = event->payload->kind;
     if (kind->text_fields >> field & 1)
         return (struct arg){.type = ARG_STRING, .value = ftrace_string(import, event, field)};
-    string_id symbol = field == kind->symbol_field ? ftrace_symbol(import, event) : NULL_STRING;
+    string_id symbol = field == kind->symbol_field ? symbol_name(import, event) : NULL_STRING;
     if (symbol)
         return (struct arg){.type = ARG_STRING, .value = symbol};
     return number_arg(descriptor_field(kind->type, field)->kind, ftrace_u64(event, field));
@@ -133,6 +134,8 @@ static __attribute__((noinline)) int64_t store_args(struct import *import,
 void ftrace_row_of_event(struct import *import, const struct ftrace_event *event)
 {
     const struct ftrace_payload *payload = event->payload;
+    if (UNLIKELY(ftrace_has(event, payload->kind->symbol_field)))
+        ftrace_symbol(import, event); /* A missing one is counted for each event. */
     int64_t arg_set_id = LIKELY(arg_set_memo_is_valid(import->db, payload->args_memo))
                              ? arg_set_from_memo(payload->args_memo)
                              : store_args(import, event);

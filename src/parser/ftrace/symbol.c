@@ -26,7 +26,7 @@ static uint64_t symbol_iid(const struct ftrace_event *event)
     return ftrace_u64(event, event->payload->kind->symbol_field);
 }
 
-string_id ftrace_symbol(struct import *import, const struct ftrace_event *event)
+string_id symbol_name(struct import *import, const struct ftrace_event *event)
 {
     struct symbol_detail *symbol = ftrace_detail(event->payload);
     if (UNLIKELY(symbol->sequence)) {
@@ -36,6 +36,14 @@ string_id ftrace_symbol(struct import *import, const struct ftrace_event *event)
         symbol->sequence = NULL;
     }
     return symbol->name;
+}
+
+string_id ftrace_symbol(struct import *import, const struct ftrace_event *event)
+{
+    string_id name = symbol_name(import, event);
+    if (!name)
+        import_count(import, STAT_interned_data_tokenizer_errors);
+    return name;
 }
 
 string_id ftrace_symbol_or_address(struct import *import, const struct ftrace_event *event)

@@ -12,3 +12,6 @@ struct symbol_detail {
 
 /* The field of the event that refers to a symbol, or 0. */
 uint8_t symbol_field_of(uint32_t event);
+
+/* As ftrace_symbol(), but a missing one is not counted. */
+string_id symbol_name(struct import *import, const struct ftrace_event *event);
