@@ -1,4 +1,5 @@
 /* The wakelocks that apps hold, as a slice from each acquisition to its release. */
+#include "generated/wire/android.h"
 #include "generated/wire/packet.h"
 #include "parser/android/android.h"
 #include "parser/model/slices.h"
@@ -6,44 +7,54 @@
 
 static const struct track_kind wakelock_kind = {"app_wakelock_events", TRACK_OF_SLICES, .name = "app_wakelock_events"};
 
-/* A release has no id: it is paired with the acquisition that says all the same. */
-static int64_t cookie_of(string_id tag, const AppWakelockInfo *info)
-{
-    const int32_t parts[] = {info->flags, info->owner_pid, info->owner_uid, info->work_uid};
-    uint64_t cookie = tag;
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        cookie = key_mix(cookie, (uint32_t)parts[i]);
-    return (int64_t)cookie;
-}
+static const struct field_arg owner_args[] = {
+    {AppWakelockInfo_owner_pid, ARG_INT, "owner_pid"},
+    {AppWakelockInfo_owner_uid, ARG_INT, "owner_uid"},
+    {AppWakelockInfo_work_uid, ARG_INT, "work_uid"},
+    {0},
+};
 
-static void describe(struct import *import, struct slice *slice, const AppWakelockInfo *info)
+/* An AppWakelockInfo, read once for all the changes that refer to it. */
+struct wakelock {
+    bool is_read;
+    string_id tag;
+    uint64_t cookie;
+    struct arg_list args;
+};
+
+IMPORT_STATE(wakelocks_by_address, struct map)
+
+static const struct wakelock *wakelock_of(struct import *import, struct bytes message)
 {
-    struct arg_list args = args_new(import->db);
-    args_add(&args, "flags", ARG_INT, info->flags);
-    if (info->has_owner_pid)
-        args_add(&args, "owner_pid", ARG_INT, info->owner_pid);
-    if (info->has_owner_uid)
-        args_add(&args, "owner_uid", ARG_INT, info->owner_uid);
-    if (info->has_work_uid)
-        args_add(&args, "work_uid", ARG_INT, info->work_uid);
-    slice_add_args(import, slice, &args);
-    VEC_FREE(&args);
+    struct wakelock *wakelock = map_object(wakelocks_by_address(import), (uintptr_t)message.data, sizeof *wakelock);
+    if (wakelock->is_read)
+        return wakelock;
+    const struct flat_message info = flat_message_of(message);
+    wakelock->is_read = true;
+    wakelock->tag = intern(import->db, info.at[AppWakelockInfo_tag].bytes);
+    wakelock->args = args_new(import->db);
+    args_add(&wakelock->args, "flags", ARG_INT, (int32_t)info.at[AppWakelockInfo_flags].value);
+    args_add_fields(&wakelock->args, &info, owner_args);
+
+    /* A release has no id: it is paired with the acquisition that says all the same. */
+    wakelock->cookie = wakelock->tag;
+    for (size_t field = AppWakelockInfo_flags; field <= AppWakelockInfo_work_uid; field++)
+        wakelock->cookie = key_mix(wakelock->cookie, info.at[field].value);
+    return wakelock;
 }
 
 /* `extra` says whether it is an acquisition. */
 static void apply_change(struct import *import, const struct packet *change)
 {
-    AppWakelockInfo *info = PACKET_UNPACK(import, change->payload, app_wakelock_info);
-    if (!info)
-        return;
+    const struct wakelock *wakelock = wakelock_of(import, change->payload);
     struct track_set *tracks = track_set_get(import, &wakelock_kind, NO_DIMENSIONS);
-    string_id tag = FIELD_STRING(import->db, info, tag);
-    int64_t cookie = cookie_of(tag, info);
-    if (change->extra)
-        describe(import, slice_begin(import, change->ts, track_set_begin(import, tracks, cookie), NULL_STRING, tag), info);
-    else
-        slice_end(import, change->ts, track_set_end(import, tracks, cookie), NULL_STRING, NULL_STRING);
-    PACKET_FREE(info);
+    if (!change->extra) {
+        slice_end(import, change->ts, track_set_end(import, tracks, (int64_t)wakelock->cookie), NULL_STRING, NULL_STRING);
+        return;
+    }
+    uint32_t track = track_set_begin(import, tracks, (int64_t)wakelock->cookie);
+    struct arg_list args = wakelock->args; /* Only this copy's count is reset. */
+    slice_add_args(import, slice_begin(import, change->ts, track, NULL_STRING, wakelock->tag), &args);
 }
 
 void app_wakelocks_scan(struct import *import, const struct packet *packet)

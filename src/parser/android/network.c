@@ -21,7 +21,7 @@ static const struct field_arg socket_args[] = {
     {0},
 };
 
-/* What packets share, read once for all of a bundle. */
+/* What packets share, read once for all that refer to it. */
 struct context {
     struct bytes message; /* A NetworkPacketEvent. */
     struct track_set *tracks; /* NULL until the message has been read. */
@@ -33,6 +33,8 @@ struct traffic {
     struct context *context;
     int64_t dur, length, count;
 };
+
+IMPORT_STATE(contexts_by_address, struct map)
 
 static string_id transport_name(struct database *db, uint32_t protocol)
 {
@@ -138,8 +140,9 @@ void network_bundle_scan(struct import *import, const struct packet *packet)
         import_count(import, STAT_network_trace_parse_errors);
         return;
     }
-    struct context *context = pool_alloc(sizeof *context);
-    context->message = context_message(import, packet, bundle);
+    struct bytes message = context_message(import, packet, bundle);
+    struct context *context = map_object(contexts_by_address(import), (uintptr_t)message.data, sizeof *context);
+    context->message = message;
     if (bundle->has_total_length)
         schedule_traffic(import, packet, 0,
                          (struct traffic){context, bundle->total_duration, bundle->total_length, bundle->total_packets});
