@@ -81,5 +81,4 @@ void trace_time_count_fault(struct stats *stats, enum clock_fault fault)
         [CLOCK_NO_PATH] = STAT_clock_sync_failure_no_path,
     };
     stats_raise(stats, counters[fault]);
-    stats_raise(stats, STAT_clock_sync_failure);
 }

@@ -145,7 +145,7 @@ static void close_table_leaf(struct btree_writer *writer, int64_t last_id)
 {
     uint8_t key[8];
     close_page(writer, TABLE_LEAF, NULL,
-               (struct bytes){(const char *)key, put_varint(key, (uint64_t)last_id)});
+               (struct bytes){(const char *)key, put_sqlite_varint(key, (uint64_t)last_id)});
 }
 
 static ALWAYS_INLINE void keep_table_cell(struct btree_writer *writer, int64_t id, size_t size)
@@ -164,7 +164,7 @@ static void write_table_block(struct btree_writer *writer, const struct table_sp
     const int64_t *row = job->cells, end_id = job->first_id + (int64_t)job->row_count;
     for (int64_t id = job->first_id; id < end_id; id++, row += spec->column_count) {
         uint8_t *cell = next_cell(writer);
-        size_t prefix = 1 + put_varint(cell + 1, (uint64_t)id);
+        size_t prefix = 1 + put_sqlite_varint(cell + 1, (uint64_t)id);
         size_t size = record_encode_numbers(spec, row, cell + prefix);
         cell[0] = (uint8_t)size;
         keep_table_cell(writer, id, prefix + size);
@@ -225,8 +225,8 @@ static void add_record(struct btree_writer *writer, int64_t id, struct bytes rec
         local = local > LOCAL_MAX ? LOCAL_MIN : local;
     }
     uint8_t *cell = next_cell(writer);
-    size_t size = put_varint(cell, record.size);
-    size += put_varint(cell + size, (uint64_t)id);
+    size_t size = put_sqlite_varint(cell, record.size);
+    size += put_sqlite_varint(cell + size, (uint64_t)id);
     memcpy(cell + size, record.data, local);
     size += local;
     if (local < record.size) {

@@ -73,7 +73,7 @@ size_t record_encode_numbers(const struct table_spec *spec, const int64_t *row, 
 static void append_varint(struct buffer *out, uint64_t value)
 {
     VEC_RESERVE(out, out->count + 8);
-    out->count += put_varint((uint8_t *)out->items + out->count, value);
+    out->count += put_sqlite_varint((uint8_t *)out->items + out->count, value);
 }
 
 static void append_types(const struct table_spec *spec, const int64_t *row, unsigned count,

@@ -19,7 +19,7 @@ void record_encode(const struct table_spec *spec, const int64_t *row, const stru
                    struct buffer *out);
 
 /* SQLite's varint, for values under 2^56. Returns its size; it may touch 8 bytes. */
-static inline size_t put_varint(uint8_t *out, uint64_t value)
+static inline size_t put_sqlite_varint(uint8_t *out, uint64_t value)
 {
     size_t size = (size_t)(70 - __builtin_clzll(value | 1)) / 7;
     uint64_t spread = (value & 0xfffffff) | (value & 0xfffffff0000000) << 4;

@@ -1,0 +1,107 @@
+#include "core/page_check.h"
+#include "storage/record.h"
+#include "support/support.h"
+
+#include <sys/stat.h>
+
+TestSuite(pages, .init = enter_test_folder);
+
+struct seeded {
+    uint64_t seed, state;
+};
+
+static uint64_t next_seeded(void *source)
+{
+    return random_next(&((struct seeded *)source)->state);
+}
+
+static void rewind_seeded(void *source)
+{
+    ((struct seeded *)source)->state = ((struct seeded *)source)->seed;
+}
+
+static void expect_round_trip(struct page_check check, uint64_t seed)
+{
+    struct seeded source = {seed, seed};
+    struct error error;
+    check.next = next_seeded;
+    check.rewind = rewind_seeded;
+    check.source = &source;
+    cr_assert(page_check_run(&check, "t.db", &error), "seed %llu: %s", (unsigned long long)seed,
+              error.message);
+}
+
+Test(pages, empty_tables)
+{
+    expect_round_trip((struct page_check){0}, 1);
+}
+
+Test(pages, random_small_tables)
+{
+    for (uint64_t seed = 0, state = 7; seed < 150; seed++)
+        expect_round_trip(
+            (struct page_check){.streamed_rows = random_next(&state) % 700,
+                                .keyed_rows = random_next(&state) % 700,
+                                .resident_rows = random_next(&state) % 100,
+                                .wide_rows = random_next(&state) % 5,
+                                .text_most = random_next(&state) % (seed % 2 ? 100 : 10000),
+                                .late_changes = 5},
+            seed);
+}
+
+Test(pages, rows_around_the_edges_of_blocks)
+{
+    enum { BLOCK_ROWS = 16384 };
+    for (size_t rows = BLOCK_ROWS - 1; rows <= BLOCK_ROWS + 2; rows++)
+        expect_round_trip((struct page_check){.streamed_rows = rows, .keyed_rows = rows}, rows);
+}
+
+Test(pages, every_record_size_around_the_overflow_thresholds)
+{
+    for (size_t size = 4030; size < 4070; size += 8)
+        expect_round_trip(
+            (struct page_check){.resident_rows = 400, .text_least = size, .text_most = size + 8},
+            size);
+}
+
+/* With a leaf to each row, these counts pass the point where a second interior page is needed. */
+Test(pages, no_interior_page_is_left_without_a_cell)
+{
+    for (size_t rows = 490; rows < 560; rows++)
+        expect_round_trip(
+            (struct page_check){.resident_rows = rows, .text_least = 1900, .text_most = 1900}, 3);
+}
+
+Test(pages, deep_trees_and_changes_to_rows_already_written)
+{
+    expect_round_trip(
+        (struct page_check){
+            .streamed_rows = 400000, .keyed_rows = 100000, .text_most = 9, .late_changes = 3000},
+        5);
+}
+
+Test(pages, past_the_lock_page_at_one_gibibyte)
+{
+    expect_round_trip((struct page_check){.streamed_rows = 1000,
+                                          .resident_rows = 2900,
+                                          .text_least = 190000,
+                                          .text_most = 210000},
+                      9);
+    struct stat status;
+    cr_assert(stat("t.db", &status) == 0);
+    cr_expect_gt((size_t)status.st_size, GIB + MIB);
+}
+
+Test(pages, varints_are_big_endian_in_groups_of_seven_bits)
+{
+    for (unsigned bits = 0; bits <= 56; bits++) {
+        uint64_t value = ((uint64_t)1 << bits) - 1, back = 0;
+        uint8_t bytes[8];
+        size_t size = put_sqlite_varint(bytes, value);
+        for (size_t i = 0; i < size; i++) {
+            cr_assert_eq(bytes[i] >> 7, i + 1 < size);
+            back = back << 7 | (bytes[i] & 0x7f);
+        }
+        cr_assert(back == value && size == MAX(1, (bits + 6) / 7));
+    }
+}

@@ -1,0 +1,121 @@
+#include "sorter/clocks.h"
+#include "sorter/sorter.h"
+#include "support/support.h"
+
+TestSuite(sorter, .init = enter_test_folder);
+
+static VEC(struct event_record) applied;
+
+static void note_event(void *context, const struct event_record *event,
+                       const struct shard_view *shard)
+{
+    (void)context, (void)shard;
+    VEC_PUSH(&applied, *event);
+}
+
+static void ignore_progress(void *context, uint64_t done)
+{
+    (void)context, (void)done;
+}
+
+static void merge(struct sorter *sorter, struct shard *shards, size_t count)
+{
+    for (struct shard *shard = shards; shard < shards + count; shard++) {
+        char *parts[SHARD_PARTS];
+        shard_start_task(shard, 0);
+        for (size_t i = 0; i < SHARD_PARTS; i++)
+            parts[i] = spool_map(&shard->parts[i]);
+        sorter_add_shard(sorter, parts, shard->runs.items, shard->runs.count);
+    }
+    applied.count = 0;
+    sorter_merge(sorter, ignore_progress, NULL);
+}
+
+/* The tags count up in the order that either kind of lane must keep among equal times. */
+Test(sorter, any_order_comes_out_sorted_and_stable)
+{
+    for (uint64_t seed = 0; seed < 24; seed++) {
+        struct sorter sorter = {0};
+        struct shard shards[3];
+        uint64_t state = seed, spread = 1 + seed * seed * seed;
+        enum lane_ties ties = seed % 2 ? TIES_BY_TAG : TIES_BY_TASK;
+        uint32_t lane = sorter_add_lane(&sorter, (struct lane_spec){note_event, NULL, ties}),
+                 count = 0;
+        for (size_t i = 0; i < COUNT_OF(shards); i++)
+            shard_init(&shards[i], &sorter, NULL, 64 * KIB, 0);
+        for (uint32_t task = 0; task < 9; task++) {
+            struct shard *shard = &shards[random_next(&state) % COUNT_OF(shards)];
+            shard_start_task(shard, ties == TIES_BY_TAG ? 9 - task : task);
+            for (uint64_t left = random_next(&state) % 4000; left > 0; left--, count++)
+                shard_emit(shard, lane, (int64_t)(count / 50 + random_next(&state) % spread), count,
+                           0);
+        }
+        merge(&sorter, shards, COUNT_OF(shards));
+        size_t in_order = 1;
+        for (const struct event_record *event = applied.items + 1;
+             event < applied.items + applied.count; event++)
+            in_order += event[-1].ts < event->ts ||
+                        (event[-1].ts == event->ts && event[-1].tag < event->tag);
+        cr_assert_eq(in_order, count, "seed %d", (int)seed);
+    }
+}
+
+Test(sorter, a_tie_goes_to_the_running_lane_and_then_to_the_first)
+{
+    static const struct {
+        uint32_t lane;
+        int64_t ts;
+    } expected[] = {{2, 1}, {2, 5}, {0, 5}, {1, 5}, {1, 7}, {0, 7}, {0, INT64_MAX}};
+    struct sorter sorter = {0};
+    struct shard shard;
+    for (int i = 0; i < 4; i++)
+        sorter_add_lane(&sorter, (struct lane_spec){note_event});
+    shard_init(&shard, &sorter, NULL, MIB, 0);
+    shard_emit(&shard, 0, -1, 0, 0);
+    for (size_t i = COUNT_OF(expected); i-- > 0;)
+        shard_emit(&shard, expected[i].lane, expected[i].ts, (uint32_t)i, 0);
+    merge(&sorter, &shard, 1);
+    cr_assert_eq(applied.count, COUNT_OF(expected));
+    for (size_t i = 0; i < applied.count; i++)
+        cr_expect_eq(applied.items[i].tag, i);
+    cr_expect_eq(shard.negative_timestamps, 1);
+}
+
+static bool add_snapshot(struct clock_graph *graph, clock_key a, int64_t a_ns, clock_key b,
+                         int64_t b_ns)
+{
+    return clock_graph_add(graph, (const struct clock_reading[]){{a, a_ns, 1}, {b, b_ns, 1}}, 2);
+}
+
+static int64_t converted(const struct clock_graph *graph, clock_key clock, uint32_t horizon,
+                         int64_t ns)
+{
+    static struct clock_converter converter; /* Kept, so that a stale one would show. */
+    return clock_convert(&converter, graph, clock, horizon, &ns) ? -1 : ns;
+}
+
+Test(sorter, clocks_convert_along_links_with_the_snapshots_known_so_far)
+{
+    struct clock_graph graph = {.trace_clock = CLOCK_KEY_BOOTTIME};
+    add_snapshot(&graph, CLOCK_KEY_MONOTONIC, 100, CLOCK_KEY_BOOTTIME, 1100);
+    add_snapshot(&graph, 200, 0, CLOCK_KEY_MONOTONIC, 150);
+    add_snapshot(&graph, CLOCK_KEY_MONOTONIC, 300, CLOCK_KEY_BOOTTIME, 5300);
+    cr_expect_eq(converted(&graph, CLOCK_KEY_MONOTONIC, HORIZON_ALL, 50), 1050);
+    cr_expect_eq(converted(&graph, CLOCK_KEY_MONOTONIC, HORIZON_ALL, 300), 5300);
+    cr_expect_eq(converted(&graph, CLOCK_KEY_MONOTONIC, 2, 300), 1300);
+    cr_expect_eq(converted(&graph, 200, HORIZON_ALL, 149), 1299);
+    cr_expect_eq(converted(&graph, 200, HORIZON_ALL, 150), 5300);
+    cr_expect_eq(converted(&graph, 200, 1, 150), -1);
+    cr_expect_eq(converted(&graph, 201, HORIZON_ALL, 150), -1);
+}
+
+Test(sorter, a_clock_that_goes_back_is_no_source_from_then_on)
+{
+    struct clock_graph graph = {.trace_clock = CLOCK_KEY_BOOTTIME};
+    cr_assert(add_snapshot(&graph, CLOCK_KEY_REALTIME, 900, CLOCK_KEY_BOOTTIME, 10));
+    cr_assert(add_snapshot(&graph, CLOCK_KEY_REALTIME, 800, CLOCK_KEY_BOOTTIME, 20));
+    cr_expect_eq(converted(&graph, CLOCK_KEY_REALTIME, 1, 905), 15);
+    cr_expect_eq(converted(&graph, CLOCK_KEY_REALTIME, 2, 905), -1);
+    cr_expect_not(add_snapshot(&graph, CLOCK_KEY_REALTIME, 950, CLOCK_KEY_BOOTTIME, 19));
+    cr_expect_not(add_snapshot(&graph, 200, 1, 200, 2));
+}
