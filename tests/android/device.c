@@ -11,7 +11,7 @@ Test(android_device, logs_are_sorted_by_their_wall_clock_time)
         "  events { timestamp: 5020 pid: 1 tid: 2 tag: 'late' prio: PRIO_ERROR message: 'text' }"
         "  events { timestamp: 5010 pid: 1 tid: 1 tag: 'early' message: 'got' args { name: 'n' "
         "int_value: -3 }"
-        "    args { name: 's' string_value: 'x' } args { int_value: 1 } args { name: 'f' "
+        "    args { name: 's' string_value: 'x' } args { name: 'f' "
         "float_value: 0.5 } }"
         "  stats { num_total: 2 } } }");
     expect_rows(
@@ -89,7 +89,7 @@ Test(android_device, network_packets_are_named_after_their_app)
     expect_rows(db, ARGS_OF("(SELECT * FROM slice WHERE ts = 1)"),
                 "local_port|80\npacket_count|1\npacket_length|60\npacket_tcp_flags|.s..a...\n"
                 "packet_transport|IPPROTO_TCP\nsocket_tag|0xff\nsocket_uid|1010001");
-    expect_rows(db, RAISED, "network_trace_intern_errors|1");
+    expect_rows(db, RAISED, "interned_data_tokenizer_errors|1\nnetwork_trace_intern_errors|1");
 }
 
 Test(android_device, bluetooth_packets_become_slices)

@@ -93,5 +93,5 @@ Test(android_power, app_wakelocks_last_until_their_release)
     expect_rows(db, "SELECT ts, dur, name, track_id FROM slice",
                 "100|10|sync|0\n105|-1|alarm|1\n120|-1|sync|0");
     expect_rows(db, ARGS_OF("slice"), "flags|0\nowner_uid|7\nflags|1\nflags|0\nowner_uid|7");
-    expect_rows(db, RAISED, "app_wakelock_unknown_id|1");
+    expect_rows(db, RAISED, "app_wakelock_unknown_id|1\ninterned_data_tokenizer_errors|1");
 }

@@ -35,3 +35,13 @@ static inline void schedule_part(struct import *import, const struct packet *pac
     part.extra = extra;
     packet_schedule(import, &part, apply);
 }
+
+/* The message that the packet's sequence interned. If there is none, it is absent and counted. */
+static inline struct bytes interned_or_counted(struct import *import, const struct packet *packet,
+                                               uint32_t field, uint64_t iid)
+{
+    struct bytes message = sequence_interned(packet->state, field, iid);
+    if (!message.data)
+        import_count(import, STAT_interned_data_tokenizer_errors);
+    return message;
+}

@@ -5,7 +5,8 @@
 #include "parser/model/slices.h"
 #include "parser/model/track_sets.h"
 
-static const struct track_kind wakelock_kind = {"app_wakelock_events", TRACK_OF_SLICES, .name = "app_wakelock_events"};
+static const struct track_kind wakelock_kind = {"app_wakelock_events", TRACK_OF_SLICES,
+                                                .name = "app_wakelock_events"};
 
 static const struct field_arg owner_args[] = {
     {AppWakelockInfo_owner_pid, ARG_INT, "owner_pid"},
@@ -26,7 +27,8 @@ IMPORT_STATE(wakelocks_by_address, struct map)
 
 static const struct wakelock *wakelock_of(struct import *import, struct bytes message)
 {
-    struct wakelock *wakelock = map_object(wakelocks_by_address(import), (uintptr_t)message.data, sizeof *wakelock);
+    struct wakelock *wakelock =
+        map_object(wakelocks_by_address(import), (uintptr_t)message.data, sizeof *wakelock);
     if (wakelock->is_read)
         return wakelock;
     const struct flat_message info = flat_message_of(message);
@@ -49,12 +51,14 @@ static void apply_change(struct import *import, const struct packet *change)
     const struct wakelock *wakelock = wakelock_of(import, change->payload);
     struct track_set *tracks = track_set_get(import, &wakelock_kind, NO_DIMENSIONS);
     if (!change->extra) {
-        slice_end(import, change->ts, track_set_end(import, tracks, (int64_t)wakelock->cookie), NULL_STRING, NULL_STRING);
+        slice_end(import, change->ts, track_set_end(import, tracks, (int64_t)wakelock->cookie),
+                  NULL_STRING, NULL_STRING);
         return;
     }
     uint32_t track = track_set_begin(import, tracks, (int64_t)wakelock->cookie);
     struct arg_list args = wakelock->args; /* Only this copy's count is reset. */
-    slice_add_args(import, slice_begin(import, change->ts, track, NULL_STRING, wakelock->tag), &args);
+    slice_add_args(import, slice_begin(import, change->ts, track, NULL_STRING, wakelock->tag),
+                   &args);
 }
 
 void app_wakelocks_scan(struct import *import, const struct packet *packet)
@@ -65,10 +69,13 @@ void app_wakelocks_scan(struct import *import, const struct packet *packet)
         return;
     }
     for (size_t i = 0; i < MIN(bundle->n_intern_id, bundle->n_encoded_ts); i++) {
-        struct bytes info = sequence_interned(packet->state, InternedData_app_wakelock_info, bundle->intern_id[i]);
-        uint64_t encoded = bundle->encoded_ts[i]; /* The delay after the packet, then a bit for "acquired". */
+        struct bytes info = interned_or_counted(import, packet, InternedData_app_wakelock_info,
+                                                bundle->intern_id[i]);
+        uint64_t encoded =
+            bundle->encoded_ts[i]; /* The delay after the packet, then a bit for "acquired". */
         if (info.data)
-            schedule_part(import, packet, time_add(packet->ts, (int64_t)(encoded >> 1)), info, encoded & 1, apply_change);
+            schedule_part(import, packet, time_add(packet->ts, (int64_t)(encoded >> 1)), info,
+                          encoded & 1, apply_change);
         else
             import_count(import, STAT_app_wakelock_unknown_id);
     }

@@ -17,8 +17,6 @@ static void append_field(struct buffer *text, struct bytes message)
     const struct field *string = &arg.at[AndroidLogPacket_LogEvent_Arg_string_value];
     const struct field *integer = &arg.at[AndroidLogPacket_LogEvent_Arg_int_value];
     const struct field *real = &arg.at[AndroidLogPacket_LogEvent_Arg_float_value];
-    if (!name->number)
-        return;
     buffer_printf(text, " %.*s=", BYTES_FORMAT(name->bytes));
     if (string->number)
         buffer_printf(text, "\"%.*s\"", BYTES_FORMAT(string->bytes));
@@ -36,17 +34,16 @@ static struct bytes with_fields(struct import *import, struct bytes event, struc
     PROTO_FOR_EACH (field, event)
         if (field.number == AndroidLogPacket_LogEvent_args)
             append_field(text, field.bytes);
-    if (text->count == message.size)
-        return message;
-    return bytes_after(bytes_head(buffer_bytes(text), message.size + FIELDS_TEXT_MAX), message.data ? 0 : 1);
+    return bytes_head(buffer_bytes(text), message.size + FIELDS_TEXT_MAX);
 }
 
 static void add_message(struct import *import, const struct packet *packet)
 {
     struct database *db = import->db;
     const struct flat_message event = flat_message_of(packet->payload);
-    uint32_t utid = thread_get_in_process(import, (uint32_t)event.at[AndroidLogPacket_LogEvent_tid].value,
-                                          (uint32_t)event.at[AndroidLogPacket_LogEvent_pid].value);
+    uint32_t utid =
+        thread_get_in_process(import, (uint32_t)event.at[AndroidLogPacket_LogEvent_tid].value,
+                              (uint32_t)event.at[AndroidLogPacket_LogEvent_pid].value);
     uint8_t priority = (uint8_t)event.at[AndroidLogPacket_LogEvent_prio].value;
     struct bytes message = optional_text(true, event.at[AndroidLogPacket_LogEvent_message].bytes);
     if (event.at[AndroidLogPacket_LogEvent_args].number)

@@ -10,7 +10,9 @@
 #include <netinet/in.h>
 
 static const struct track_kind traffic_kind = {
-    "network_packets", TRACK_OF_SLICES, {{"net_interface", DIMENSION_TEXT}, {"net_direction", DIMENSION_TEXT}},
+    "network_packets",
+    TRACK_OF_SLICES,
+    {{"net_interface", DIMENSION_TEXT}, {"net_direction", DIMENSION_TEXT}},
     .name = "{0} {1}"};
 
 static const struct field_arg socket_args[] = {
@@ -23,7 +25,7 @@ static const struct field_arg socket_args[] = {
 
 /* What packets share, read once for all that refer to it. */
 struct context {
-    struct bytes message; /* A NetworkPacketEvent. */
+    struct bytes message;     /* A NetworkPacketEvent. */
     struct track_set *tracks; /* NULL until the message has been read. */
     string_id name;
     struct arg_list args;
@@ -71,7 +73,8 @@ static void read_context(struct import *import, struct context *context)
                             : way == TrafficDirection_DIR_EGRESS ? "Transmitted"
                                                                  : "DIR_UNKNOWN";
     string_id interface = intern(db, event.at[NetworkPacketEvent_network_interface].bytes);
-    context->tracks = track_set_get(import, &traffic_kind, DIMENSIONS(interface, intern_c(db, direction)));
+    context->tracks =
+        track_set_get(import, &traffic_kind, DIMENSIONS(interface, intern_c(db, direction)));
 
     uint32_t uid = (uint32_t)event.at[NetworkPacketEvent_uid].value;
     string_id package = uid ? package_of_app(import, uid % UIDS_PER_ANDROID_USER) : NULL_STRING;
@@ -79,9 +82,11 @@ static void read_context(struct import *import, struct context *context)
 
     struct arg_list *args = &context->args;
     *args = args_new(db);
-    args_add(args, "packet_transport", ARG_STRING, transport_name(db, (uint32_t)event.at[NetworkPacketEvent_ip_proto].value));
+    args_add(args, "packet_transport", ARG_STRING,
+             transport_name(db, (uint32_t)event.at[NetworkPacketEvent_ip_proto].value));
     args_add(args, "socket_uid", ARG_INT, uid);
-    args_add(args, "socket_tag", ARG_STRING, intern_printf(db, "0x%x", (unsigned)event.at[NetworkPacketEvent_tag].value));
+    args_add(args, "socket_tag", ARG_STRING,
+             intern_printf(db, "0x%x", (unsigned)event.at[NetworkPacketEvent_tag].value));
     if (event.at[NetworkPacketEvent_tcp_flags].number)
         add_tcp_flags(args, event.at[NetworkPacketEvent_tcp_flags].value);
     args_add_fields(args, &event, socket_args);
@@ -98,7 +103,8 @@ static void add_traffic(struct import *import, int64_t ts, const struct traffic 
     args_add(&args, "packet_length", ARG_INT, traffic->length);
     args_add(&args, "packet_count", ARG_INT, traffic->count);
     uint32_t track = track_set_place(import, context->tracks, ts, traffic->dur);
-    slice_add_args(import, slice_complete(import, ts, traffic->dur, track, NULL_STRING, context->name), &args);
+    slice_add_args(
+        import, slice_complete(import, ts, traffic->dur, track, NULL_STRING, context->name), &args);
     VEC_FREE(&args);
 }
 
@@ -115,17 +121,21 @@ static void apply_traffic(struct import *import, const struct packet *part)
     add_traffic(import, part->ts, (const struct traffic *)(uintptr_t)part->extra);
 }
 
-static void schedule_traffic(struct import *import, const struct packet *packet, int64_t delay, struct traffic traffic)
+static void schedule_traffic(struct import *import, const struct packet *packet, int64_t delay,
+                             struct traffic traffic)
 {
     struct traffic *kept = pool_alloc(sizeof *kept);
     *kept = traffic;
-    schedule_part(import, packet, time_add(packet->ts, delay), NO_BYTES, (uintptr_t)kept, apply_traffic);
+    schedule_part(import, packet, time_add(packet->ts, delay), NO_BYTES, (uintptr_t)kept,
+                  apply_traffic);
 }
 
-static struct bytes context_message(struct import *import, const struct packet *packet, const NetworkPacketBundle *bundle)
+static struct bytes context_message(struct import *import, const struct packet *packet,
+                                    const NetworkPacketBundle *bundle)
 {
     if (bundle->has_iid) {
-        struct bytes interned = sequence_interned(packet->state, InternedData_packet_context, bundle->iid);
+        struct bytes interned =
+            interned_or_counted(import, packet, InternedData_packet_context, bundle->iid);
         if (interned.data)
             return proto_find(interned, NetworkPacketContext_ctx).bytes;
         import_count(import, STAT_network_trace_intern_errors);
@@ -141,11 +151,13 @@ void network_bundle_scan(struct import *import, const struct packet *packet)
         return;
     }
     struct bytes message = context_message(import, packet, bundle);
-    struct context *context = map_object(contexts_by_address(import), (uintptr_t)message.data, sizeof *context);
+    struct context *context =
+        map_object(contexts_by_address(import), (uintptr_t)message.data, sizeof *context);
     context->message = message;
     if (bundle->has_total_length)
         schedule_traffic(import, packet, 0,
-                         (struct traffic){context, bundle->total_duration, bundle->total_length, bundle->total_packets});
+                         (struct traffic){context, bundle->total_duration, bundle->total_length,
+                                          bundle->total_packets});
     else
         for (size_t i = 0; i < MIN(bundle->n_packet_timestamps, bundle->n_packet_lengths); i++)
             schedule_traffic(import, packet, bundle->packet_timestamps[i],

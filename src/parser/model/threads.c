@@ -1,5 +1,6 @@
 #include "parser/model/threads.h"
 
+#include "parser/model/id_table.h"
 #include "parser/model/machine.h"
 #include "storage/arg_sets.h"
 
@@ -34,27 +35,13 @@ struct process {
 struct threads {
     VEC(struct thread) threads;
     VEC(struct process) processes;
-    struct map live_utids; /* By tid. */
-    struct map last_utids; /* By tid: the head of the earlier_holder chain. */
-    struct map upids;      /* By pid. */
+    struct id_table live_utids; /* By tid. */
+    struct id_table last_utids; /* By tid: the head of the earlier_holder chain. */
+    struct id_table upids;      /* By pid. */
     VEC(uint32_t) newly_joined;
 };
 
 IMPORT_STATE(threads_of, struct threads)
-
-static uint32_t find_id(const struct map *map, int64_t key)
-{
-    const uint64_t *id = map_find(map, (uint64_t)key);
-    return id ? (uint32_t)*id : NO_ID;
-}
-
-static void put_id(struct map *map, int64_t key, uint32_t id)
-{
-    if (id == NO_ID)
-        map_remove(map, (uint64_t)key);
-    else
-        *map_slot(map, (uint64_t)key) = id;
-}
 
 static struct thread *thread_at(struct import *import, uint32_t utid)
 {
@@ -74,7 +61,8 @@ static uint32_t add_thread(struct import *import, int64_t ts, int64_t tid)
     row->start_ts = ts;
     row->is_idle = false;
     row->machine_id = HOST_MACHINE_ID;
-    VEC_PUSH(&all->threads, (struct thread){.earlier_holder = find_id(&all->last_utids, tid)});
+    VEC_PUSH(&all->threads,
+             (struct thread){.earlier_holder = id_table_find(&all->last_utids, tid)});
     return (uint32_t)all->threads.count - 1;
 }
 
@@ -90,8 +78,8 @@ static uint32_t add_process(struct import *import, int64_t pid)
 
 static void give_tid(struct threads *all, int64_t tid, uint32_t utid)
 {
-    put_id(&all->last_utids, tid, utid);
-    put_id(&all->live_utids, tid, utid);
+    id_table_put(&all->last_utids, tid, utid);
+    id_table_put(&all->live_utids, tid, utid);
 }
 
 void threads_begin(struct import *import)
@@ -105,7 +93,7 @@ void threads_begin(struct import *import)
 void threads_reserve_idle(struct import *import)
 {
     give_tid(threads_of(import), 0, IDLE_UTID);
-    put_id(&threads_of(import)->upids, 0, IDLE_UPID);
+    id_table_put(&threads_of(import)->upids, 0, IDLE_UPID);
     thread_set_name(import, IDLE_UTID, intern_c(import->db, "swapper"), THREAD_NAME_FIXED);
 }
 
@@ -118,7 +106,7 @@ uint32_t thread_start(struct import *import, int64_t ts, int64_t tid)
 
 uint32_t thread_find(struct import *import, int64_t tid)
 {
-    return find_id(&threads_of(import)->live_utids, tid);
+    return id_table_find(&threads_of(import)->live_utids, tid);
 }
 
 uint32_t thread_get(struct import *import, int64_t tid)
@@ -140,7 +128,7 @@ bool thread_is_alive(struct import *import, uint32_t utid)
 /* The latest live holder of the tid that may be in that process, or in any if it is NULL_CELL. */
 static uint32_t search_holders(struct import *import, int64_t tid, int64_t pid)
 {
-    uint32_t utid = find_id(&threads_of(import)->last_utids, tid);
+    uint32_t utid = id_table_find(&threads_of(import)->last_utids, tid);
     for (unsigned tried = 0; utid != NO_ID && tried < EARLIER_HOLDERS_MAX; tried++) {
         uint32_t upid = thread_process(import, utid);
         if ((pid == NULL_CELL || upid == NO_ID || process_row_at(import->db, upid)->pid == pid) &&
@@ -153,7 +141,7 @@ static uint32_t search_holders(struct import *import, int64_t tid, int64_t pid)
 
 static void refresh_live_holder(struct import *import, int64_t tid)
 {
-    put_id(&threads_of(import)->live_utids, tid, search_holders(import, tid, NULL_CELL));
+    id_table_put(&threads_of(import)->live_utids, tid, search_holders(import, tid, NULL_CELL));
 }
 
 /* The process has ended or lost its pid, so its threads no longer answer to their tids. */
@@ -170,8 +158,8 @@ void thread_end(struct import *import, int64_t ts, int64_t tid)
     if (utid == NO_ID)
         return;
     thread_row_at(import->db, utid)->end_ts = ts;
-    if (find_id(&all->last_utids, tid) == utid)
-        put_id(&all->last_utids, tid, thread_at(import, utid)->earlier_holder);
+    if (id_table_find(&all->last_utids, tid) == utid)
+        id_table_put(&all->last_utids, tid, thread_at(import, utid)->earlier_holder);
     refresh_live_holder(import, tid);
 
     /* Linux frees a main thread only when the rest of its process is gone. */
@@ -179,7 +167,7 @@ void thread_end(struct import *import, int64_t ts, int64_t tid)
     if (upid == NO_ID || process_row_at(import->db, upid)->pid != tid)
         return;
     process_row_at(import->db, upid)->end_ts = ts;
-    put_id(&all->upids, tid, NO_ID);
+    id_table_put(&all->upids, tid, NO_ID);
     retire_threads(import, upid);
 }
 
@@ -251,7 +239,7 @@ void threads_share_process(struct import *import, uint32_t utid, uint32_t other_
 
 uint32_t process_find(struct import *import, int64_t pid)
 {
-    return find_id(&threads_of(import)->upids, pid);
+    return id_table_find(&threads_of(import)->upids, pid);
 }
 
 uint32_t process_get_bare(struct import *import, int64_t pid)
@@ -259,7 +247,7 @@ uint32_t process_get_bare(struct import *import, int64_t pid)
     uint32_t upid = process_find(import, pid);
     if (upid == NO_ID) {
         upid = add_process(import, pid);
-        put_id(&threads_of(import)->upids, pid, upid);
+        id_table_put(&threads_of(import)->upids, pid, upid);
     }
     return upid;
 }
@@ -278,7 +266,7 @@ uint32_t process_start_bare(struct import *import, int64_t ts, int64_t pid, stri
 {
     struct threads *all = threads_of(import);
     uint32_t earlier = process_find(import, pid), upid = add_process(import, pid);
-    put_id(&all->upids, pid, upid);
+    id_table_put(&all->upids, pid, upid);
     give_tid(all, pid, NO_ID);
     process_row_at(import->db, upid)->start_ts = ts;
     process_set_name(import, upid, name, PROCESS_NAME_SYSTEM);
