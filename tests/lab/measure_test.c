@@ -63,6 +63,19 @@ Test(lab_measure, a_changed_or_renamed_definition_replaces_only_its_own_rows)
     expect_rows(LAB_CATALOG, NAMES, "second=30 second=60");
 }
 
+Test(lab_measure, metrics_outlive_a_merge_and_a_prune)
+{
+    write_trace("c.pftrace", 30);
+    run_ok("tracemill batch c.pftrace -o more && tracemill metrics more && tracemill metrics lab");
+    run_ok("tracemill merge lab more -o both");
+    query("both/catalog.db", "UPDATE trace SET recorded_at = '2001-01-01 00:00:00.000'");
+    run_ok("tracemill prune both --older-than 1");
+    expect_rows("both/catalog.db", "SELECT count(path) FROM trace", "0");
+    cr_expect_str_eq(
+        run_ok("tracemill metrics both --format benchstat --metric slice.total | cut -d' ' -f3"),
+        "10\n20\n30\n");
+}
+
 Test(lab_measure, a_bad_file_is_refused_before_any_work)
 {
     static const char *const cases[][2] = {

@@ -1,12 +1,12 @@
 -- slice.total and slice.count: the time in slices of each name, and their number. A trailing
 -- number is folded, so "doFrame 17" counts as "doFrame #". Unfinished slices have no duration.
-WITH named AS (
+WITH named AS MATERIALIZED (
   SELECT name, rtrim(name, '0123456789') AS stem, count(*) AS slices, sum(nullif(dur, -1)) AS dur
-  FROM slice WHERE name NOT NULL GROUP BY name
+  FROM slice GROUP BY name
 ),
 folded AS MATERIALIZED (
   SELECT iif(stem = name, name, stem || '#') AS subject, sum(slices) AS slices, sum(dur) AS dur
-  FROM named GROUP BY subject
+  FROM named WHERE name NOT NULL GROUP BY subject
 )
 SELECT 'slice.total' AS name, subject, dur AS value, 'ns' AS unit, 'lower' AS better FROM folded
 UNION ALL

@@ -1,8 +1,7 @@
 -- startup.duration: one row for each launch of an Android app. What marks a launch depends on the
 -- SDK version; a trace that does not state it is judged by the marks it has.
 WITH mark AS MATERIALIZED (
-  SELECT id, ts, dur, name, track_id FROM slice
-  WHERE name GLOB 'launching*' OR name GLOB 'MetricsLogger:launchObserverNotify*'
+  SELECT id, ts, dur, name, track_id FROM slice WHERE instr(name, 'launch')
 ),
 sdk(version) AS (
   SELECT coalesce(

@@ -50,7 +50,7 @@ pageTest(
 );
 
 pageTest("a row opens its history, with the change points", "year.html", async (page) => {
-  await page.locator(VERDICT_ROWS).nth(1).press("Enter");
+  await page.click(`${VERDICT_ROWS} >> text=startup.duration`);
   const marks = await page.locator(".detail text.toned").allTextContents();
   assert.deepEqual(
     marks.map((mark) => Math.round(parseFloat(mark.replace("−", "-")) / 5)),
@@ -62,7 +62,7 @@ pageTest("a row opens its history, with the change points", "year.html", async (
     await page.innerText(".detail figcaption"),
     /^2024-01-01 .* median 4[01]\d(\.\d)? ms$/,
   );
-  await page.locator(VERDICT_ROWS).nth(1).click();
+  await page.locator(VERDICT_ROWS).nth(1).press("Enter");
   assert.equal(await page.locator(".detail").count(), 0);
 });
 
@@ -108,12 +108,15 @@ pageTest("a phone's screen does not scroll sideways", "example.html", async (pag
   await page.setViewportSize({ width: 390, height: 800 });
   await page.screenshot({ path: "phone.png" });
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+  const name = await page.locator(`${VERDICT_ROWS} .name`).first().boundingBox();
+  assert.ok(name && name.height < 24, "a metric's name is on one line");
 });
 
 pageTest("the example's report shows its regression", "example.html", async (page) => {
   assert.equal(await page.innerText("h1"), "3 regressions in 1 story");
   await page.emulateMedia({ colorScheme: "dark" });
   await page.click("#trend-table tbody tr");
+  await page.evaluate(() => scrollTo(0, 0));
   await page.screenshot({ path: "example.png", fullPage: true });
 });
 
