@@ -57,6 +57,17 @@ static void see(struct ledger *ledger, int64_t id, const char *source, bool is_k
     labels_apply(ledger->labels, ledger->catalog, id, source);
 }
 
+/* A row without a hash only said that the source could not be read, which is no longer so. */
+static void forget_unread(struct ledger *ledger, const char *source)
+{
+    struct catalog *catalog = ledger->catalog;
+    int64_t unread = catalog_run(
+        catalog, "DELETE FROM trace WHERE source = ? AND content_hash IS NULL RETURNING id",
+        CELLS(cell_text(source)));
+    if (unread)
+        catalog_run(catalog, "DELETE FROM tag WHERE trace_id = ?", CELLS(cell_integer(unread)));
+}
+
 static sqlite3_stmt *rows_of_file(struct ledger *ledger, const char *file, int64_t stamp)
 {
     return catalog_query(ledger->catalog,
@@ -80,20 +91,15 @@ bool ledger_keep_file(struct ledger *ledger, const char *file, int64_t stamp)
         return false;
     for (sqlite3_stmt *row = rows_of_file(ledger, file, stamp); catalog_step(catalog, row);)
         see(ledger, sqlite3_column_int64(row, ID), column_text(row, SOURCE), true);
+    forget_unread(ledger, file);
     return true;
 }
 
-/* The source holds this row's content now (or with id 0, an archive). A row without a hash only
- * said that the source could not be read, which is no longer so. */
+/* The source holds this row's content now, or with id 0 an archive. */
 static void supersede_others(struct ledger *ledger, const char *source, int64_t id)
 {
-    struct catalog *catalog = ledger->catalog;
-    int64_t unread = catalog_run(
-        catalog, "DELETE FROM trace WHERE source = ? AND content_hash IS NULL RETURNING id",
-        CELLS(cell_text(source)));
-    if (unread)
-        catalog_run(catalog, "DELETE FROM tag WHERE trace_id = ?", CELLS(cell_integer(unread)));
-    catalog_run(catalog,
+    forget_unread(ledger, source);
+    catalog_run(ledger->catalog,
                 "UPDATE trace SET superseded = id != ?2, file_stamp = iif(id = ?2, file_stamp, NULL) "
                 "WHERE source = ?1 AND superseded != (id != ?2)",
                 CELLS(cell_text(source), cell_integer(id)));

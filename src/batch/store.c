@@ -137,6 +137,7 @@ void store_close(struct catalog *catalog, bool sync, bool is_tidy)
 {
     if (!is_tidy)
         sweep(catalog);
+    clear(catalog, STORE_SCRATCH, NULL); /* A worker may have died while it unpacked a member. */
     char *scratch = xasprintf("%s/" STORE_SCRATCH, catalog->folder);
     rmdir(scratch);
     free(scratch);

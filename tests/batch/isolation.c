@@ -79,3 +79,21 @@ Test(batch_isolation, running_out_of_room_fails_only_that_trace)
                 "ok|NULL\nok|NULL\nfailed|1");
     expect_tidy("out");
 }
+
+Test(batch_isolation, no_memory_at_any_point_is_reported_and_mended_by_a_rerun)
+{
+    bool has_failed_one_trace = false;
+    for (int point = 1;; point += 1 + point / 8) {
+        struct run batch = run("rm -rf out; TRACEMILL_FAIL_ALLOCATION=%d "
+                               "tracemill batch in/a -o out --no-sync", point);
+        if (batch.status == 0)
+            break;
+        cr_assert_eq(batch.status, 1, "%s", batch.err);
+        expect_contains(batch.err, "out of memory");
+        has_failed_one_trace |= strstr(batch.err, "in/a: out of memory") != NULL;
+        run_ok("tracemill batch in/a -o out --no-sync");
+        expect_rows(CATALOG, RESULTS, "a|ok|NULL");
+        expect_tidy("out");
+    }
+    cr_expect(has_failed_one_trace);
+}

@@ -51,6 +51,8 @@ Test(batch_resume, a_file_that_was_absent_leaves_no_failure_behind)
     cr_expect_eq(run("tracemill batch in/b -o out --tag label=x").status, 1);
     run_ok("cp in/a in/b && tracemill batch in/b -o out");
     expect_rows(CATALOG, "SELECT status, (SELECT count(*) FROM tag) FROM trace", "ok|0");
+    run_ok("mv in away; tracemill batch \"$PWD/in/b\" -o out; mv away in; tracemill batch in/b -o out");
+    expect_rows(CATALOG, "SELECT status FROM trace", "ok");
 }
 
 #define EVERYTHING                                                                       \
