@@ -52,7 +52,8 @@ const char *stored_args(int64_t arg_set_id)
         const struct arg_row *arg = arg_row_at(db, id);
         if (arg->arg_set_id == arg_set_id)
             buffer_printf(&text, "%s%s=%lld", text.count ? " " : "",
-                          text_of(db, arg_key_row_at(db, arg->typed_key >> 3)->key).data, (long long)arg->whole);
+                          text_of(db, arg_key_row_at(db, arg->typed_key >> 3)->key).data,
+                          (long long)arg->whole);
     }
     return text.items;
 }

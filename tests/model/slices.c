@@ -31,7 +31,8 @@ static const struct slice_row *row(int64_t id)
 Test(model_slices, arguments_of_begin_and_end_join)
 {
     slice_add_args(current, begin(1, "closed"), one_arg("a", 1));
-    slice_add_args(current, slice_find_open(current, TRACK, NULL_STRING, name("closed")), one_arg("b", 2));
+    slice_add_args(current, slice_find_open(current, TRACK, NULL_STRING, name("closed")),
+                   one_arg("b", 2));
     slice_add_args(current, end(5, NULL), one_arg("a", 3));
     slice_add_args(current, begin(6, "unfinished"), one_arg("c", 4));
     slice_add_args(current, end(7, "never begun"), one_arg("lost", 5));
@@ -81,7 +82,8 @@ Test(model_slices, an_unnestable_slice_counts_its_begins)
     cr_expect_null(slice_begin_unnestable(current, 2, TRACK, name("once")));
     end(3, NULL);
     model_finish(current);
-    cr_expect_str_eq(stored_args(row(0)->arg_set_id), "legacy_unnestable_begin_count=2 legacy_unnestable_last_begin_ts=2");
+    cr_expect_str_eq(stored_args(row(0)->arg_set_id),
+                     "legacy_unnestable_begin_count=2 legacy_unnestable_last_begin_ts=2");
 }
 
 Test(model_slices, names_are_translated_at_both_ends)

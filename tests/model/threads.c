@@ -48,7 +48,8 @@ Test(model_threads, a_process_learnt_late_reaches_a_long_chain_of_threads)
 {
     const int64_t base = INT64_C(1) << 40, count = 50000;
     for (int64_t i = 1; i < count; i++)
-        threads_share_process(current, thread_get(current, base + i - 1), thread_get(current, base + i));
+        threads_share_process(current, thread_get(current, base + i - 1),
+                              thread_get(current, base + i));
     uint32_t child = process_get(current, 5);
     process_set_parent_thread(current, child, thread_get(current, base + count - 1));
 
@@ -77,7 +78,8 @@ Test(model_threads, arguments_of_a_process_join)
     process_set_sort_index(current, upid, 5);
     process_add_args(current, upid, one_arg("a", 2));
     model_finish(current);
-    cr_expect_str_eq(stored_args(process_row_at(current->db, upid)->arg_set_id), "process_sort_index_hint=4 a=2");
+    cr_expect_str_eq(stored_args(process_row_at(current->db, upid)->arg_set_id),
+                     "process_sort_index_hint=4 a=2");
 }
 
 Test(model_threads, contained_tids_resolve_to_the_kernels)

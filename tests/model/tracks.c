@@ -45,7 +45,8 @@ Test(model_tracks, cookies_take_the_first_idle_lane)
     cr_expect_eq(track_set_end(current, lanes(), 10), 0);
     cr_expect_eq(track_set_begin(current, lanes(), 40), 0);
     cr_expect_eq(track_set_begin(current, lanes(), 10), 3);
-    cr_expect_str_eq(stored_args(track_row_at(current->db, 3)->dimension_arg_set_id), "track_compressor_idx=3");
+    cr_expect_str_eq(stored_args(track_row_at(current->db, 3)->dimension_arg_set_id),
+                     "track_compressor_idx=3");
 }
 
 Test(model_tracks, timed_slices_share_a_lane_when_they_fit)

@@ -4,7 +4,8 @@
 #include "support/text_trace.h"
 
 #define SAMPLES "SELECT ts, name, value FROM counters ORDER BY ts, name, id"
-#define RAISED "SELECT name, value FROM stats WHERE value != 0 AND name NOT GLOB '*_ns' ORDER BY name"
+#define RAISED \
+    "SELECT name, value FROM stats WHERE value != 0 AND name NOT GLOB '*_ns' ORDER BY name"
 
 /* The arguments of a table's rows, in the order of their ids. */
 #define ARGS_OF(table) \

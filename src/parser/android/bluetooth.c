@@ -5,7 +5,8 @@
 #include "parser/model/tracks.h"
 #include "wire/descriptor.h"
 
-static const struct track_kind bluetooth_kind = {"bluetooth_trace_event", TRACK_OF_SLICES, .name = "BluetoothTraceEvent"};
+static const struct track_kind bluetooth_kind = {"bluetooth_trace_event", TRACK_OF_SLICES,
+                                                 .name = "BluetoothTraceEvent"};
 
 static const struct field_arg packet_args[] = {
     {BluetoothTraceEvent_count, ARG_UINT, "Count"},
@@ -23,13 +24,16 @@ void bluetooth_apply(struct import *import, const struct packet *packet)
     struct arg_list args = args_new(import->db);
     const struct field *type = &event.at[BluetoothTraceEvent_packet_type];
     if (type->number) {
-        struct bytes name = descriptor_enum_name(builtin_type(ENUM_BluetoothTracePacketType), (int32_t)type->value);
-        args_add_string(&args, "TracePacketType", name.data ? name : BYTES("PBZERO_UNKNOWN_ENUM_VALUE"));
+        struct bytes name =
+            descriptor_enum_name(builtin_type(ENUM_BluetoothTracePacketType), (int32_t)type->value);
+        args_add_string(&args, "TracePacketType",
+                        name.data ? name : BYTES("PBZERO_UNKNOWN_ENUM_VALUE"));
     }
     args_add_fields(&args, &event, packet_args);
     uint32_t track = track_get(import, &bluetooth_kind, NO_DIMENSIONS);
-    struct slice *slice = slice_complete(import, packet->ts, (uint32_t)event.at[BluetoothTraceEvent_duration].value,
-                                         track, NULL_STRING, intern_c(import->db, bluetooth_kind.name));
+    struct slice *slice =
+        slice_complete(import, packet->ts, (uint32_t)event.at[BluetoothTraceEvent_duration].value,
+                       track, NULL_STRING, intern_c(import->db, bluetooth_kind.name));
     slice_add_args(import, slice, &args);
     VEC_FREE(&args);
 }

@@ -1,13 +1,16 @@
-/* The energy that each consumer, such as the display, is estimated to have used, and for which app. */
+/* The energy that each consumer, such as the display, is estimated to have used, and for which app.
+ */
 #include "parser/android/android.h"
 #include "parser/model/counters.h"
 #include "storage/arg_sets.h"
 
-static const struct track_kind total_kind = {
-    "android_energy_estimation_breakdown", TRACK_OF_COUNTERS, .dimensions = {{"energy_consumer_id"}}};
+static const struct track_kind total_kind = {"android_energy_estimation_breakdown",
+                                             TRACK_OF_COUNTERS,
+                                             .dimensions = {{"energy_consumer_id"}}};
 
-static const struct track_kind share_kind = {
-    "android_energy_estimation_breakdown_per_uid", TRACK_OF_COUNTERS, .dimensions = {{"energy_consumer_id"}, {"uid"}}};
+static const struct track_kind share_kind = {"android_energy_estimation_breakdown_per_uid",
+                                             TRACK_OF_COUNTERS,
+                                             .dimensions = {{"energy_consumer_id"}, {"uid"}}};
 
 struct consumer {
     string_id name, type;
@@ -21,15 +24,19 @@ static void add_consumer(struct import *import, const EnergyBreakdown__Consumer 
     if (!described->has_energy_consumer_id) {
         import_count(import, STAT_energy_descriptor_invalid);
     } else if (!map_find(consumers_by_id(import), described->energy_consumer_id)) {
-        struct consumer *consumer = map_object(consumers_by_id(import), described->energy_consumer_id, sizeof *consumer);
-        *consumer = (struct consumer){FIELD_STRING(import->db, described, name),
-                                      FIELD_STRING(import->db, described, type), described->ordinal};
+        struct consumer *consumer =
+            map_object(consumers_by_id(import), described->energy_consumer_id, sizeof *consumer);
+        *consumer =
+            (struct consumer){FIELD_STRING(import->db, described, name),
+                              FIELD_STRING(import->db, described, type), described->ordinal};
     }
 }
 
-static void add_samples(struct import *import, int64_t ts, const struct consumer *consumer, const EnergyBreakdown *used)
+static void add_samples(struct import *import, int64_t ts, const struct consumer *consumer,
+                        const EnergyBreakdown *used)
 {
-    uint32_t track = track_get_named(import, &total_kind, DIMENSIONS(used->energy_consumer_id), consumer->name);
+    uint32_t track =
+        track_get_named(import, &total_kind, DIMENSIONS(used->energy_consumer_id), consumer->name);
     if (track_needs_details(import, track)) {
         struct arg_list args = args_new(import->db);
         args_add(&args, "consumer_type", ARG_STRING, consumer->type);
@@ -45,7 +52,8 @@ static void add_samples(struct import *import, int64_t ts, const struct consumer
             import_count(import, STAT_energy_uid_breakdown_missing_values);
             continue;
         }
-        track = track_get_named(import, &share_kind, DIMENSIONS(used->energy_consumer_id, share->uid), consumer->name);
+        track = track_get_named(import, &share_kind,
+                                DIMENSIONS(used->energy_consumer_id, share->uid), consumer->name);
         counter_add(import, ts, track, (double)share->energy_uws);
     }
 }
@@ -55,7 +63,8 @@ static void apply_breakdown(struct import *import, const struct packet *packet)
     EnergyBreakdown *used = PACKET_UNPACK(import, packet->payload, energy_breakdown);
     if (!used)
         return;
-    const struct consumer *consumer = map_find_object(consumers_by_id(import), used->energy_consumer_id);
+    const struct consumer *consumer =
+        map_find_object(consumers_by_id(import), used->energy_consumer_id);
     if (consumer && used->has_energy_consumer_id && used->has_energy_uws)
         add_samples(import, packet->ts, consumer, used);
     else

@@ -3,7 +3,9 @@
 #include "parser/model/counters.h"
 
 static const struct track_kind residency_kind = {
-    "entity_state", TRACK_OF_COUNTERS, {{"entity_name", DIMENSION_TEXT}, {"state_name", DIMENSION_TEXT}},
+    "entity_state",
+    TRACK_OF_COUNTERS,
+    {{"entity_name", DIMENSION_TEXT}, {"state_name", DIMENSION_TEXT}},
     .name = "Entity residency: {0} is {1}"};
 
 /* Of struct dimension_values. */
@@ -21,7 +23,8 @@ static void add_state(struct import *import, const EntityStateResidency__State *
         import_count(import, STAT_energy_descriptor_invalid);
     } else if (!map_find(names_by_indexes(import), key)) {
         struct dimension_values *names = map_object(names_by_indexes(import), key, sizeof *names);
-        *names = *DIMENSIONS(FIELD_STRING(import->db, state, entity_name), FIELD_STRING(import->db, state, state_name));
+        *names = *DIMENSIONS(FIELD_STRING(import->db, state, entity_name),
+                             FIELD_STRING(import->db, state, state_name));
     }
 }
 
@@ -34,8 +37,8 @@ static void apply_residencies(struct import *import, const struct packet *packet
         import_count(import, STAT_entity_state_residency_invalid);
     for (size_t i = 0; i < message->n_residency; i++) {
         const EntityStateResidency__Residency *residency = message->residency[i];
-        const struct dimension_values *names =
-            map_find_object(names_by_indexes(import), key_of(residency->entity_index, residency->state_index));
+        const struct dimension_values *names = map_find_object(
+            names_by_indexes(import), key_of(residency->entity_index, residency->state_index));
         if (!names) {
             import_count(import, STAT_entity_state_residency_lookup_failed);
             break;

@@ -26,8 +26,8 @@ static void add_game(struct database *db, const GameInterventionList__Game *game
             set_mode(mode, &row->standard_mode_supported, &row->standard_mode_downscale,
                      &row->standard_mode_use_angle, &row->standard_mode_fps);
         else if (mode->mode == PERFORMANCE_MODE)
-            set_mode(mode, &row->perf_mode_supported, &row->perf_mode_downscale, &row->perf_mode_use_angle,
-                     &row->perf_mode_fps);
+            set_mode(mode, &row->perf_mode_supported, &row->perf_mode_downscale,
+                     &row->perf_mode_use_angle, &row->perf_mode_fps);
         else if (mode->mode == BATTERY_MODE)
             set_mode(mode, &row->battery_mode_supported, &row->battery_mode_downscale,
                      &row->battery_mode_use_angle, &row->battery_mode_fps);

@@ -7,8 +7,11 @@
 enum { NS_PER_MS = 1000000 };
 
 static const struct track_kind wakelock_kind = {
-    "android_kernel_wakelock", TRACK_OF_COUNTERS,
-    {{"wakelock_name", DIMENSION_TEXT}, {"wakelock_type", DIMENSION_TEXT}}, .name = "{0}", .unit = "ms"};
+    "android_kernel_wakelock",
+    TRACK_OF_COUNTERS,
+    {{"wakelock_name", DIMENSION_TEXT}, {"wakelock_type", DIMENSION_TEXT}},
+    .name = "{0}",
+    .unit = "ms"};
 
 static const char *const type_names[] = {"unknown", "kernel", "native"};
 
@@ -22,7 +25,7 @@ static const enum stat_name recorder_errors[] = {
 /* Ids and totals start again with each generation of their sequence. */
 struct polls {
     uint64_t count;
-    int64_t last_ts; /* Of the last that is complete. */
+    int64_t last_ts;      /* Of the last that is complete. */
     struct map wakelocks; /* By id. */
     struct map held_ms;   /* By name. */
 };
@@ -55,7 +58,8 @@ static void apply_sample(struct import *import, const struct packet *part)
     counter_add(import, part->ts, sample->track, (double)sample->held_ms * NS_PER_MS);
 }
 
-static void schedule_sample(struct import *import, const struct packet *packet, int64_t ts, struct sample sample)
+static void schedule_sample(struct import *import, const struct packet *packet, int64_t ts,
+                            struct sample sample)
 {
     struct sample *kept = pool_alloc(sizeof *kept);
     *kept = sample;
@@ -67,26 +71,30 @@ static void report(struct import *import, const struct packet *packet, const str
 {
     uint32_t track = track_get(import, &wakelock_kind, DIMENSIONS(wakelock->name, wakelock->type));
     uint64_t held_ms = *map_find(&polls->held_ms, wakelock->name);
-    struct last_sample *last = map_object(&wakelocks_of(import)->samples_by_track, track, sizeof *last);
+    struct last_sample *last =
+        map_object(&wakelocks_of(import)->samples_by_track, track, sizeof *last);
     if (last->polls && last->held_ms == held_ms) {
         if (last->polls != polls)
             *last = (struct last_sample){held_ms, polls, 0};
         return;
     }
     if (last->polls && last->sampled_at != last->polls->count)
-        schedule_sample(import, packet, last->polls->last_ts, (struct sample){track, last->held_ms});
+        schedule_sample(import, packet, last->polls->last_ts,
+                        (struct sample){track, last->held_ms});
     schedule_sample(import, packet, packet->ts, (struct sample){track, held_ms});
     *last = (struct last_sample){held_ms, polls, polls->count + 1};
 }
 
-static void add_wakelock(struct import *import, struct polls *polls, const KernelWakelockData__Wakelock *described)
+static void add_wakelock(struct import *import, struct polls *polls,
+                         const KernelWakelockData__Wakelock *described)
 {
     if (map_find(&polls->wakelocks, described->wakelock_id)) {
         import_count(import, STAT_kernel_wakelock_reused_id);
         return;
     }
     uint32_t type = (uint32_t)described->wakelock_type;
-    struct wakelock *wakelock = map_object(&polls->wakelocks, described->wakelock_id, sizeof *wakelock);
+    struct wakelock *wakelock =
+        map_object(&polls->wakelocks, described->wakelock_id, sizeof *wakelock);
     wakelock->name = intern(import->db, optional_text(true, FIELD_TEXT(described, wakelock_name)));
     wakelock->type = intern_c(import->db, type_names[type < COUNT_OF(type_names) ? type : 0]);
 }
@@ -117,8 +125,8 @@ void kernel_wakelocks_scan(struct import *import, const struct packet *packet)
     KernelWakelockData *data = PACKET_UNPACK(import, packet->payload, kernel_wakelock_data);
     if (!data)
         return;
-    struct polls *polls =
-        map_object(&wakelocks_of(import)->polls_by_generation, packet->state->generation->serial, sizeof *polls);
+    struct polls *polls = map_object(&wakelocks_of(import)->polls_by_generation,
+                                     packet->state->generation->serial, sizeof *polls);
     for (size_t i = 0; i < data->n_wakelock; i++)
         add_wakelock(import, polls, data->wakelock[i]);
     read_poll(import, packet, polls, data);

@@ -1,4 +1,5 @@
-/* The energy that each power rail has delivered. A sample costs one look-up and one sorted event. */
+/* The energy that each power rail has delivered. A sample costs one look-up and one sorted event.
+ */
 #include "generated/wire/android.h"
 #include "parser/android/android.h"
 #include "parser/model/counters.h"
@@ -6,8 +7,10 @@
 
 enum { RAIL_INDEX_MAX = 256, NS_PER_MS = 1000000 };
 
-static const struct track_kind rail_kind = {
-    "power_rails", TRACK_OF_COUNTERS, {{"name", DIMENSION_TEXT}, {"session_uuid"}}, .name = "power.{0}_uws"};
+static const struct track_kind rail_kind = {"power_rails",
+                                            TRACK_OF_COUNTERS,
+                                            {{"name", DIMENSION_TEXT}, {"session_uuid"}},
+                                            .name = "power.{0}_uws"};
 
 /* What the rails of Pixel phones feed, by how their names end. */
 static const struct {
@@ -55,11 +58,13 @@ struct rail_poll {
 
 IMPORT_STATE(tracks_by_rail, struct map)
 
-static void describe(struct import *import, uint32_t track, struct bytes name, struct bytes subsystem)
+static void describe(struct import *import, uint32_t track, struct bytes name,
+                     struct bytes subsystem)
 {
     for (size_t i = 0; i < COUNT_OF(known_rails); i++)
         if (bytes_end_with(name, bytes_of(known_rails[i].suffix)))
-            track_row_at(import->db, track)->name = intern_printf(import->db, "power.rails.%s", known_rails[i].subsystem);
+            track_row_at(import->db, track)->name =
+                intern_printf(import->db, "power.rails.%s", known_rails[i].subsystem);
     struct arg_list args = args_new(import->db);
     args_add_string(&args, "raw_name", name);
     args_add_string(&args, "subsystem_name", subsystem);
@@ -73,9 +78,11 @@ static void add_rail(struct import *import, uint64_t session, struct bytes descr
     if (index > RAIL_INDEX_MAX)
         return;
     struct bytes name = proto_find(descriptor, PowerRails_RailDescriptor_rail_name).bytes;
-    uint32_t track = track_get(import, &rail_kind, DIMENSIONS(intern(import->db, name), (uint32_t)session));
+    uint32_t track =
+        track_get(import, &rail_kind, DIMENSIONS(intern(import->db, name), (uint32_t)session));
     if (track_needs_details(import, track))
-        describe(import, track, name, proto_find(descriptor, PowerRails_RailDescriptor_subsys_name).bytes);
+        describe(import, track, name,
+                 proto_find(descriptor, PowerRails_RailDescriptor_subsys_name).bytes);
     *map_slot(tracks_by_rail(import), key_mix(session, index)) = track;
 }
 
@@ -83,7 +90,8 @@ static int64_t args_of_poll(struct database *db, struct rail_poll *poll)
 {
     if (!arg_set_memo_is_valid(db, poll->args_memo)) {
         string_id key = intern_c(db, "packet_ts");
-        poll->args_memo = arg_set_to_memo(arg_set_store(db, &(struct arg){key, key, ARG_UINT, poll->ts}, 1));
+        poll->args_memo =
+            arg_set_to_memo(arg_set_store(db, &(struct arg){key, key, ARG_UINT, poll->ts}, 1));
     }
     return arg_set_from_memo(poll->args_memo);
 }
@@ -102,8 +110,8 @@ static void add_sample(struct import *import, const struct packet *sample)
     counter_set_args(import, id, args_of_poll(import->db, poll));
 }
 
-static void schedule_sample(struct import *import, const struct packet *packet, struct rail_poll *poll,
-                            struct bytes sample)
+static void schedule_sample(struct import *import, const struct packet *packet,
+                            struct rail_poll *poll, struct bytes sample)
 {
     struct field measured_at = proto_find(sample, PowerRails_EnergyData_timestamp_ms);
     int64_t ts = measured_at.number ? (int64_t)(measured_at.value * NS_PER_MS) : packet->ts;

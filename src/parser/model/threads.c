@@ -349,11 +349,6 @@ void process_set_parent_thread(struct import *import, uint32_t upid, uint32_t pa
         VEC_PUSH(&thread_at(import, parent_utid)->consequences, (struct consequence){upid, true});
 }
 
-void thread_add_args(struct import *import, uint32_t utid, struct arg_list *args)
-{
-    args_move(&thread_at(import, utid)->details.args, args);
-}
-
 void process_add_args(struct import *import, uint32_t upid, struct arg_list *args)
 {
     args_move(&process_at(import, upid)->details.args, args);

@@ -89,7 +89,6 @@ void process_set_parent(struct import *import, uint32_t upid, uint32_t parent_up
 void process_set_parent_thread(struct import *import, uint32_t upid, uint32_t parent_utid);
 
 /* They join the row's other arguments. The list, from args_new(), is emptied. */
-void thread_add_args(struct import *import, uint32_t utid, struct arg_list *args);
 void process_add_args(struct import *import, uint32_t upid, struct arg_list *args);
 
 /* Where a viewer should list it. The first hint stays. */

@@ -5,6 +5,8 @@
 #include "parser/model/threads.h"
 #include "parser/system/system.h"
 
+enum { ARRAY_KEY_MAX = 2048 };
+
 /* By event_id and counter_id. */
 static const char *const event_names[] = {
     "EVENT_ZERO_UNUSED",
@@ -80,14 +82,14 @@ static string_id resolve(struct import *import, const struct field *text, const 
     return string ? (string_id)*string : intern_c(import->db, "MISSING STRING");
 }
 
-/* Values that share a key become an array. */
+/* Values that share a key become an array, unless the key is too long to repeat. */
 static void index_repeated_keys(struct database *db, struct arg_list *args)
 {
     struct map uses = {0}, indexes = {0};
     VEC_FOR_EACH (arg, args)
         ++*map_slot(&uses, arg->key);
     VEC_FOR_EACH (arg, args)
-        if (*map_slot(&uses, arg->key) > 1)
+        if (*map_slot(&uses, arg->key) > 1 && text_of(db, arg->key).size < ARRAY_KEY_MAX)
             arg->key = intern_printf(db, "%.*s[%u]", BYTES_FORMAT(text_of(db, arg->flat_key)),
                                      (unsigned)(*map_slot(&indexes, arg->flat_key))++);
     map_free(&uses);
