@@ -250,8 +250,15 @@ static void load_enum(struct loader *loader, struct bytes scope, struct bytes pr
 
 static void load_message(struct loader *loader, struct bytes outer_scope, struct bytes proto)
 {
-    uint32_t id =
-        declare(loader, outer_scope, proto_find(proto, DescriptorProto_name).bytes, false);
+    struct bytes name = proto_find(proto, DescriptorProto_name).bytes;
+    if (name.size == 0) {
+        /* Some writers use a nameless message just to hold extensions. */
+        PROTO_FOR_EACH (part, proto)
+            if (part.number == DescriptorProto_extension)
+                load_extension(loader, outer_scope, part.bytes);
+        return;
+    }
+    uint32_t id = declare(loader, outer_scope, name, false);
     struct bytes scope = descriptor_pool_type(loader->pool, id)->name;
     struct cursor cursor = cursor_over(proto);
     for (struct field part; id != NO_TYPE && next_field(loader, &cursor, &part);) {

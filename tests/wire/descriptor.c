@@ -69,6 +69,15 @@ Test(wire_descriptor, known_fields_stay_and_enum_values_are_renamed)
     cr_expect_str_eq(field_of(&pool, ENUM_TrackEvent_Type, 3)->name.data, "NOW");
 }
 
+Test(wire_descriptor, a_nameless_message_can_hold_extensions)
+{
+    struct descriptor_pool pool = {0};
+    cr_assert(add_set(&pool,
+                      "file { package: 'perfetto.protos' message_type { extension {"
+                      "  name: 'x' number: 9900 type: TYPE_BOOL extendee: 'TrackEvent' } } }"));
+    cr_expect_eq(field_of(&pool, MESSAGE_TrackEvent, 9900)->kind, FIELD_BOOL);
+}
+
 Test(wire_descriptor, a_contradiction_costs_only_itself)
 {
     struct descriptor_pool pool = {0};

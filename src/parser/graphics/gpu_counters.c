@@ -100,7 +100,11 @@ static void add_counter(struct import *import, uint64_t scope, uint32_t gpu,
 {
     struct gpu_counters *state = gpu_counters(import);
     uint64_t key = key_mix(scope, spec->counter_id);
-    if (!spec->has_counter_id || !spec->has_name || map_find(&state->counters, key)) {
+    bool complete = spec->has_counter_id && spec->has_name;
+    if (!complete || map_find(&state->counters, key)) {
+        /* Perfetto gives an interned counter whose id is taken a track with no values. */
+        if (complete && scope != WHOLE_TRACE)
+            counter_track(import, gpu, spec);
         import_count(import, scope == WHOLE_TRACE ? STAT_gpu_counters_invalid_spec
                                                   : STAT_tracemill_gpu_counters_unusable);
         return;
