@@ -154,9 +154,11 @@ static const struct claim *divide_target(struct account *accounts, const struct 
                 accounts[claim->edge.owner].owning_share = granted / (double)claim->size;
         }
     }
+    /* Owners of the target's children may have left less than its own owners take. */
     uint64_t available = accounts[target].not_owned;
     if (available)
-        accounts[target].owned_share = (double)(available - taken) / (double)available;
+        accounts[target].owned_share =
+            (double)(available - MIN(taken, available)) / (double)available;
     return claim;
 }
 
@@ -191,7 +193,7 @@ static void inherit_shares(const struct sizing *sizing, uint32_t index)
 static uint64_t share_of(uint64_t size, const struct account *account)
 {
     double share = (double)size * account->owning_share * account->owned_share;
-    return share < 0x1p64 ? (uint64_t)share : 0;
+    return share < 0x1p64 ? (uint64_t)share : size;
 }
 
 static void settle_effective_size(const struct sizing *sizing, uint32_t index)

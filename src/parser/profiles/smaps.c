@@ -83,13 +83,14 @@ struct arrays {
     size_t count;
 };
 
-static void arrays_open(struct arrays *arrays, struct bytes packed)
+static void arrays_open(struct arrays *arrays, struct bytes packed, bool is_summed)
 {
     arrays->count = 0;
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
         struct repeated values = repeated_in(packed, columns[i].packed_field), probe = values;
         uint64_t first;
-        if (repeated_next_number(&probe, &first)) {
+        bool is_required = is_summed && values.number == PackedSmaps_aggregate_count;
+        if (is_required || repeated_next_number(&probe, &first)) {
             arrays->values[arrays->count] = values;
             arrays->columns[arrays->count++] = &columns[i];
         }
@@ -120,7 +121,7 @@ static bool add_packed(struct import *import, struct smaps_row row, struct bytes
     bool is_summed = proto_find(packed, PackedSmaps_aggregate_count).number != 0;
     struct repeated names = repeated_in(packed, PackedSmaps_name_id);
     struct arrays arrays;
-    arrays_open(&arrays, packed);
+    arrays_open(&arrays, packed, is_summed);
 
     bool fits = true;
     for (uint64_t at = 0; fits; at++) {
@@ -128,7 +129,7 @@ static bool add_packed(struct import *import, struct smaps_row row, struct bytes
         bool is_named = is_summed ? at < paths.count : repeated_next_number(&names, &name);
         size_t found = arrays_read(&arrays, &row);
         if (!is_named) {
-            fits = found == 0 && !names.malformed;
+            fits = found == 0 && !repeated_next_number(&names, &name) && !names.malformed;
             break;
         }
         fits = found == arrays.count && name < paths.count;

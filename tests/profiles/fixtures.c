@@ -1,0 +1,19 @@
+#include "profiles/fixtures.h"
+
+#include "generated/wire/packet.h"
+
+void put_nested(struct buffer *out, uint32_t field, struct buffer *inner)
+{
+    put_bytes_field(out, field, buffer_bytes(inner));
+    inner->count = 0;
+}
+
+void put_profile_packet(struct buffer *trace, uint32_t field, const struct buffer *payload)
+{
+    struct buffer packet = {0};
+    put_varint_field(&packet, TracePacket_timestamp, 1);
+    put_varint_field(&packet, TracePacket_trusted_packet_sequence_id, 1);
+    put_bytes_field(&packet, field, buffer_bytes(payload));
+    put_nested(trace, Trace_packet, &packet);
+    VEC_FREE(&packet);
+}
