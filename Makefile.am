@@ -17,7 +17,12 @@ noinst_PROGRAMS =
 generated = $(protos:.proto=.pb-c.c) $(protos:.proto=.pb-c.h)
 BUILT_SOURCES = $(generated)
 CLEANFILES = $(generated)
-EXTRA_DIST = LICENSE docs $(protos) $(tables)
+EXTRA_DIST = LICENSE README.md bench debian docs quickstart scripts $(protos) $(tables)
+
+dist_doc_DATA = NOTICE
+dist_man_MANS = man/tracemill.1
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = completion/tracemill
 
 bin_PROGRAMS = tracemill
 tracemill_SOURCES = src/cli/main.c src/cli/commands.def src/cli/commands_batch.def src/cli/commands_lab.def

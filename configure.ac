@@ -33,6 +33,9 @@ AS_IF([test "$enable_sanitizers" = yes],
       [TM_ADD_CFLAGS([-fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer])])
 
+AC_ARG_ENABLE([fuzzing], [AS_HELP_STRING([--enable-fuzzing], [instrument for libFuzzer (clang)])])
+AS_IF([test "$enable_fuzzing" = yes], [TM_CFLAGS="$TM_CFLAGS -fsanitize=fuzzer-no-link"])
+
 AC_CONFIG_FILES([Makefile])
 AC_CONFIG_HEADERS([config.h])
 AC_OUTPUT

@@ -65,6 +65,15 @@ struct import {
     void *states[IMPORT_STATES_MAX];
 };
 
+/* An import with nothing in it yet. Its own shard may keep `shard_memory` bytes in memory. */
+struct import import_new(struct database *db, struct bytes trace, size_t shard_memory);
+
+/* Runs HOOK_DECODED and gives the import's own shard to the sorter. The merge can then start. */
+void import_end_decoding(struct import *import);
+
+/* Closes the shard's last runs, and counts the events that it dropped. */
+void decoder_finish(struct decoder *decoder);
+
 /* How a trace is cut into tasks must not depend on the number of workers or on memory. */
 static inline void import_add_task(struct import *import, struct task task)
 {

@@ -8,7 +8,6 @@
 #include "pipeline/draft.h"
 #include "pipeline/page_pool.h"
 #include "tokenizer/input.h"
-#include "wire/descriptor_pool.h"
 
 #include <sys/stat.h>
 
@@ -26,11 +25,6 @@ struct conversion {
     double stage_started;
 
     struct database db;
-    struct stats stats;
-    struct sorter sorter;
-    struct shard shard;
-    struct clock_graph clocks;
-    struct descriptor_pool descriptors;
     struct import import;
 
     struct work work;
@@ -77,7 +71,8 @@ static void show_decoding(void *context)
 static void show_merging(void *context, uint64_t done)
 {
     show_progress(context,
-                  (double)done / (double)((const struct conversion *)context)->sorter.event_count);
+                  (double)done /
+                      (double)((const struct conversion *)context)->import.sorter->event_count);
 }
 
 /* Books the time since the last call to the stage that ends, apart from any page writing. */
@@ -103,16 +98,7 @@ static void set_up_import(struct conversion *conversion, struct bytes trace)
     conversion->crew.loop = &conversion->loop;
     page_pool_init(&conversion->page_pool, work, &conversion->crew, &conversion->db, &trace_schema);
     database_init(&conversion->db, &trace_schema, &conversion->page_pool.exchange);
-    shard_init(&conversion->shard, &conversion->sorter, NULL, shard_share(conversion->memory),
-               trace.size);
-    conversion->clocks.trace_clock = CLOCK_KEY_TRACE_FILE;
-    conversion->import = (struct import){.db = &conversion->db,
-                                         .stats = &conversion->stats,
-                                         .sorter = &conversion->sorter,
-                                         .shard = &conversion->shard,
-                                         .clocks = &conversion->clocks,
-                                         .descriptors = &conversion->descriptors,
-                                         .trace = trace};
+    conversion->import = import_new(&conversion->db, trace, shard_share(conversion->memory));
 }
 
 static bool scan(struct conversion *conversion, const struct trace_format *format,
@@ -150,7 +136,7 @@ static unsigned worker_count(const struct conversion *conversion)
 static void decode(struct conversion *conversion)
 {
     struct work *work = &conversion->work;
-    struct decoder own = {&conversion->import, &conversion->shard, &conversion->stats};
+    struct decoder own = {&conversion->import, conversion->import.shard, conversion->import.stats};
     work_plan(work);
     unsigned workers = worker_count(conversion);
     work->worker_memory = shard_share(conversion->memory) / MAX(workers, 1);
@@ -160,14 +146,7 @@ static void decode(struct conversion *conversion)
                 &conversion->result->cpu_seconds[STAGE_DECODE], show_decoding, conversion);
     while (work_decode_next(work, &own))
         show_decoding(conversion);
-    work_close_shard(&own);
-    import_run_hook(&conversion->import, HOOK_DECODED);
-    work_close_shard(&own);
-    char *parts[SHARD_PARTS];
-    for (size_t i = 0; i < SHARD_PARTS; i++)
-        parts[i] = spool_map(&conversion->shard.parts[i]);
-    sorter_add_shard(&conversion->sorter, parts, conversion->shard.runs.items,
-                     conversion->shard.runs.count);
+    import_end_decoding(&conversion->import);
 }
 
 static bool finish(struct conversion *conversion)
@@ -175,7 +154,7 @@ static bool finish(struct conversion *conversion)
     struct convert_result *result = conversion->result;
     import_run_hook(&conversion->import, HOOK_MERGED);
     model_finish(&conversion->import);
-    stats_store(&conversion->stats, &conversion->db);
+    stats_store(conversion->import.stats, &conversion->db);
     result->rows = database_row_count(&conversion->db);
     const uint32_t *roots = database_write_pages(&conversion->db, &conversion->work.pages);
     crew_stop(&conversion->crew);
@@ -224,13 +203,13 @@ static enum convert_outcome run_stages(struct conversion *conversion)
     set_up_import(conversion, input.content);
     if (!scan(conversion, format, &input)) {
         for (size_t i = 0; i < SHARD_PARTS; i++)
-            spool_files_close(&conversion->shard.parts[i].files);
+            spool_files_close(&conversion->import.shard->parts[i].files);
         return refuse(conversion, CONVERT_FAILED, result->error.message);
     }
     enter_stage(conversion, STAGE_DECODE);
     decode(conversion);
     enter_stage(conversion, STAGE_MERGE);
-    sorter_merge(&conversion->sorter, show_merging, conversion);
+    sorter_merge(conversion->import.sorter, show_merging, conversion);
     enter_stage(conversion, STAGE_FINISH);
     return finish(conversion) ? CONVERT_WRITTEN : CONVERT_FAILED;
 }

@@ -33,14 +33,6 @@ bool work_decode_next(const struct work *work, struct decoder *decoder)
     return true;
 }
 
-void work_close_shard(struct decoder *decoder)
-{
-    shard_start_task(decoder->shard, UINT32_MAX);
-    stats_add(decoder->stats, STAT_trace_sorter_negative_timestamp_dropped,
-              decoder->shard->negative_timestamps);
-    decoder->shard->negative_timestamps = 0;
-}
-
 double cpu_seconds(void)
 {
     struct timespec used;

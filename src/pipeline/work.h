@@ -27,9 +27,6 @@ void work_plan(struct work *work);
 /* Runs the next task into the decoder's shard. False if none is left. */
 bool work_decode_next(const struct work *work, struct decoder *decoder);
 
-/* Closes the shard's last runs and counts what it dropped. */
-void work_close_shard(struct decoder *decoder);
-
 static inline int64_t *work_slot(const struct work *work, size_t slot)
 {
     return (int64_t *)(work->slots + slot * STREAMED_BLOCK_BYTES);

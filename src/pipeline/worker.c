@@ -59,7 +59,7 @@ static void decode(const struct work *work, const struct spool_files *files)
     shard_init(&shard, work->import->sorter, files, work->worker_memory, work->import->trace.size);
     while (work_decode_next(work, &decoder))
         continue;
-    work_close_shard(&decoder);
+    decoder_finish(&decoder);
 
     Protocol__Reply__Spool parts[SHARD_PARTS], *part_list[SHARD_PARTS];
     for (size_t i = 0; i < SHARD_PARTS; i++) {

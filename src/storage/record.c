@@ -70,6 +70,12 @@ size_t record_encode_numbers(const struct table_spec *spec, const int64_t *row, 
     return size;
 }
 
+/* SQLite's functions stop at a NUL, and Perfetto's tables end the text there. */
+static struct bytes stored_text(const struct strings *strings, int64_t id)
+{
+    return bytes_of(strings_text(strings, id).data);
+}
+
 static void append_varint(struct buffer *out, uint64_t value)
 {
     VEC_RESERVE(out, out->count + 8);
@@ -83,7 +89,7 @@ static void append_types(const struct table_spec *spec, const int64_t *row, unsi
         if (i == spec->id_position)
             append_varint(out, TYPE_NULL); /* Its value is the row's key. */
         if (spec->columns[i].type == COLUMN_TEXT && row[i])
-            append_varint(out, TYPE_FIRST_TEXT + 2 * strings_text(strings, row[i]).size);
+            append_varint(out, TYPE_FIRST_TEXT + 2 * stored_text(strings, row[i]).size);
         else
             append_varint(out, encode_number(spec->columns[i].type, row[i]).type);
     }
@@ -106,7 +112,7 @@ void record_encode(const struct table_spec *spec, const int64_t *row, const stru
     }
     for (unsigned i = 0; i < count; i++) {
         if (spec->columns[i].type == COLUMN_TEXT) {
-            buffer_append(out, strings_text(strings, row[i]));
+            buffer_append(out, stored_text(strings, row[i]));
             continue;
         }
         struct number number = encode_number(spec->columns[i].type, row[i]);

@@ -2,9 +2,11 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/vec.h"
 
 #include <ftw.h>
+#include <inttypes.h>
 #include <sqlite3.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -116,12 +118,24 @@ const char *query(const char *database, const char *format, ...)
     return buffer_bytes(&rows).data;
 }
 
+/* The tests' own small files are what the fuzzers start from. */
+static void keep_as_seed(struct bytes content)
+{
+    const char *folder = getenv("TRACEMILL_SEEDS");
+    if (!folder || content.size > 16 * KIB)
+        return;
+    FILE *seed = fopen(keep(xasprintf("%s/%016" PRIx64, folder, hash_bytes(content, 0))), "wb");
+    cr_assert(seed && file_write(fileno(seed), content.data, content.size));
+    fclose(seed);
+}
+
 void write_file(const char *path, struct bytes content)
 {
     FILE *file = fopen(path, "wb");
     cr_assert_not_null(file, "cannot write %s", path);
     cr_assert(file_write(fileno(file), content.data, content.size));
     fclose(file);
+    keep_as_seed(content);
 }
 
 struct bytes read_file(const char *path)

@@ -196,6 +196,10 @@ static ALWAYS_INLINE void dispatch_to_worker(struct scan *scan, const struct fra
             return;
         }
     }
+    if (UNLIKELY(!envelope->has_ts && !scan->time->is_settled) &&
+        envelope->payloads[0].field == TracePacket_track_event &&
+        track_event_has_own_time(envelope->payloads[0].bytes))
+        packet_time_settle(scan->import);
     bool is_incremental = clock && clock->incremental;
     file_in_span(scan, frame, state, is_incremental ? id : 0, is_incremental ? clock->last_ns : 0);
     if (is_incremental)

@@ -1,0 +1,141 @@
+/* libFuzzer targets. FUZZ_TARGET names one: "input" (compression and archives), "pages" (the page
+ * writer, judged by libsqlite3), or a trace format, such as "proto" or "json". */
+#include "base/file.h"
+#include "core/page_check.h"
+#include "parser/format.h"
+#include "parser/model/model.h"
+#include "tokenizer/input.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+#define EXPANSION_ALLOWED (4 * MIB) /* The real limit would only make each run slow. */
+
+static void ignore_share(void *context, double share)
+{
+    (void)context, (void)share;
+}
+
+static void ignore_count(void *context, uint64_t done)
+{
+    (void)context, (void)done;
+}
+
+/* Rows are made and dropped: the pages have a target of their own. */
+static int64_t *acquire(void *context)
+{
+    (void)context;
+    return pool_alloc(STREAMED_BLOCK_BYTES);
+}
+
+static void drop(void *context, const struct block_job *job)
+{
+    (void)context;
+    pool_release(job->cells, STREAMED_BLOCK_BYTES);
+}
+
+static void import_trace(const struct trace_format *format, struct bytes trace)
+{
+    static const struct block_exchange exchange = {acquire, drop};
+    const struct scan_host host = {uv_default_loop(), SIZE_MAX, EXPANSION_ALLOWED, ignore_share};
+    struct database db;
+    struct error error;
+    database_init(&db, &trace_schema, &exchange);
+    struct import import = import_new(&db, trace, GIB);
+    import.host = &host;
+    model_begin(&import);
+    if (!format->scan(&import, trace, &error))
+        return;
+    import_run_hook(&import, HOOK_SCANNED);
+    for (size_t i = 0; i < import.tasks.count; i++) {
+        shard_start_task(import.shard, (uint32_t)i + 1);
+        import.tasks.items[i].decode(&(struct decoder){&import, import.shard, import.stats},
+                                     import.tasks.items[i].argument);
+    }
+    import_end_decoding(&import);
+    sorter_merge(import.sorter, ignore_count, NULL);
+    import_run_hook(&import, HOOK_MERGED);
+    model_finish(&import);
+}
+
+static bool is_trace(struct bytes content)
+{
+    return trace_format_of(content);
+}
+
+static void load_input(struct bytes content)
+{
+    int fd = memfd_create("input", 0);
+    struct input input;
+    struct error error;
+    if (!file_write_at(fd, content.data, content.size, 0))
+        abort();
+    input_load(&input, fd, &(struct input_options){uv_default_loop(), GIB, is_trace, ignore_share},
+               &error);
+    close(fd);
+}
+
+struct choices {
+    struct bytes data;
+    size_t taken;
+};
+
+/* The input decides the first values, and its repeats, stirred, the rest. */
+static uint64_t next_choice(void *source)
+{
+    struct choices *choices = source;
+    uint64_t value = 0;
+    size_t at = choices->taken++ * sizeof value;
+    struct bytes next =
+        bytes_head(bytes_after(choices->data, at % choices->data.size), sizeof value);
+    memcpy(&value, next.data, next.size);
+    return at < choices->data.size ? value : key_mix(value, at);
+}
+
+static void rewind_choices(void *source)
+{
+    ((struct choices *)source)->taken = 0;
+}
+
+static void check_pages(struct bytes data)
+{
+    uint16_t sizes[6];
+    if (data.size <= sizeof sizes)
+        return;
+    memcpy(sizes, data.data, sizeof sizes);
+    struct choices choices = {bytes_after(data, sizeof sizes)};
+    size_t text_least = sizes[4] % 9000;
+    const struct page_check check = {
+        next_choice,      rewind_choices,   &choices,
+        sizes[0] % 17000, sizes[1] % 17000, sizes[2] % 600,
+        sizes[3] % 4,     text_least,       text_least + sizes[5] % 256,
+        sizes[5] / 256};
+    struct error error;
+    if (!page_check_run(&check, "pages.db", &error)) {
+        fprintf(stderr, "%s\n", error.message);
+        abort();
+    }
+    unlink("pages.db");
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const char *target = getenv("FUZZ_TARGET");
+    struct bytes content = {(const char *)data, size};
+    if (!target)
+        fatal("set FUZZ_TARGET");
+    pool_begin(SIZE_MAX, ".");
+    if (!strcmp(target, "pages")) {
+        check_pages(content);
+    } else if (!strcmp(target, "input")) {
+        load_input(content);
+    } else {
+        const struct trace_format *format = size ? trace_format_of(content) : NULL;
+        if (format && !strcmp(format->name, target))
+            import_trace(format, content);
+    }
+    pool_end();
+    return 0;
+}
