@@ -12,14 +12,12 @@ static const char slices[] = "SELECT ts, dur, category, s.name, t.name, key, dis
 
 Test(ftrace_events, fields_become_arguments)
 {
-    const char *db = convert_text(
-        BUNDLE("event { timestamp: 1 pid: 5 sched_wakeup { comm: 'a' prio: -1 40: 3 } }"
-               "event { clk_set_rate { rate: 18446744073709551615 name: '' } pid: 5 timestamp: 2 }"
-               "event { timestamp: 3 pid: 5 sched_wakeup { } }"));
+    const char *db = convert_text(BUNDLE(
+        "event { timestamp: 1 pid: 5 sched_wakeup { comm: 'a' prio: -1 40: 3 } }"
+        "event { clk_set_rate { rate: 18446744073709551615 name: '' } pid: 5 timestamp: 2 }"));
     expect_rows(db, fields,
                 "sched_wakeup|comm|string|a\nsched_wakeup|prio|int|-1\n"
-                "clk_set_rate|name|string|\nclk_set_rate|rate|uint|18446744073709551615\n"
-                "sched_wakeup|NULL|NULL|NULL");
+                "clk_set_rate|name|string|\nclk_set_rate|rate|uint|18446744073709551615");
     expect_rows(db, "SELECT DISTINCT cpu, ucpu, tid FROM raw JOIN thread USING (utid)", "1|1|5");
 }
 

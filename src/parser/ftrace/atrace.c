@@ -27,10 +27,17 @@ static const struct track_kind kill_kind = {
 
 enum key { KEY_COOKIE, KEY_UTID, KEY_END_UTID, KEYS };
 
+/* What is known of a thread that writes marks. A thread's process and track never change. */
+struct writer {
+    uint32_t tgid; /* 0 until it has begun or ended a slice in a process. */
+    uint32_t track;
+    uint32_t args_memo; /* Of the set that names the thread. */
+};
+
 struct atrace_state {
     string_id keys[KEYS];
     struct arg_list args;
-    VEC(uint32_t) writer_args; /* By utid: the memo of the arg set that names that thread. */
+    VEC(struct writer) writers; /* By utid. */
 };
 
 IMPORT_STATE(state_of, struct atrace_state)
@@ -93,15 +100,33 @@ static void add_kill_from_name(struct import *import, int64_t ts, struct bytes n
     add_kill(import, ts, upid);
 }
 
-static ALWAYS_INLINE void apply_on_thread(struct import *import, int64_t ts, uint32_t tid,
-                                          const struct atrace_mark *mark)
+static struct writer *writer_of(struct import *import, uint32_t utid)
 {
-    uint32_t utid = mark->tgid           ? thread_get_in_process(import, tid, mark->tgid)
-                    : mark->phase == 'E' ? thread_find(import, tid)
-                                         : thread_get(import, tid);
-    if (utid == NO_ID)
+    struct atrace_state *state = state_of(import);
+    return VEC_AT(&state->writers, utid);
+}
+
+/* A mark with tgid 0 says nothing of the process. */
+static __attribute__((noinline)) uint32_t find_track(struct import *import, uint32_t tid,
+                                                     uint32_t tgid)
+{
+    if (!tgid)
+        return thread_track(import, thread_get(import, tid));
+    uint32_t utid = thread_get_in_process(import, tid, tgid);
+    struct writer *writer = writer_of(import, utid);
+    writer->tgid = tgid;
+    writer->track = thread_track(import, utid);
+    return writer->track;
+}
+
+static ALWAYS_INLINE void apply_on_thread(struct import *import, int64_t ts, uint32_t tid,
+                                          uint32_t utid, const struct atrace_mark *mark)
+{
+    if (UNLIKELY(utid == NO_ID) && mark->phase == 'E' && !mark->tgid)
         return;
-    uint32_t track = thread_track(import, utid);
+    const struct writer *writer = utid == NO_ID ? NULL : writer_of(import, utid);
+    bool is_known = writer && writer->tgid && (writer->tgid == mark->tgid || !mark->tgid);
+    uint32_t track = LIKELY(is_known) ? writer->track : find_track(import, tid, mark->tgid);
     if (mark->phase == 'E')
         slice_end(import, ts, track, NULL_STRING, NULL_STRING);
     else if (mark->phase == 'B')
@@ -152,8 +177,7 @@ static void apply_on_named_track(struct import *import, int64_t ts, uint32_t tid
 
 static int64_t writer_args(struct import *import, uint32_t utid)
 {
-    struct atrace_state *state = state_of(import);
-    uint32_t *memo = VEC_AT(&state->writer_args, utid);
+    uint32_t *memo = &writer_of(import, utid)->args_memo;
     if (UNLIKELY(!arg_set_memo_is_valid(import->db, *memo)))
         *memo = arg_set_to_memo(args_commit(import->db, one_arg(import, KEY_UTID, utid)));
     return arg_set_from_memo(*memo);
@@ -184,15 +208,15 @@ static void apply_counter(struct import *import, int64_t ts, uint32_t tid,
         counter_set_args(import, id, writer_args(import, utid));
 }
 
-static ALWAYS_INLINE void apply_mark(struct import *import, int64_t ts, uint32_t tid,
+/* `utid` is the thread that holds `tid` now, or NO_ID. */
+static ALWAYS_INLINE void apply_mark(struct import *import, int64_t ts, uint32_t tid, uint32_t utid,
                                      const struct atrace_mark *mark)
 {
+    if (LIKELY(mark->phase == 'B' || mark->phase == 'E' || mark->phase == 'I')) {
+        apply_on_thread(import, ts, tid, utid, mark);
+        return;
+    }
     switch (mark->phase) {
-    case 'B':
-    case 'E':
-    case 'I':
-        apply_on_thread(import, ts, tid, mark);
-        break;
     case 'S':
     case 'F':
         apply_async(import, ts, mark);
@@ -214,7 +238,7 @@ static ALWAYS_INLINE void apply_mark(struct import *import, int64_t ts, uint32_t
 
 void atrace_apply(struct import *import, int64_t ts, uint32_t tid, const struct atrace_mark *mark)
 {
-    apply_mark(import, ts, tid, mark);
+    apply_mark(import, ts, tid, thread_find(import, tid), mark);
 }
 
 void atrace_import(struct import *import, int64_t ts, uint32_t tid, const struct atrace_text *text)
@@ -235,7 +259,7 @@ static void apply_print(struct import *import, const struct ftrace_event *event)
         *texts_are_interned = true;
     }
     syscall_end_write(import, event->ts, event->utid);
-    apply_mark(import, event->ts, event->pid, mark);
+    apply_mark(import, event->ts, event->pid, event->utid, mark);
 }
 
 const struct ftrace_handler atrace_handlers[] = {

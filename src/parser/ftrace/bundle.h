@@ -28,6 +28,23 @@ struct ftrace_cpu {
     VEC(struct bundle) bundles;
 };
 
+/* Workers hash this many events, then look their values up, so that the cache misses overlap. */
+enum { BATCH_EVENTS = 32 };
+
+static ALWAYS_INLINE void prefetch_value(const struct shard *shard, uint64_t hash)
+{
+    if (shard->known_values.count)
+        __builtin_prefetch(&shard->known_values.entries[map_home(&shard->known_values, hash)]);
+}
+
+struct hashed_event {
+    struct ftrace_kind *kind;
+    struct bytes message;
+    uint64_t hash;
+    int64_t ts;
+    uint32_t pid;
+};
+
 /* A worker's place in a CPU's bundles. */
 struct bundle_reader {
     struct decoder *decoder;
@@ -36,6 +53,8 @@ struct bundle_reader {
     struct clock_converter converter;
     struct buffer scratch;
     VEC(uint32_t) names; /* The refs of a CompactSched's table of thread names. */
+    size_t batch_count;
+    struct hashed_event batch[BATCH_EVENTS];
 };
 
 /* Turns *ts, a reading of the clock, into trace time. If it cannot, it counts why. */

@@ -2,13 +2,12 @@
 #include "generated/wire/ftrace.h"
 #include "parser/ftrace/bundle.h"
 #include "parser/ftrace/sched.h"
+#include "parser/ftrace/varint.h"
 #include "parser/packed.h"
-
-enum { SWITCH_SALT = 0x73776974, WAKING_SALT = 0x77616b65 };
 
 /* Shard values. The merge interns the name when it first meets one. */
 struct packed_switch {
-    struct compact_switch change;
+    struct sched_switch change;
     uint32_t name;
 };
 
@@ -34,86 +33,105 @@ static const uint8_t column_fields[][COLUMNS] = {
 };
 
 struct compact_event {
+    int64_t ts;
+    uint64_t hash, other;
     uint32_t pid, priority, name;
-    uint64_t other;
+    uint16_t flags;
 };
 
-static ALWAYS_INLINE uint64_t hash_event(struct compact_event event, uint64_t salt)
+struct columns {
+    struct cursor of[COLUMNS];
+    struct cursor flags; /* Of wakings. Older recorders leave it out. */
+    uint64_t time, last_task_hash;
+    bool malformed;
+};
+
+/* False at the end, or if the event cannot be read or placed in time. */
+static ALWAYS_INLINE bool read_event(struct bundle_reader *reader, struct columns *columns,
+                                     struct compact_event *event)
 {
-    return key_mix(((uint64_t)event.pid << 32 | event.name) + salt * 0x9e3779b97f4a7c15U,
-                   key_mix(event.other, event.priority));
+    struct cursor *of = columns->of;
+    uint64_t step = 0, pid = 0, priority = 0, name = 0;
+    if (UNLIKELY(of[COLUMN_STEP].at == of[COLUMN_STEP].end)) {
+        for (unsigned i = 0; i < COLUMNS; i++)
+            columns->malformed |= of[i].at != of[i].end;
+        return false;
+    }
+    if (UNLIKELY(!cursor_any_varint(&of[COLUMN_STEP], &step) ||
+                 !cursor_any_varint(&of[COLUMN_PID], &pid) ||
+                 !cursor_any_varint(&of[COLUMN_OTHER], &event->other) ||
+                 !cursor_varint(&of[COLUMN_PRIORITY], &priority) ||
+                 !cursor_varint(&of[COLUMN_NAME], &name) || name >= reader->names.count)) {
+        columns->malformed = true;
+        return false;
+    }
+    event->pid = (uint32_t)pid;
+    event->priority = (uint32_t)priority;
+    event->name = reader->names.items[name];
+    columns->time += step;
+    event->ts = (int64_t)columns->time;
+    return reader_convert_time(reader, reader->bundle->clock, &event->ts);
 }
 
-static ALWAYS_INLINE uint32_t pack_switch(struct shard *shard, struct compact_event event)
+/* A switch is hashed with the task before it, so that its value's memo of arguments usually holds.
+ */
+static ALWAYS_INLINE void hash_event(enum ftrace_lane lane, struct columns *columns,
+                                     struct compact_event *event)
 {
-    uint64_t hash = hash_event(event, SWITCH_SALT);
-    uint32_t ref = shard_find_value(shard, hash);
-    if (UNLIKELY(!ref)) {
-        struct packed_switch *packed = shard_add_value(shard, hash, sizeof *packed, &ref);
-        packed->change.next = (struct sched_task){event.pid, (int32_t)event.priority};
-        packed->change.prev_state = (int64_t)event.other;
-        packed->name = event.name;
-    }
+    uint64_t task = key_mix((uint64_t)event->pid << 32 | event->name, event->priority), flags = 0;
+    if (lane == LANE_WAKINGS)
+        cursor_varint(&columns->flags, &flags);
+    event->flags = (uint16_t)flags;
+    uint64_t context = lane == LANE_SWITCHES ? columns->last_task_hash : ~(uint64_t)event->flags;
+    event->hash = key_mix(key_mix(context, event->other), task);
+    columns->last_task_hash = task;
+}
+
+static uint32_t add_switch(struct shard *shard, const struct compact_event *event)
+{
+    uint32_t ref = 0;
+    struct packed_switch *packed = shard_add_value(shard, event->hash, sizeof *packed, &ref);
+    packed->change.next = (struct sched_task){event->pid, (int32_t)event->priority};
+    packed->change.prev_state = (int64_t)event->other;
+    packed->name = event->name;
     return ref;
 }
 
-static ALWAYS_INLINE uint32_t pack_waking(struct shard *shard, struct compact_event event,
-                                          struct cursor *flags_column)
+static uint32_t add_waking(struct shard *shard, const struct compact_event *event)
 {
-    uint64_t flags = 0; /* Older recorders leave the column out. */
-    cursor_varint(flags_column, &flags);
-    event.other = flags << 16 | (uint16_t)event.other;
-    uint64_t hash = hash_event(event, WAKING_SALT);
-    uint32_t ref = shard_find_value(shard, hash);
-    if (UNLIKELY(!ref)) {
-        struct packed_waking *packed = shard_add_value(shard, hash, sizeof *packed, &ref);
-        packed->waking.woken = (struct sched_task){event.pid, (uint16_t)event.priority};
-        packed->waking.target_cpu = (uint16_t)event.other;
-        packed->waking.common_flags = (uint16_t)flags;
-        packed->name = event.name;
-    }
+    uint32_t ref = 0;
+    struct packed_waking *packed = shard_add_value(shard, event->hash, sizeof *packed, &ref);
+    packed->waking.woken = (struct sched_task){event->pid, (uint16_t)event->priority};
+    packed->waking.target_cpu = (uint16_t)event->other;
+    packed->waking.common_flags = event->flags;
+    packed->name = event->name;
     return ref;
 }
 
-/* Reads one event's cells, or none if a column has no more. */
-static ALWAYS_INLINE bool next_cells(struct cursor *columns, uint64_t *cells)
-{
-#pragma GCC unroll COLUMNS
-    for (unsigned i = 0; i < COLUMNS; i++)
-        if (UNLIKELY(!cursor_varint(&columns[i], &cells[i])))
-            return false;
-    return true;
-}
-
-/* False if the columns are malformed or differ in length. The events before that are kept. */
-static ALWAYS_INLINE bool read_events(struct bundle_reader *reader, enum ftrace_lane lane,
+/* If the columns are malformed or differ in length, the events before that point are kept. */
+static ALWAYS_INLINE void read_events(struct bundle_reader *reader, enum ftrace_lane lane,
                                       const struct bytes *fields)
 {
     struct shard *shard = reader->decoder->shard;
-    struct cursor flags = cursor_over(fields[FtraceEventBundle_CompactSched_waking_common_flags]);
-    struct cursor columns[COLUMNS];
-#pragma GCC unroll COLUMNS
+    struct columns columns = {
+        .flags = cursor_over(fields[FtraceEventBundle_CompactSched_waking_common_flags])};
     for (unsigned i = 0; i < COLUMNS; i++)
-        columns[i] = cursor_over(fields[column_fields[lane][i]]);
-    for (uint64_t time = 0; columns[COLUMN_STEP].at != columns[COLUMN_STEP].end;) {
-        uint64_t cells[COLUMNS];
-        if (!next_cells(columns, cells) || cells[COLUMN_NAME] >= reader->names.count)
-            return false;
-        time += cells[COLUMN_STEP];
-        int64_t ts = (int64_t)time;
-        if (!reader_convert_time(reader, reader->bundle->clock, &ts))
-            return true;
-        struct compact_event event = {(uint32_t)cells[COLUMN_PID], (uint32_t)cells[COLUMN_PRIORITY],
-                                      reader->names.items[cells[COLUMN_NAME]], cells[COLUMN_OTHER]};
-        uint32_t ref =
-            lane == LANE_SWITCHES ? pack_switch(shard, event) : pack_waking(shard, event, &flags);
-        shard_emit(shard, reader->cpu->lanes[lane], ts, 0, ref);
-    }
-    bool all_read = true;
-#pragma GCC unroll COLUMNS
-    for (unsigned i = 0; i < COLUMNS; i++)
-        all_read &= columns[i].at == columns[i].end;
-    return all_read;
+        columns.of[i] = cursor_over(fields[column_fields[lane][i]]);
+    struct compact_event batch[BATCH_EVENTS], *end = NULL;
+    do {
+        for (end = batch; end < batch + BATCH_EVENTS && read_event(reader, &columns, end); end++) {
+            hash_event(lane, &columns, end);
+            prefetch_value(shard, end->hash);
+        }
+        for (const struct compact_event *event = batch; event < end; event++) {
+            uint32_t ref = shard_find_value(shard, event->hash);
+            if (UNLIKELY(!ref))
+                ref = lane == LANE_SWITCHES ? add_switch(shard, event) : add_waking(shard, event);
+            shard_emit(shard, reader->cpu->lanes[lane], event->ts, 0, ref);
+        }
+    } while (end == batch + BATCH_EVENTS);
+    if (columns.malformed)
+        stats_raise(reader->decoder->stats, STAT_compact_sched_has_parse_errors);
 }
 
 void compact_sched_read(struct bundle_reader *reader)
@@ -127,12 +145,9 @@ void compact_sched_read(struct bundle_reader *reader)
         else if (field.number < COUNT_OF(fields))
             fields[field.number] = field.bytes;
     }
-    struct stats *stats = reader->decoder->stats;
-    count_unread(reader->decoder->import, stats, cursor);
-    if (!read_events(reader, LANE_SWITCHES, fields))
-        stats_raise(stats, STAT_compact_sched_has_parse_errors);
-    if (!read_events(reader, LANE_WAKINGS, fields))
-        stats_raise(stats, STAT_compact_sched_has_parse_errors);
+    count_unread(reader->decoder->import, reader->decoder->stats, cursor);
+    read_events(reader, LANE_SWITCHES, fields);
+    read_events(reader, LANE_WAKINGS, fields);
 }
 
 void compact_switch_apply(void *context, const struct event_record *record,

@@ -1,3 +1,9 @@
+-- One row: the time from which each `since_origin` column counts.
+CREATE TABLE _origin (
+    id INTEGER PRIMARY KEY,
+    ts INTEGER
+);
+
 -- The combinations of name, CPU and flags that occur. There are few, so an event refers to one.
 CREATE TABLE _ftrace_source (
     id INTEGER PRIMARY KEY,
@@ -7,7 +13,7 @@ CREATE TABLE _ftrace_source (
 );
 
 CREATE TABLE _ftrace_event ( -- streamed
-    ts INTEGER,
+    since_origin INTEGER,
     source INTEGER, -- _ftrace_source.id
     utid INTEGER,
     arg_set_id INTEGER,
@@ -17,7 +23,7 @@ CREATE TABLE _ftrace_event ( -- streamed
 CREATE VIEW ftrace_event AS
 SELECT
     id,
-    ts,
+    CAST(since_origin + (SELECT ts FROM _origin) AS INTEGER) AS ts,
     (SELECT name FROM _ftrace_source s WHERE s.id = source) AS name,
     (SELECT cpu FROM _ftrace_source s WHERE s.id = source) AS cpu,
     utid,

@@ -6,6 +6,7 @@
 #include "parser/ftrace/bundle.h"
 #include "parser/ftrace/rows.h"
 #include "parser/ftrace/symbol.h"
+#include "parser/ftrace/varint.h"
 #include "parser/model/threads.h"
 #include "parser/packed.h"
 
@@ -84,19 +85,32 @@ static __attribute__((noinline)) uint32_t add_payload(struct bundle_reader *read
     return ref;
 }
 
+static void emit_batch(struct bundle_reader *reader)
+{
+    struct shard *shard = reader->decoder->shard;
+    uint32_t lane = reader->cpu->lanes[LANE_PLAIN];
+    const struct hashed_event *end = reader->batch + reader->batch_count;
+    for (const struct hashed_event *event = reader->batch; event < end; event++) {
+        uint32_t ref = shard_find_value(shard, event->hash);
+        if (UNLIKELY(!ref))
+            ref = add_payload(reader, event->kind, event->message, event->hash);
+        shard_emit(shard, lane, event->ts, event->pid, ref);
+    }
+    reader->batch_count = 0;
+}
+
 static ALWAYS_INLINE void emit(struct bundle_reader *reader, struct ftrace_kind *kind,
                                struct bytes message, int64_t ts, uint32_t pid)
 {
-    struct shard *shard = reader->decoder->shard;
     uint64_t hash = hash_bytes(message, 0) + kind->salt;
     if (UNLIKELY(kind->symbol_field))
         hash = key_mix(hash, reader->bundle->sequence->generation->serial);
     else if (UNLIKELY(kind->handler.needs_position))
         hash = key_mix(hash, position_of(reader, message));
-    uint32_t ref = shard_find_value(shard, hash);
-    if (UNLIKELY(!ref))
-        ref = add_payload(reader, kind, message, hash);
-    shard_emit(shard, reader->cpu->lanes[LANE_PLAIN], ts, pid, ref);
+    prefetch_value(reader->decoder->shard, hash);
+    reader->batch[reader->batch_count++] = (struct hashed_event){kind, message, hash, ts, pid};
+    if (UNLIKELY(reader->batch_count == BATCH_EVENTS))
+        emit_batch(reader);
 }
 
 /* The row stays at the event's time, and the handler gets a record at the payload's. */
@@ -175,38 +189,45 @@ static __attribute__((noinline)) void read_any_event(struct bundle_reader *reade
             read_payload(reader, &head, &field);
 }
 
-static ALWAYS_INLINE bool take_varint_field(struct cursor *cursor, uint32_t number, uint64_t *value)
+static ALWAYS_INLINE bool take_varint_field(const uint8_t **at, uint32_t number, uint64_t *value)
 {
-    return cursor->at < cursor->end && *cursor->at++ == (number << 3 | WIRE_VARINT) &&
-           cursor_varint(cursor, value);
+    return *(*at)++ == (number << 3 | WIRE_VARINT) && varint_from_word(at, value);
 }
 
-/* An event as recorders write it: timestamp, pid and one ordinary payload. False for any other. */
-static ALWAYS_INLINE bool read_usual_event(struct bundle_reader *reader, struct bytes event)
+/* An event as recorders write it: timestamp, pid and one ordinary payload. False for any other.
+ * It may look past the event, but not past `limit`. */
+static ALWAYS_INLINE bool read_usual_event(struct bundle_reader *reader, struct bytes event,
+                                           const uint8_t *limit)
 {
-    struct cursor cursor = cursor_over(event);
-    uint64_t time = 0, pid = 0;
-    struct field payload;
-    if (!take_varint_field(&cursor, FtraceEvent_timestamp, &time) ||
-        !take_varint_field(&cursor, FtraceEvent_pid, &pid) || !cursor_next(&cursor, &payload) ||
-        payload.type != WIRE_BYTES || cursor.at != cursor.end ||
-        payload.number >= reader->cpu->kinds->builtin.count)
+    enum { HEAD_BYTES_MAX = 2 + 4 * VARINT_WORD };
+    const uint8_t *at = (const uint8_t *)event.data;
+    uint64_t time = 0, pid = 0, tag = 0, size = 0;
+    if (UNLIKELY(!at || limit - at < HEAD_BYTES_MAX ||
+                 !take_varint_field(&at, FtraceEvent_timestamp, &time) ||
+                 !take_varint_field(&at, FtraceEvent_pid, &pid) || !varint_from_word(&at, &tag) ||
+                 !varint_from_word(&at, &size)))
         return false;
-    struct ftrace_kind *kind = kinds_find(reader->cpu->kinds, payload.number);
-    if (kind->retimed)
+    struct bytes message = {(const char *)at, size};
+    if (UNLIKELY((size_t)(message.data - event.data) + size != event.size ||
+                 tag % 8 != WIRE_BYTES || tag < 8 || tag / 8 >= reader->cpu->kinds->builtin.count))
+        return false;
+    struct ftrace_kind *kind = &reader->cpu->kinds->builtin.items[tag / 8];
+    if (UNLIKELY(kind->retimed))
         return false;
     int64_t ts = (int64_t)time;
     if (reader_convert_time(reader, reader->bundle->clock, &ts))
-        emit(reader, kind, payload.bytes, ts, (uint32_t)pid);
+        emit(reader, kind, message, ts, (uint32_t)pid);
     return true;
 }
 
 void plain_events_read(struct bundle_reader *reader)
 {
-    PROTO_FOR_EACH (field, reader->bundle->events)
-        if (field.number == FtraceEventBundle_event &&
-            UNLIKELY(!read_usual_event(reader, field.bytes)))
+    struct cursor cursor = cursor_over(reader->bundle->events);
+    for (struct field field; cursor_next(&cursor, &field);)
+        if (LIKELY(field.number == FtraceEventBundle_event) &&
+            UNLIKELY(!read_usual_event(reader, field.bytes, cursor.end)))
             read_any_event(reader, field.bytes);
+    emit_batch(reader);
 }
 
 void plain_event_apply(void *context, const struct event_record *record,

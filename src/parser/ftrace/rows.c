@@ -1,15 +1,18 @@
 #include "parser/ftrace/rows.h"
 
-#include "generated/tables/ftrace.h"
 #include "generated/wire/ftrace.h"
 #include "parser/ftrace/kinds.h"
+#include "parser/ftrace/origin.h"
 #include "parser/ftrace/symbol.h"
 #include "parser/model/bounds.h"
 #include "parser/model/machine.h"
 
+enum { RECENT_SOURCES = 2048 };
+
 struct ftrace_rows {
-    struct map sources; /* _ftrace_source.id, by the bits of a struct ftrace_source. */
     int64_t last_ts;
+    struct map sources;                      /* _ftrace_source.id + 1, by source_key(). */
+    struct map_entry recent[RECENT_SOURCES]; /* Their ids, found without probing. */
 };
 
 IMPORT_STATE(rows_of, struct ftrace_rows)
@@ -19,34 +22,48 @@ static void cover_last_row(struct import *import)
     bounds_cover(import, rows_of(import)->last_ts);
 }
 
+/* Never 0. */
 static uint64_t source_key(struct ftrace_source source)
 {
-    return (uint64_t)source.name << 32 | (uint32_t)source.common_flags << 16 | source.cpu;
+    return ~((uint64_t)source.name << 32 | (uint32_t)source.common_flags << 16 | source.cpu);
 }
 
-static const uint64_t *add_source(struct import *import, int64_t ts, struct ftrace_source source)
+static __attribute__((noinline)) uint64_t source_id(struct import *import, int64_t ts,
+                                                    struct ftrace_source source)
 {
-    uint64_t *id = map_add(&rows_of(import)->sources, source_key(source));
-    *id = (uint64_t)ftrace_source_row_count(import->db);
-    *ftrace_source_row_add(import->db) = (struct ftrace_source_row){
-        .name = source.name, .cpu = source.cpu, .common_flags = source.common_flags};
-    cpu_get(import, source.cpu);
-    /* The first row comes this way, and only it and the last can move the trace's bounds. */
-    bounds_cover(import, ts);
-    import_on(import, HOOK_MERGED, cover_last_row);
-    return id;
+    uint64_t *id_plus_one = map_slot(&rows_of(import)->sources, source_key(source));
+    if (!*id_plus_one) {
+        *ftrace_source_row_add(import->db) = (struct ftrace_source_row){
+            .name = source.name, .cpu = source.cpu, .common_flags = source.common_flags};
+        *id_plus_one = (uint64_t)ftrace_source_row_count(import->db);
+        cpu_get(import, source.cpu);
+        /* The first row comes this way, and only it and the last can move the trace's bounds. */
+        bounds_cover(import, ts);
+        import_on(import, HOOK_MERGED, cover_last_row);
+    }
+    return *id_plus_one - 1;
+}
+
+static ALWAYS_INLINE void add_row(struct import *import, int64_t ts, struct ftrace_source source,
+                                  uint32_t utid, int64_t arg_set_id)
+{
+    struct ftrace_rows *rows = rows_of(import);
+    uint32_t place = source.name * 67 + source.common_flags * 521U + source.cpu;
+    struct map_entry *recent = &rows->recent[place % RECENT_SOURCES];
+    if (UNLIKELY(recent->key != source_key(source)))
+        *recent = (struct map_entry){source_key(source), source_id(import, ts, source)};
+    rows->last_ts = ts;
+    const struct ftrace_event_row row = {.since_origin = since_origin(import->db, ts),
+                                         .source = (int64_t)recent->value,
+                                         .utid = utid,
+                                         .arg_set_id = arg_set_id};
+    *ftrace_event_row_add(import->db) = row;
 }
 
 void ftrace_row_add(struct import *import, int64_t ts, struct ftrace_source source, uint32_t utid,
                     int64_t arg_set_id)
 {
-    struct ftrace_rows *rows = rows_of(import);
-    const uint64_t *id = map_find(&rows->sources, source_key(source));
-    if (UNLIKELY(!id))
-        id = add_source(import, ts, source);
-    rows->last_ts = ts;
-    *ftrace_event_row_add(import->db) = (struct ftrace_event_row){
-        .ts = ts, .source = (int64_t)*id, .utid = utid, .arg_set_id = arg_set_id};
+    add_row(import, ts, source, utid, arg_set_id);
 }
 
 static struct arg number_arg(enum field_kind kind, uint64_t bits)
@@ -128,7 +145,8 @@ static __attribute__((noinline)) int64_t store_args(struct import *import,
     int64_t id = ftrace_number(event) == FtraceEvent_generic ? store_named_fields(import, event)
                                                              : store_fields(import, event);
     event->payload->args_memo = arg_set_to_memo(id);
-    return id;
+    /* Perfetto's column cannot be NULL, so an event with no fields points at the first set. */
+    return id == NULL_CELL ? 0 : id;
 }
 
 void ftrace_row_of_event(struct import *import, const struct ftrace_event *event)
@@ -139,6 +157,6 @@ void ftrace_row_of_event(struct import *import, const struct ftrace_event *event
     int64_t arg_set_id = LIKELY(arg_set_memo_is_valid(import->db, payload->args_memo))
                              ? arg_set_from_memo(payload->args_memo)
                              : store_args(import, event);
-    ftrace_row_add(import, event->ts, (struct ftrace_source){payload->name, event->cpu, 0},
-                   event->utid, arg_set_id);
+    add_row(import, event->ts, (struct ftrace_source){payload->name, event->cpu, 0}, event->utid,
+            arg_set_id);
 }

@@ -3,6 +3,7 @@
 #include "generated/tables/sched.h"
 #include "generated/wire/ftrace.h"
 #include "parser/ftrace/kinds.h"
+#include "parser/ftrace/origin.h"
 #include "parser/ftrace/rows.h"
 #include "parser/ftrace/thread_state.h"
 #include "parser/model/bounds.h"
@@ -12,7 +13,7 @@
 enum {
     CPU_SHIFT = 8,          /* In _sched.packed. */
     INTERRUPT_FLAGS = 0x18, /* The kernel's TRACE_FLAG_HARDIRQ and TRACE_FLAG_SOFTIRQ. */
-    REMEMBERED_SWITCHES_MAX = 1 << 18,
+
 };
 
 /* What the last switch on a CPU left running. */
@@ -25,7 +26,6 @@ struct running {
 
 struct scheduler {
     VEC(struct running) cpus;
-    struct map switch_args; /* Arg set memos, by the hash of a struct sched_switch. */
     const string_id *switch_keys, *waking_keys;
 };
 
@@ -45,7 +45,7 @@ static ALWAYS_INLINE struct sched_slice add_slice(struct database *db, int64_t t
                                                   uint32_t utid, int32_t priority)
 {
     struct sched_slice slice = {sched_row_count(db), ts, cpu};
-    *sched_row_add(db) = (struct sched_row){.ts = ts,
+    *sched_row_add(db) = (struct sched_row){.since_origin = since_origin(db, ts),
                                             .dur = -1,
                                             .utid = utid,
                                             .priority = priority,
@@ -97,31 +97,13 @@ static uint32_t store_switch_args(struct import *import, const struct sched_swit
     return arg_set_to_memo(arg_set_store(import->db, args, COUNT_OF(args)));
 }
 
-static uint64_t pair(uint32_t high, uint32_t low)
-{
-    return (uint64_t)high << 32 | low;
-}
-
-static uint64_t hash_switch(const struct sched_switch *change)
-{
-    const struct sched_task *prev = &change->prev, *next = &change->next;
-    uint64_t tasks = key_mix(pair(prev->tid, prev->name), pair(next->tid, next->name));
-    uint64_t rest = key_mix(pair((uint32_t)prev->priority, (uint32_t)next->priority),
-                            (uint64_t)change->prev_state);
-    return key_mix(tasks, rest);
-}
-
 static ALWAYS_INLINE void add_switch_row(struct import *import, int64_t ts, uint32_t cpu,
-                                         uint32_t prev_utid, const struct sched_switch *change)
+                                         uint32_t prev_utid, struct sched_switch *change)
 {
-    struct scheduler *scheduler = scheduler_of(import);
-    if (UNLIKELY(scheduler->switch_args.count == REMEMBERED_SWITCHES_MAX))
-        map_clear(&scheduler->switch_args);
-    uint64_t *memo = map_slot(&scheduler->switch_args, hash_switch(change));
-    if (UNLIKELY(!arg_set_memo_is_valid(import->db, (uint32_t)*memo)))
-        *memo = store_switch_args(import, change);
-    ftrace_row_add(import, ts, (struct ftrace_source){scheduler->switch_keys[0], cpu, 0}, prev_utid,
-                   arg_set_from_memo((uint32_t)*memo));
+    if (UNLIKELY(!arg_set_memo_is_valid(import->db, change->args_memo)))
+        change->args_memo = store_switch_args(import, change);
+    ftrace_row_add(import, ts, (struct ftrace_source){scheduler_of(import)->switch_keys[0], cpu, 0},
+                   prev_utid, arg_set_from_memo(change->args_memo));
 }
 
 static ALWAYS_INLINE uint32_t named_thread(struct import *import, uint32_t tid, string_id name)
@@ -155,8 +137,7 @@ static ALWAYS_INLINE void start_running(struct import *import, int64_t ts, uint3
     thread_state_switch(import, ts, cpu, prev_utid, prev_state, running->utid);
 }
 
-void sched_switch(struct import *import, int64_t ts, uint32_t cpu,
-                  const struct sched_switch *change)
+void sched_switch(struct import *import, int64_t ts, uint32_t cpu, struct sched_switch *change)
 {
     struct running *running = running_on(import, cpu);
     uint32_t next_utid = named_thread(import, change->next.tid, change->next.name);
@@ -178,7 +159,7 @@ void sched_waking(struct import *import, int64_t ts, uint32_t waker_utid, uint32
 }
 
 void sched_compact_switch(struct import *import, int64_t ts, uint32_t cpu,
-                          const struct compact_switch *change, bool row_only)
+                          struct sched_switch *change, bool row_only)
 {
     struct running *running = running_on(import, cpu);
     uint32_t next_utid = named_thread(import, change->next.tid, change->next.name);
@@ -191,10 +172,13 @@ void sched_compact_switch(struct import *import, int64_t ts, uint32_t cpu,
     if (running->has_slice)
         end_slice(import->db, &running->slice, ts, prev_state);
     uint32_t prev_utid = running->utid;
-    struct sched_switch whole = {running->task, change->next, change->prev_state};
-    /* It may have been renamed while it ran. */
-    whole.prev.name = (string_id)thread_row_at(import->db, prev_utid)->name;
-    add_switch_row(import, ts, cpu, prev_utid, &whole);
+    struct sched_task prev = running->task;
+    prev.name = (string_id)thread_row_at(import->db, prev_utid)->name; /* It may have changed. */
+    if (UNLIKELY(memcmp(&prev, &change->prev, sizeof prev) != 0)) {
+        change->prev = prev;
+        change->args_memo = 0;
+    }
+    add_switch_row(import, ts, cpu, prev_utid, change);
     set_running(running, change->next, next_utid);
     if (LIKELY(!row_only))
         start_running(import, ts, cpu, running, prev_utid, prev_state);

@@ -13,23 +13,19 @@ struct sched_task {
 struct sched_switch {
     struct sched_task prev, next;
     int64_t prev_state; /* The kernel's bits. */
+    uint32_t args_memo; /* 0 at first. A caller that meets the same switch again may keep it. */
 };
 
 /* Adds the rows of `ftrace_event`, `sched` and `thread_state`, and names both threads. */
-void sched_switch(struct import *import, int64_t ts, uint32_t cpu,
-                  const struct sched_switch *change);
+void sched_switch(struct import *import, int64_t ts, uint32_t cpu, struct sched_switch *change);
 
 /* Names the woken thread and makes it runnable. */
 void sched_waking(struct import *import, int64_t ts, uint32_t waker_utid, uint32_t tid,
                   string_id name);
 
-/* The compact encoding leaves out what the CPU's last switch tells: all of `prev`, and the waker.
+/* The compact encoding leaves out what the CPU's last switch tells: the waker, and `prev`,
+ * which is filled in.
  * With `row_only`, the event gets its `ftrace_event` row but starts no slice or state. */
-struct compact_switch {
-    struct sched_task next;
-    int64_t prev_state;
-};
-
 struct compact_waking {
     struct sched_task woken;
     uint16_t target_cpu, common_flags;
@@ -37,7 +33,7 @@ struct compact_waking {
 };
 
 void sched_compact_switch(struct import *import, int64_t ts, uint32_t cpu,
-                          const struct compact_switch *change, bool row_only);
+                          struct sched_switch *change, bool row_only);
 void sched_compact_waking(struct import *import, int64_t ts, uint32_t cpu,
                           struct compact_waking *waking, bool row_only);
 

@@ -4,7 +4,7 @@ CREATE TABLE _task_state (
 );
 
 CREATE TABLE _sched ( -- streamed
-    ts INTEGER,
+    since_origin INTEGER,
     dur INTEGER,
     utid INTEGER,
     priority INTEGER,
@@ -15,21 +15,21 @@ CREATE TABLE _sched ( -- streamed
 CREATE VIEW sched AS
 SELECT
     id,
-    ts,
+    CAST(since_origin + (SELECT ts FROM _origin) AS INTEGER) AS ts,
     dur,
     CAST(packed >> 8 AS INTEGER) AS cpu,
     utid,
     (SELECT name FROM _task_state s WHERE s.id = packed & 255) AS end_state,
     priority,
     CAST(packed >> 8 AS INTEGER) AS ucpu,
-    CAST(ts + dur AS INTEGER) AS ts_end
+    CAST(since_origin + dur + (SELECT ts FROM _origin) AS INTEGER) AS ts_end
 FROM _sched;
 
 CREATE VIEW sched_slice AS
 SELECT id, ts, dur, cpu, utid, end_state, priority, ucpu FROM sched;
 
 CREATE TABLE _thread_state ( -- streamed
-    ts INTEGER,
+    since_origin INTEGER,
     dur INTEGER,
     utid INTEGER,
     -- bits 0-7: _task_state.id; 8-9: io_wait + 1; 10-11: irq_context + 1; from 12: the CPU + 1
@@ -43,7 +43,7 @@ CREATE TABLE _thread_state ( -- streamed
 CREATE VIEW thread_state AS
 SELECT
     id,
-    ts,
+    CAST(since_origin + (SELECT ts FROM _origin) AS INTEGER) AS ts,
     dur,
     CAST(nullif(packed >> 12, 0) - 1 AS INTEGER) AS cpu,
     utid,

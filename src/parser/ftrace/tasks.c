@@ -17,10 +17,12 @@ static void apply_switch(struct import *import, const struct ftrace_event *event
         .next = {ftrace_u32(event, SchedSwitchFtraceEvent_next_pid),
                  ftrace_i32(event, SchedSwitchFtraceEvent_next_prio)},
         .prev_state = ftrace_i64(event, SchedSwitchFtraceEvent_prev_state),
+        .args_memo = event->payload->args_memo,
     };
     change.prev.name = ftrace_string(import, event, SchedSwitchFtraceEvent_prev_comm);
     change.next.name = ftrace_string(import, event, SchedSwitchFtraceEvent_next_comm);
     sched_switch(import, event->ts, event->cpu, &change);
+    event->payload->args_memo = change.args_memo;
 }
 
 static void apply_waking(struct import *import, const struct ftrace_event *event)

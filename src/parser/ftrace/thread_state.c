@@ -1,6 +1,7 @@
 #include "parser/ftrace/thread_state.h"
 
 #include "generated/tables/sched.h"
+#include "parser/ftrace/origin.h"
 #include "parser/model/bounds.h"
 #include "parser/model/machine.h"
 #include "parser/model/threads.h"
@@ -59,7 +60,7 @@ open_row(struct database *db, struct thread_rows *rows, int64_t ts, uint32_t uti
         rows->blocked_state = latest_state(rows);
     }
     struct thread_state_row *row = thread_state_row_add(db);
-    row->ts = ts;
+    row->since_origin = since_origin(db, ts);
     row->dur = -1;
     row->utid = utid;
     row->packed = packed;

@@ -1,0 +1,13 @@
+/* The largest tables hold times as offsets from `_origin`, the first that was stored. A time since
+ * boot takes eight bytes after 39 hours of uptime, and an offset at most six. */
+#pragma once
+
+#include "generated/tables/ftrace.h"
+#include "parser/model/model.h"
+
+static ALWAYS_INLINE int64_t since_origin(struct database *db, int64_t ts)
+{
+    if (UNLIKELY(!origin_row_count(db)))
+        origin_row_add(db)->ts = ts;
+    return time_since(ts, origin_row_at(db, 0)->ts);
+}
