@@ -11,7 +11,7 @@ extern struct import *current;
 void begin_import(void);
 void end_import(void);
 
-string_id name(const char *text);
+string_id name(const char *content);
 
 /* A list of one integer argument. It lasts until the next call. */
 struct arg_list *one_arg(const char *key, int64_t value);
