@@ -9,7 +9,7 @@ TestSuite(profiles_callstacks, .init = enter_test_folder);
 
 Test(profiles_callstacks, stacks_share_their_callers)
 {
-    const char *db = convert_text(STACKS_PACKET "}" SAMPLE(1, 7, 2) SAMPLE(2, 7, 1));
+    const char *db = CONVERT(STACKS, SAMPLE(1, 7, 2), SAMPLE(2, 7, 1));
     expect_rows(db, "SELECT name, build_id, start, \"end\" FROM stack_profile_mapping",
                 "/lib/app.so|01fe|4096|8192");
     expect_rows(db, "SELECT name, rel_pc FROM stack_profile_frame", "main|16\nwork|32");
@@ -18,18 +18,18 @@ Test(profiles_callstacks, stacks_share_their_callers)
 
 Test(profiles_callstacks, each_process_has_its_own_mappings)
 {
-    const char *db = convert_text(STACKS_PACKET "}" SAMPLE(1, 7, 1) SAMPLE(2, 8, 1));
+    const char *db = CONVERT(STACKS, SAMPLE(1, 7, 1), SAMPLE(2, 8, 1));
     expect_rows(db, "SELECT mapping FROM stack_profile_frame", "0\n1");
 }
 
 Test(profiles_callstacks, missing_parts_are_counted)
 {
-    const char *db = convert_text(
+    const char *db = CONVERT(
         "packet { trusted_packet_sequence_id: 1 sequence_flags: 1 interned_data {"
         "  frames { iid: 1 mapping_id: 9 } frames { iid: 2 function_name_id: 9 }"
         "  callstacks { iid: 1 frame_ids: 1 } callstacks { iid: 2 frame_ids: 2 }"
-        "  callstacks { iid: 3 frame_ids: 9 } callstacks { iid: 4 } } }" SAMPLE(1, 7, 1)
-            SAMPLE(2, 7, 2) SAMPLE(3, 7, 3) SAMPLE(4, 7, 4) SAMPLE(5, 7, 5));
+        "  callstacks { iid: 3 frame_ids: 9 } callstacks { iid: 4 } } }",
+        SAMPLE(1, 7, 1), SAMPLE(2, 7, 2), SAMPLE(3, 7, 3), SAMPLE(4, 7, 4), SAMPLE(5, 7, 5));
     expect_rows(db, "SELECT count(*), count(callsite_id) FROM perf_sample", "5|0");
     expect_rows(db, RAISED("stackprofile*"),
                 "stackprofile_empty_callstack|1\nstackprofile_invalid_callstack_id|1\n"
@@ -39,13 +39,14 @@ Test(profiles_callstacks, missing_parts_are_counted)
 
 Test(profiles_callstacks, symbols_reach_every_mapping_of_their_module)
 {
-    const char *db = convert_text(STACKS_PACKET "}" SAMPLE(1, 7, 2) SAMPLE(2, 8, 2)
-        "packet { module_symbols { path: '/lib/app.so' build_id: '\\x01\\xfe'"
-        "  address_symbols { address: 32"
-        "    lines { function_name: 'inner' source_file_name: 'a.c' line_number: 3 }"
-        "    lines { function_name: 'outer' line_number: 4 } }"
-        "  address_symbols { address: 99 lines { function_name: 'unused' } } } }"
-        "packet { module_symbols { path: '/lib/app.so' build_id: 'other' } }");
+    const char *db =
+        CONVERT(STACKS, SAMPLE(1, 7, 2), SAMPLE(2, 8, 2),
+                "packet { module_symbols { path: '/lib/app.so' build_id: '\\x01\\xfe'"
+                "  address_symbols { address: 32"
+                "    lines { function_name: 'inner' source_file_name: 'a.c' line_number: 3 }"
+                "    lines { function_name: 'outer' line_number: 4 } }"
+                "  address_symbols { address: 99 lines { function_name: 'unused' } } } }"
+                "packet { module_symbols { path: '/lib/app.so' build_id: 'other' } }");
     expect_rows(db,
                 "SELECT f.mapping, s.name, source_file, line_number FROM stack_profile_frame f"
                 " JOIN stack_profile_symbol s USING (symbol_set_id) ORDER BY 1, s.id",
@@ -62,7 +63,8 @@ Test(profiles_callstacks, a_stack_may_be_very_deep)
         put_bytes_field(&stack, InlineCallstack_frames, BYTES("\x0a\x01x"));
     put_nested(&sample, StackSample_callstack, &stack);
     put_profile_packet(&trace, TracePacket_stack_sample, &sample);
-    expect_rows(convert_bytes(buffer_bytes(&trace)),
-                "SELECT depth FROM stack_sample JOIN stack_profile_callsite c ON c.id = callsite_id",
-                "299999");
+    expect_rows(
+        convert_bytes(buffer_bytes(&trace)),
+        "SELECT depth FROM stack_sample JOIN stack_profile_callsite c ON c.id = callsite_id",
+        "299999");
 }

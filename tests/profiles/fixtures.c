@@ -2,6 +2,19 @@
 
 #include "generated/wire/packet.h"
 
+#include <stdarg.h>
+
+const char *convert_pieces(const char *first, ...)
+{
+    struct buffer text = {0};
+    va_list pieces;
+    va_start(pieces, first);
+    for (const char *piece = first; piece; piece = va_arg(pieces, const char *))
+        buffer_append(&text, bytes_of(piece));
+    va_end(pieces);
+    return convert_text(text.items);
+}
+
 void put_nested(struct buffer *out, uint32_t field, struct buffer *inner)
 {
     put_bytes_field(out, field, buffer_bytes(inner));

@@ -7,36 +7,38 @@ TestSuite(profiles_graph, .init = enter_test_folder);
 #define GRAPH(content) ON_SEQUENCE(5, "heap_graph { pid: 7 " content " }")
 
 /* Objects are told apart by their size. */
-#define REFERENCES                                                                        \
+#define REFERENCES                                                                          \
     "SELECT (SELECT self_size FROM heap_graph_object o WHERE o.id = owned_id), field_name," \
     " field_type_name FROM heap_graph_reference"
 
 Test(profiles_graph, weak_references_keep_nothing_alive)
 {
-    const char *db = convert_text(GRAPH(
-        "objects { id: 1 type_id: 1 self_size: 1 reference_field_id: [1, 2]"
-        "  reference_object_id: [2, 3] }"
-        "objects { id_delta: 1 type_id: 2 self_size: 2 }"
-        "objects { id_delta: 1 type_id: 2 self_size: 3 }"
-        "objects { id_delta: 1 type_id: 2 self_size: 4 heap_type_delta: HEAP_TYPE_ZYGOTE }"
-        "roots { root_type: ROOT_JAVA_FRAME object_ids: 1 }"
-        "roots { root_type: ROOT_JNI_GLOBAL object_ids: 1 }"
-        "types { id: 1 class_name: 'Weak' kind: KIND_WEAK_REFERENCE } types { id: 2 }"
-        "field_names { iid: 1 str: 'java.lang.ref.Reference.referent' }"
-        "field_names { iid: 2 str: 'Queue Weak.queue' } heap_bytes_allocated: 99"));
+    const char *db = convert_text(
+        GRAPH("objects { id: 1 type_id: 1 self_size: 1 reference_field_id: [1, 2]"
+              "  reference_object_id: [2, 3] }"
+              "objects { id_delta: 1 type_id: 2 self_size: 2 }"
+              "objects { id_delta: 1 type_id: 2 self_size: 3 }"
+              "objects { id_delta: 1 type_id: 2 self_size: 4 heap_type_delta: HEAP_TYPE_ZYGOTE }"
+              "roots { root_type: ROOT_JAVA_FRAME object_ids: 1 }"
+              "roots { root_type: ROOT_JNI_GLOBAL object_ids: 1 }"
+              "types { id: 1 class_name: 'Weak' kind: KIND_WEAK_REFERENCE } types { id: 2 }"
+              "field_names { iid: 1 str: 'java.lang.ref.Reference.referent' }"
+              "field_names { iid: 2 str: 'Queue Weak.queue' } heap_bytes_allocated: 99"));
     expect_rows(db,
                 "SELECT self_size, reachable, root_distance, root_type, heap_type"
                 " FROM heap_graph_object",
                 "1|1|0|ROOT_JNI_GLOBAL|NULL\n2|0|-1|NULL|NULL\n3|1|1|NULL|NULL\n"
                 "4|1|0|ROOT_VM_INTERNAL|HEAP_TYPE_ZYGOTE");
-    expect_rows(db, "SELECT ts, pid, heap_size FROM heap_graph JOIN process USING (upid)", "5|7|99");
+    expect_rows(db, "SELECT ts, pid, heap_size FROM heap_graph JOIN process USING (upid)",
+                "5|7|99");
 }
 
 Test(profiles_graph, classes_give_sizes_and_field_names)
 {
-    const char *db = convert_text(
+    const char *db = CONVERT(
         GRAPH("continued: true"
-              " objects { id: 11 type_id: 1 reference_field_id_base: 10 reference_object_id: [1, 0] }")
+              " objects { id: 11 type_id: 1 reference_field_id_base: 10 reference_object_id: [1, "
+              "0] }"),
         GRAPH("index: 1"
               " types { id: 1 object_size: 24 superclass_id: 2 reference_field_id: 1 }"
               " types { id: 2 superclass_id: 3 } types { id: 3 reference_field_id: 2 }"
@@ -47,22 +49,22 @@ Test(profiles_graph, classes_give_sizes_and_field_names)
 
 Test(profiles_graph, a_cycle_of_superclasses_is_malformed)
 {
-    const char *db = convert_text(
-        GRAPH("objects { id: 1 type_id: 1 self_size: 8 reference_object_id: 1 }"
-              "types { id: 1 superclass_id: 2 } types { id: 2 superclass_id: 1 }"));
+    const char *db =
+        convert_text(GRAPH("objects { id: 1 type_id: 1 self_size: 8 reference_object_id: 1 }"
+                           "types { id: 1 superclass_id: 2 } types { id: 2 superclass_id: 1 }"));
     expect_rows(db, REFERENCES, "8|NULL|NULL");
     expect_rows(db, RAISED("heap_graph*"), "heap_graph_malformed_packet|1");
 }
 
 Test(profiles_graph, class_objects_give_superclasses)
 {
-    const char *db = convert_text(GRAPH(
-        "objects { id: 1 type_id: 3 reference_field_id: 1 reference_object_id: 2 }"
-        "objects { id: 2 type_id: 4 }"
-        "types { id: 1 class_name: 'Dog' } types { id: 2 class_name: 'Animal' }"
-        "types { id: 3 class_name: 'java.lang.Class<Dog>' }"
-        "types { id: 4 class_name: 'java.lang.Class<Animal>' }"
-        "field_names { iid: 1 str: 'java.lang.Class.superClass' }"));
+    const char *db = convert_text(
+        GRAPH("objects { id: 1 type_id: 3 reference_field_id: 1 reference_object_id: 2 }"
+              "objects { id: 2 type_id: 4 }"
+              "types { id: 1 class_name: 'Dog' } types { id: 2 class_name: 'Animal' }"
+              "types { id: 3 class_name: 'java.lang.Class<Dog>' }"
+              "types { id: 4 class_name: 'java.lang.Class<Animal>' }"
+              "field_names { iid: 1 str: 'java.lang.Class.superClass' }"));
     expect_rows(db,
                 "SELECT c.name, s.name FROM heap_graph_class c"
                 " JOIN heap_graph_class s ON s.id = c.superclass_id",
@@ -92,9 +94,9 @@ Test(profiles_graph, cleaners_that_have_not_run_give_native_sizes)
 
 Test(profiles_graph, a_dump_that_is_cut_off_keeps_what_it_has)
 {
-    const char *db = convert_text(
+    const char *db = CONVERT(
         GRAPH("continued: true roots { object_ids: 1 }"
-              " objects { id: 1 self_size: 8 reference_field_id: 1 reference_object_id: 2 }")
+              " objects { id: 1 self_size: 8 reference_field_id: 1 reference_object_id: 2 }"),
         GRAPH("continued: true index: 2 objects { id: 3 reference_object_id: '\\x80' }"));
     expect_rows(db, "SELECT self_size, root_distance FROM heap_graph_object", "8|0\n-1|1");
     expect_rows(db, RAISED("heap_graph*"),

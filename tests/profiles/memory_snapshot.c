@@ -3,8 +3,8 @@
 
 TestSuite(profiles_memory, .init = enter_test_folder);
 
-#define PROCESS(ts, pid, content)                                                        \
-    ON_SEQUENCE(ts, "memory_tracker_snapshot { level_of_detail: DETAIL_LIGHT"            \
+#define PROCESS(ts, pid, content)                                             \
+    ON_SEQUENCE(ts, "memory_tracker_snapshot { level_of_detail: DETAIL_LIGHT" \
                     " process_memory_dumps { pid: " #pid " " content " } }")
 #define NODE(id, name, size) \
     "allocator_dumps { id: " #id " absolute_name: '" name "' size_bytes: " #size " }"
@@ -14,10 +14,11 @@ TestSuite(profiles_memory, .init = enter_test_folder);
 
 Test(profiles_memory, parents_cover_their_children)
 {
-    const char *db =
-        convert_text(PROCESS(1, 7, NODE(1, "heap", 100) NODE(2, "heap/a/b", 30) NODE(3, "heap/c", 20)));
-    expect_rows(db, SIZES,
-                "heap|100|100\nheap/<unspecified>|50|50\nheap/a|30|30\nheap/a/b|30|30\nheap/c|20|20");
+    const char *db = convert_text(
+        PROCESS(1, 7, NODE(1, "heap", 100) NODE(2, "heap/a/b", 30) NODE(3, "heap/c", 20)));
+    expect_rows(
+        db, SIZES,
+        "heap|100|100\nheap/<unspecified>|50|50\nheap/a|30|30\nheap/a/b|30|30\nheap/c|20|20");
     expect_rows(db,
                 "SELECT p.path FROM memory_snapshot_node n JOIN memory_snapshot_node p"
                 " ON p.id = n.parent_node_id WHERE n.path = 'heap/a/b'",
@@ -26,16 +27,16 @@ Test(profiles_memory, parents_cover_their_children)
 
 Test(profiles_memory, bytes_owned_within_a_tree_count_once)
 {
-    const char *db =
-        convert_text(PROCESS(1, 7, NODE(1, "v8/objects", 30) NODE(2, "v8/pages", 100) EDGE(1, 2, 0)));
+    const char *db = convert_text(
+        PROCESS(1, 7, NODE(1, "v8/objects", 30) NODE(2, "v8/pages", 100) EDGE(1, 2, 0)));
     expect_rows(db, SIZES, "v8|100|100\nv8/objects|30|30\nv8/pages|100|70");
 }
 
 Test(profiles_memory, shared_bytes_go_to_the_most_important_owners)
 {
-    const char *db = convert_text(
-        PROCESS(1, 7, NODE(1, "a", 60) NODE(9, "global/s", 100) EDGE(1, 9, 2))
-        PROCESS(1, 8, NODE(2, "b", 60) NODE(3, "c", 80) EDGE(2, 9, 2) EDGE(3, 9, 1)));
+    const char *db =
+        CONVERT(PROCESS(1, 7, NODE(1, "a", 60) NODE(9, "global/s", 100) EDGE(1, 9, 2)),
+                PROCESS(1, 8, NODE(2, "b", 60) NODE(3, "c", 80) EDGE(2, 9, 2) EDGE(3, 9, 1)));
     expect_rows(db, SIZES, "a|60|30\nb|60|30\nc|80|20\nglobal|100|20\nglobal/s|100|20");
     expect_rows(db, "SELECT count(*) FROM memory_snapshot_edge", "3");
     expect_rows(db, "SELECT pid FROM process_memory_snapshot JOIN process USING (upid) ORDER BY 1",
@@ -44,11 +45,12 @@ Test(profiles_memory, shared_bytes_go_to_the_most_important_owners)
 
 Test(profiles_memory, entries_become_arguments)
 {
-    const char *db = convert_text(
-        PROCESS(1, 7, "allocator_dumps { absolute_name: 'a' entries { name: 'empty' }"
-                      "  entries { name: 'locked' units: BYTES value_uint64: 5 }"
-                      "  entries { name: 'url' value_string: 'x' } }")
-        PROCESS(2, 7, ""));
+    const char *db =
+        CONVERT(PROCESS(1, 7,
+                        "allocator_dumps { absolute_name: 'a' entries { name: 'empty' }"
+                        "  entries { name: 'locked' units: BYTES value_uint64: 5 }"
+                        "  entries { name: 'url' value_string: 'x' } }"),
+                PROCESS(2, 7, ""));
     expect_rows(db,
                 "SELECT key, display_value FROM memory_snapshot_node JOIN args USING (arg_set_id)"
                 " ORDER BY key",
@@ -61,8 +63,9 @@ Test(profiles_memory, entries_become_arguments)
 
 Test(profiles_memory, cycles_and_endless_paths_are_counted)
 {
-    const char *db = convert_text(PROCESS(1, 7, NODE(1, "a", 5) NODE(2, "b", 5) EDGE(1, 2, 0)
-                                          EDGE(2, 1, 0) NODE(3, EIGHT(EIGHT("x/")) "x", 1)));
+    const char *db = convert_text(PROCESS(1, 7,
+                                          NODE(1, "a", 5) NODE(2, "b", 5) EDGE(1, 2, 0)
+                                              EDGE(2, 1, 0) NODE(3, EIGHT(EIGHT("x/")) "x", 1)));
     expect_rows(db, "SELECT path FROM memory_snapshot_node WHERE size > 0", "a\nb");
     expect_rows(db, RAISED("memory_snapshot*"), "memory_snapshot_parser_failure|2");
 }

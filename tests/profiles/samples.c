@@ -4,13 +4,14 @@ TestSuite(profiles_samples, .init = enter_test_folder);
 
 Test(profiles_samples, perf_samples_have_a_counter_for_each_event)
 {
-    const char *db = convert_text(STACKS_PACKET
+    const char *db = CONVERT(
+        STACKS_PACKET,
         "trace_packet_defaults { perf_sample_defaults {"
         "  timebase { counter: HW_CPU_CYCLES modifiers: [1, 2] }"
         "  followers { tracepoint { name: 'sched:wakeup' } }"
-        "  followers { raw_event { type: 4 config: 17 } } } } }"
+        "  followers { raw_event { type: 4 config: 17 } } } } }",
         ON_SEQUENCE(5, "perf_sample { cpu: 2 pid: 7 tid: 8 callstack_iid: 2 cpu_mode: MODE_USER"
-                       "  timebase_count: 100 follower_counts: [3, 4, 5] }")
+                       "  timebase_count: 100 follower_counts: [3, 4, 5] }"),
         ON_SEQUENCE(6, "perf_sample { cpu: 2 pid: 7 tid: 8 timebase_count: 200"
                        "  unwind_error: UNWIND_ERROR_INVALID_MAP }"));
     expect_rows(db,
@@ -29,11 +30,11 @@ Test(profiles_samples, perf_samples_have_a_counter_for_each_event)
 
 Test(profiles_samples, perf_losses_are_counted)
 {
-    const char *db = convert_text(
-        ON_SEQUENCE(1, "perf_sample { cpu: 1 kernel_records_lost: 9 }")
-        ON_SEQUENCE(2, "perf_sample { sample_skipped_reason: PROFILER_SKIP_READ_STAGE }")
-        ON_SEQUENCE(3, "perf_sample { sample_skipped_reason: PROFILER_SKIP_UNWIND_ENQUEUE }")
-        ON_SEQUENCE(4, "perf_sample { producer_event { source_stop_reason: 1 } }")
+    const char *db = CONVERT(
+        ON_SEQUENCE(1, "perf_sample { cpu: 1 kernel_records_lost: 9 }"),
+        ON_SEQUENCE(2, "perf_sample { sample_skipped_reason: PROFILER_SKIP_READ_STAGE }"),
+        ON_SEQUENCE(3, "perf_sample { sample_skipped_reason: PROFILER_SKIP_UNWIND_ENQUEUE }"),
+        ON_SEQUENCE(4, "perf_sample { producer_event { source_stop_reason: 1 } }"),
         ON_SEQUENCE(5, "perf_sample { cpu: 4000000000 }"));
     expect_rows(db, "SELECT ts, cpu FROM perf_sample", "2|NULL\n3|NULL\n5|NULL");
     expect_rows(db, RAISED("perf_*"),
@@ -44,15 +45,16 @@ Test(profiles_samples, perf_losses_are_counted)
 
 Test(profiles_samples, stack_samples_take_parts_from_defaults)
 {
-    const char *db = convert_text(STACKS_PACKET
-        "trace_packet_defaults { stack_sample_defaults { source: 'pyspy'"
-        "  primary_descriptor { name: 'wall' unit: UNIT_NANOSECONDS }"
-        "  follower_descriptors { name: 'misses' scope: SCOPE_CPU } } } }"
-        ON_SEQUENCE(1, "stack_sample { task_context { pid: 7 tid: 8 } callstack_iid: 2"
-                       "  execution_context { cpu: 3 mode: MODE_KERNEL }"
-                       "  primary_weight: 10 follower_weights: 20 }")
-        ON_SEQUENCE(2, "stack_sample { callstack { frames { function_name: 'f' } }"
-                       "  primary_weight: 11 follower_weights: 21 }"));
+    const char *db =
+        CONVERT(STACKS_PACKET,
+                "trace_packet_defaults { stack_sample_defaults { source: 'pyspy'"
+                "  primary_descriptor { name: 'wall' unit: UNIT_NANOSECONDS }"
+                "  follower_descriptors { name: 'misses' scope: SCOPE_CPU } } } }",
+                ON_SEQUENCE(1, "stack_sample { task_context { pid: 7 tid: 8 } callstack_iid: 2"
+                               "  execution_context { cpu: 3 mode: MODE_KERNEL }"
+                               "  primary_weight: 10 follower_weights: 20 }"),
+                ON_SEQUENCE(2, "stack_sample { callstack { frames { function_name: 'f' } }"
+                               "  primary_weight: 11 follower_weights: 21 }"));
     expect_rows(db, "SELECT ts, source, " LEAF " FROM stack_sample", "1|pyspy|work\n2|pyspy|f");
     expect_rows(db, "SELECT ucpu, cpu_mode FROM stack_sample_execution_context", "3|kernel");
     expect_rows(db,
@@ -65,23 +67,25 @@ Test(profiles_samples, stack_samples_take_parts_from_defaults)
 
 Test(profiles_samples, a_cycle_of_async_contexts_is_cut)
 {
-    const char *db = convert_text(STACKS_PACKET "}"
+    const char *db = CONVERT(
+        STACKS,
         ON_SEQUENCE(1, "interned_data {"
                        "  stack_sample_async_context_descriptors { iid: 1 name: 'a' parent_iid: 2 }"
                        "  stack_sample_async_context_descriptors { iid: 2 name: 'b' parent_iid: 1 }"
                        "  stack_sample_async_context_descriptors { iid: 3 name: 'stackless' } }"
-                       "stack_sample { task_context { async_id: 1 } callstack_iid: 1 }")
+                       "stack_sample { task_context { async_id: 1 } callstack_iid: 1 }"),
         ON_SEQUENCE(2, "stack_sample { task_context { async_id: 3 } }"));
-    expect_rows(db, "SELECT id, name, parent_id FROM stack_sample_async_context", "0|a|1\n1|b|NULL");
+    expect_rows(db, "SELECT id, name, parent_id FROM stack_sample_async_context",
+                "0|a|1\n1|b|NULL");
 }
 
 Test(profiles_samples, chrome_samples_count_from_their_thread_descriptor)
 {
-    const char *db = convert_text(CLOCKS STACKS_PACKET
-        "thread_descriptor { pid: 7 tid: 8 reference_timestamp_us: 10 } }"
+    const char *db = CONVERT(
+        CLOCKS, STACKS_PACKET, "thread_descriptor { pid: 7 tid: 8 reference_timestamp_us: 10 } }",
         ON_SEQUENCE(0, "streaming_profile_packet { callstack_iid: [1, 2]"
-                       "  timestamp_delta_us: [1, 2, 3] process_priority: -5 }")
-        ON_SEQUENCE(0, "streaming_profile_packet { callstack_iid: [2, 1] timestamp_delta_us: 4 }")
+                       "  timestamp_delta_us: [1, 2, 3] process_priority: -5 }"),
+        ON_SEQUENCE(0, "streaming_profile_packet { callstack_iid: [2, 1] timestamp_delta_us: 4 }"),
         ON_SEQUENCE(0, "streaming_profile_packet { callstack_iid: 1 timestamp_delta_us: -99 }"));
     expect_rows(db,
                 "SELECT ts, tid, process_priority, " LEAF

@@ -10,7 +10,7 @@
 enum { MAPPING_PATH_MAX = 16 * KIB };
 
 struct callstacks {
-    struct map known; /* Row ids, by generation, process, InternedData field and iid. */
+    struct map known;       /* Row ids, by generation, process, InternedData field and iid. */
     int64_t kernel_mapping; /* Its id + 1. */
     struct buffer path;
 };

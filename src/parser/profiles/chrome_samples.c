@@ -35,8 +35,8 @@ static void apply_sample(struct import *import, const struct packet *packet)
     sample.process_priority = pending->process_priority;
     sample.task =
         sample_thread_task(import, thread ? thread->pid : 0, thread ? (uint32_t)thread->tid : 0);
-    sample.callsite = callstack_of_iid(import, packet->state,
-                                       sample_task_process(import, sample.task), pending->callstack);
+    sample.callsite = callstack_of_iid(
+        import, packet->state, sample_task_process(import, sample.task), pending->callstack);
     if (sample.callsite == NULL_CELL)
         import_count(import, STAT_stackprofile_parser_error);
     else

@@ -81,9 +81,9 @@ static inline bool repeated_next_number(struct repeated *values, uint64_t *value
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `name` is being declared. */
-#define FOR_EACH_REPEATED(type, next, name, message, field_number)                      \
+#define FOR_EACH_REPEATED(type, next, name, message, field_number)                           \
     for (struct repeated name##_all = repeated_in(message, field_number); name##_all.number; \
-         name##_all.number = 0)                                                         \
+         name##_all.number = 0)                                                              \
         for (type name; next(&name##_all, &name);)
 /* NOLINTEND(bugprone-macro-parentheses) */
 

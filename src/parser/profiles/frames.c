@@ -9,8 +9,8 @@ enum { TEXT_BUILD_ID_SIZE = 33 };
 /* The maps hold a row's id + 1. */
 struct frames {
     struct map mappings, frames, callsites;
-    VEC(uint64_t) modules;           /* By mapping. */
-    struct map newest_at_address;    /* By module and address. */
+    VEC(uint64_t) modules;            /* By mapping. */
+    struct map newest_at_address;     /* By module and address. */
     VEC(uint64_t) earlier_at_address; /* By frame: the rest of that list. */
 };
 

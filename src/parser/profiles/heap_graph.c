@@ -15,8 +15,8 @@ struct numbers {
 };
 
 struct heap_graphs {
-    struct map open;       /* By sequence. */
-    struct map field_rows; /* Ids + 1, by name and type. */
+    struct map open;                                   /* By sequence. */
+    struct map field_rows;                             /* Ids + 1, by name and type. */
     struct numbers field_ids, owned_ids, internal_ids; /* Of the message being read. */
 };
 

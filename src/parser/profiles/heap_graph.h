@@ -15,7 +15,7 @@ struct heap_object {
     int64_t native_size;
     uint32_t type; /* Or NO_ID. */
     uint32_t first_reference, reference_count;
-    uint32_t data_row; /* Or NO_ID. */
+    uint32_t data_row;     /* Or NO_ID. */
     int32_t root_distance; /* -1 if it cannot be reached. */
     uint8_t heap_type;
     uint8_t root_type; /* HeapGraphRoot.Type + 1, or 0. */
@@ -33,7 +33,7 @@ struct heap_type {
     struct bytes message; /* Its HeapGraphType, or absent. The rest is read from that at the end. */
     int64_t object_size;
     uint32_t kind;
-    uint32_t superclass; /* Or NO_ID. */
+    uint32_t superclass;               /* Or NO_ID. */
     uint32_t first_field, field_count; /* In declared_fields. */
     uint32_t declaring;                /* See declaring_type(). */
 };

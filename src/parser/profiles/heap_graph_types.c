@@ -43,8 +43,8 @@ static void fill_class(struct import *import, struct heap_graph *graph,
     struct bytes name = fields->of[HeapGraphType_class_name].bytes;
     row->name = intern(db, name);
     row->location = location_of(import, graph, fields);
-    row->kind =
-        intern(db, descriptor_enum_name(builtin_type(ENUM_HeapGraphType_Kind), (int32_t)type->kind));
+    row->kind = intern(
+        db, descriptor_enum_name(builtin_type(ENUM_HeapGraphType_Kind), (int32_t)type->kind));
     /* The graph's objects are the next to be written. */
     uint64_t loader = fields->of[HeapGraphType_classloader_id].value;
     if (loader)

@@ -69,7 +69,8 @@ void heap_graph_measure_distances(struct import *import, struct heap_graph *grap
     /* The collector never frees what came from the zygote or the boot image. */
     for (uint32_t i = 0; i < graph->objects.count; i++) {
         uint8_t heap = graph->objects.items[i].heap_type;
-        if (heap == HeapGraphObject_HEAP_TYPE_ZYGOTE || heap == HeapGraphObject_HEAP_TYPE_BOOT_IMAGE)
+        if (heap == HeapGraphObject_HEAP_TYPE_ZYGOTE ||
+            heap == HeapGraphObject_HEAP_TYPE_BOOT_IMAGE)
             mark_root(graph, &queue, i, HeapGraphRoot_ROOT_VM_INTERNAL);
     }
 

@@ -133,17 +133,20 @@ static void note_health(struct import *import, const struct flat_message *heap, 
     static const struct {
         uint32_t field;
         enum stat_name stat;
-    } flags[] = {
-        {ProfilePacket_ProcessHeapSamples_disconnected, STAT_heapprofd_client_disconnected},
-        {ProfilePacket_ProcessHeapSamples_buffer_corrupted, STAT_heapprofd_buffer_corrupted},
-        {ProfilePacket_ProcessHeapSamples_rejected_concurrent, STAT_heapprofd_rejected_concurrent},
-        {ProfilePacket_ProcessHeapSamples_hit_guardrail, STAT_heapprofd_hit_guardrail},
-    }, costs[] = {
-        {ProfilePacket_ProcessStats_total_unwinding_time_us, STAT_heapprofd_unwind_time_us},
-        {ProfilePacket_ProcessStats_heap_samples, STAT_heapprofd_unwind_samples},
-        {ProfilePacket_ProcessStats_client_spinlock_blocked_us,
-         STAT_heapprofd_client_spinlock_blocked},
-    };
+    } flags[] =
+        {
+            {ProfilePacket_ProcessHeapSamples_disconnected, STAT_heapprofd_client_disconnected},
+            {ProfilePacket_ProcessHeapSamples_buffer_corrupted, STAT_heapprofd_buffer_corrupted},
+            {ProfilePacket_ProcessHeapSamples_rejected_concurrent,
+             STAT_heapprofd_rejected_concurrent},
+            {ProfilePacket_ProcessHeapSamples_hit_guardrail, STAT_heapprofd_hit_guardrail},
+        },
+      costs[] = {
+          {ProfilePacket_ProcessStats_total_unwinding_time_us, STAT_heapprofd_unwind_time_us},
+          {ProfilePacket_ProcessStats_heap_samples, STAT_heapprofd_unwind_samples},
+          {ProfilePacket_ProcessStats_client_spinlock_blocked_us,
+           STAT_heapprofd_client_spinlock_blocked},
+      };
     const struct field *of = heap->of;
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         if (of[flags[i].field].value)

@@ -9,8 +9,8 @@ struct account {
     uint32_t doubled_in;
     bool is_owned, has_sized_owner;
     uint64_t largest_owner;
-    uint64_t children_size; /* Without what is doubled. */
-    uint64_t not_owning, not_owned; /* Its bytes under no descendant's edge, out or in. */
+    uint64_t children_size;           /* Without what is doubled. */
+    uint64_t not_owning, not_owned;   /* Its bytes under no descendant's edge, out or in. */
     double owning_share, owned_share; /* The parts of its bytes that edges leave to it. */
 };
 
@@ -67,8 +67,8 @@ static void open_accounts(struct sizing *sizing)
         }
         uint32_t own = common_ancestor(nodes, parent, target_of(sizing, i));
         /* Both are ancestors, so the later is the deeper. */
-        accounts[i].doubled_in = own != NO_ID && (inherited == NO_ID || own > inherited) ? own
-                                                                                         : inherited;
+        accounts[i].doubled_in =
+            own != NO_ID && (inherited == NO_ID || own > inherited) ? own : inherited;
     }
 }
 

@@ -1,7 +1,7 @@
 /* Chrome's memory-infra dumps. All packets with one timestamp make a snapshot, in which nodes under
  * global/ are shared by the processes and are listed under pid 0. */
-#include "base/hash.h"
 #include "generated/tables/memory_snapshot.h"
+#include "base/hash.h"
 #include "generated/wire/profiles.h"
 #include "parser/model/threads.h"
 #include "parser/model/track_kinds.h"
@@ -17,7 +17,7 @@ struct node_details {
     string_id path;
     uint32_t root;
     uint32_t last_entry; /* An index + 1, or 0. */
-    int64_t row; /* For a root, in process_memory_snapshot. */
+    int64_t row;         /* For a root, in process_memory_snapshot. */
 };
 
 struct node_entry {
@@ -239,9 +239,10 @@ static void write_snapshot(struct import *import, const struct snapshot *snapsho
         args_add_string(&args, "source", BYTES("chrome"));
         track_set_args(import, track, &args);
     }
-    const char *detail = snapshot->detail == MemoryTrackerSnapshot_DETAIL_LIGHT        ? "light"
-                         : snapshot->detail == MemoryTrackerSnapshot_DETAIL_BACKGROUND ? "background"
-                                                                                       : "detailed";
+    const char *detail = snapshot->detail == MemoryTrackerSnapshot_DETAIL_LIGHT ? "light"
+                         : snapshot->detail == MemoryTrackerSnapshot_DETAIL_BACKGROUND
+                             ? "background"
+                             : "detailed";
     *memory_snapshot_row_add(import->db) = (struct memory_snapshot_row){
         .timestamp = snapshot->ts, .track_id = track, .detail_level = intern_c(import->db, detail)};
 }

@@ -138,8 +138,8 @@ static void read_callstack(struct reading *reading)
                                             sample_task_process(import, sample->task),
                                             fields->of[StackSample_callstack_iid].value);
     else if (flat_has(fields, StackSample_callstack))
-        sample->callsite =
-            callstack_inline(import, "stack_sample_inline", fields->of[StackSample_callstack].bytes);
+        sample->callsite = callstack_inline(import, "stack_sample_inline",
+                                            fields->of[StackSample_callstack].bytes);
 }
 
 static string_id counter_unit(struct database *db, const struct flat_message *counter)
@@ -221,7 +221,8 @@ static void read_follower(const struct reading *reading, struct bytes descriptor
                           struct repeated *weights)
 {
     uint64_t weight;
-    read_counter(reading, descriptor, false, repeated_next_number(weights, &weight) ? &weight : NULL);
+    read_counter(reading, descriptor, false,
+                 repeated_next_number(weights, &weight) ? &weight : NULL);
 }
 
 static void read_followers(const struct reading *reading)
@@ -235,7 +236,8 @@ static void read_followers(const struct reading *reading)
     }
     bool are_interned = false;
     FOR_EACH_NUMBER (iid, message, StackSample_follower_descriptor_iids) {
-        read_follower(reading, interned(reading, InternedData_stack_sample_counter_descriptors, iid),
+        read_follower(reading,
+                      interned(reading, InternedData_stack_sample_counter_descriptors, iid),
                       &weights);
         are_interned = true;
     }
