@@ -60,6 +60,11 @@ static bool is_small(size_t size)
     return POOL_RECYCLES && size <= FIRST_CHUNK;
 }
 
+static bool is_mapped(size_t size)
+{
+    return POOL_RECYCLES && size >= MAPPED_MIN;
+}
+
 /* Rounds the size up to its class: steps of 8, then four steps to each doubling. */
 static size_t size_class(size_t *size)
 {
@@ -114,9 +119,9 @@ static void *block_alloc(size_t wanted)
         return allocated(NULL);
     size_t size = wanted + sizeof(struct block);
     bool spill = size >= MAPPED_MIN && scope->resident + size > scope->budget;
-    struct block *block = allocated(spill                ? map_scratch(size)
-                                    : size >= MAPPED_MIN ? map_anonymous(size)
-                                                         : calloc(1, size));
+    struct block *block = allocated(spill             ? map_scratch(size)
+                                    : is_mapped(size) ? map_anonymous(size)
+                                                      : calloc(1, size));
     *block = (struct block){.next = scope->blocks, .size = size, .spilled = spill};
     if (block->next)
         block->next->previous = block;
@@ -132,7 +137,7 @@ static void block_free(struct block *block)
         block->next->previous = block->previous;
     if (!block->spilled)
         scope->resident -= block->size;
-    if (block->size >= MAPPED_MIN)
+    if (block->spilled || is_mapped(block->size))
         munmap(block, block->size);
     else
         free(block);

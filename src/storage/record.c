@@ -26,7 +26,7 @@ static ALWAYS_INLINE struct number encode_real(int64_t cell)
     double value;
     memcpy(&value, &cell, sizeof value);
     /* A REAL column turns stored integers back into doubles, and they are shorter. */
-    if (fabs(value) < 0x1p47 && value == (double)(int64_t)value && cell != INT64_MIN)
+    if (fabs(value) < 0x1p47 && value == (double)(int64_t)value)
         return encode_integer((int64_t)value, false);
     return isnan(value) ? encode_integer(0, true) : (struct number){TYPE_REAL, 8, (uint64_t)cell};
 }
