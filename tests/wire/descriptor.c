@@ -24,6 +24,13 @@ static const struct field_descriptor *field_of(const struct descriptor_pool *poo
     return descriptor_field(descriptor_pool_type(pool, type), number);
 }
 
+static void begin_pool(void)
+{
+    pool_begin(SIZE_MAX, ".");
+}
+
+TestSuite(wire_descriptor, .init = begin_pool, .fini = pool_end);
+
 Test(wire_descriptor, finds_every_builtin_type_and_field)
 {
     const struct descriptor_pool pool = {0};

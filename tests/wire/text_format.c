@@ -25,6 +25,13 @@ static const char *encoding_error(const char *text)
     return error.message;
 }
 
+static void begin_pool(void)
+{
+    pool_begin(SIZE_MAX, ".");
+}
+
+TestSuite(wire_text, .init = begin_pool, .fini = pool_end);
+
 Test(wire_text, encodes_the_wire_format)
 {
     cr_expect(bytes_equal(text_trace("packet { timestamp: 300 } # A comment."),

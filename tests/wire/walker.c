@@ -36,6 +36,7 @@ static uint32_t add_text(void *owner, struct bytes text)
 
 static void set_up(void)
 {
+    pool_begin(SIZE_MAX, ".");
     cr_assert(descriptor_pool_add_set(&pool, text_message(MESSAGE_FileDescriptorSet, schema)));
     test_type = descriptor_pool_find(&pool, BYTES("t.M"));
     args = (struct arg_list){add_text, &strings};
@@ -43,7 +44,7 @@ static void set_up(void)
     walker_start_row(&walker);
 }
 
-TestSuite(wire_walker, .init = set_up);
+TestSuite(wire_walker, .init = set_up, .fini = pool_end);
 
 /* Ends the row, and returns its args as "key(flat key)=value". */
 static const char *row(void)
