@@ -7,7 +7,7 @@
 #include "parser/proto/schedule.h"
 #include "parser/proto/sequences.h"
 #include "parser/proto/span.h"
-#include "parser/track_event/decode.h"
+#include "parser/track_event/tasks.h"
 #include "tokenizer/packet_stream.h"
 
 enum { PROGRESS_EVERY = 1 << 16 };

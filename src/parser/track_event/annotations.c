@@ -148,12 +148,11 @@ static enum outcome add_dictionary(struct walker *walker, struct bytes annotatio
 
 static enum outcome add_interned_string(struct walker *walker, uint64_t iid)
 {
-    struct bytes entry =
-        shaper_interned(walker->context, InternedData_debug_annotation_string_values, iid);
-    if (!entry.data)
+    const uint32_t field = InternedData_debug_annotation_string_values;
+    uint32_t text = shaper_interned_text(walker->context, field, iid);
+    if (!text && !shaper_interned(walker->context, field, iid).data)
         return FAULTY;
-    struct bytes text = interned_text(entry);
-    walker_add_string(walker, text.data ? text : BYTES(""));
+    walker_add(walker, ARG_STRING, text ? text : args_text(walker->args, BYTES("")));
     return ADDED;
 }
 

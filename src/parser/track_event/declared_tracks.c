@@ -232,12 +232,12 @@ static void make_rows(struct import *import, struct declared_track *declared)
 
 /* The children of a thread or process are shown beside it, not under it. */
 static uint32_t open_parent(struct import *import, const struct declared_track *declared,
-                            const struct sequence *sequence)
+                            bool has_first_packet)
 {
     struct declared_track *parent = parent_of(import, declared);
     if (!parent)
         return NO_ID;
-    declared_track_open(import, parent, NULL_STRING, sequence);
+    declared_track_open(import, parent, NULL_STRING, has_first_packet);
     uint32_t track = parent->set ? described(import, parent, track_set_first(import, parent->set))
                                  : parent->track;
     bool nests = parent->identity.stands_for == SCOPE_GLOBAL &&
@@ -254,15 +254,15 @@ static enum thread_measure measure_of(struct bytes name)
 }
 
 bool declared_track_open(struct import *import, struct declared_track *declared,
-                         string_id event_name, const struct sequence *sequence)
+                         string_id event_name, bool has_first_packet)
 {
     if (declared->is_open)
         return true;
     if (!declared_track_resolve(import, declared))
         return false;
     const struct track_identity *identity = &declared->identity;
-    declared->parent_track = open_parent(import, declared, sequence);
-    declared->has_first_packet = sequence && sequence->has_first_packet;
+    declared->parent_track = open_parent(import, declared, has_first_packet);
+    declared->has_first_packet = has_first_packet;
     bool borrows_name = !declared->name && identity->stands_for == SCOPE_GLOBAL &&
                         identity->content != TRACK_OF_COUNTERS;
     declared->shown_name = borrows_name ? event_name : declared->name;

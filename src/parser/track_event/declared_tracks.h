@@ -7,7 +7,6 @@
 #pragma once
 
 #include "parser/model/track_sets.h"
-#include "parser/proto/sequence.h"
 
 /* A track and its ancestors. One in a longer chain is refused. */
 enum { TRACK_ANCESTRY_MAX = 99 };
@@ -24,7 +23,7 @@ enum thread_measure { MEASURES_NOTHING, MEASURES_THREAD_TIME, MEASURES_INSTRUCTI
 struct track_identity {
     uint64_t parent_uuid;
     int64_t pid, tid;
-    int64_t multiplier;
+    int64_t multiplier; /* As declared. */
     enum track_scope stands_for; /* SCOPE_GLOBAL: neither a process nor a thread. */
     enum track_content content;
     enum sibling_merging merging;
@@ -33,12 +32,13 @@ struct track_identity {
 };
 
 struct declared_track {
-    /* What the merge learns comes first, as it is read for every event. */
+    /* What is read for every event comes first. */
     bool is_resolved, is_open;
     enum thread_measure measure;
     uint32_t utid, upid; /* NO_ID outside that scope. */
     uint32_t track;      /* Unless it has a set. */
     struct track_set *set;
+    double multiplier; /* Of a counter's values: at least 1. */
 
     uint64_t uuid;
     uint32_t ordinal; /* Of its first descriptor. */
@@ -75,10 +75,10 @@ void declared_track_add(struct import *import, const struct declared_track *decl
 struct declared_track *declared_track_get(struct import *import, uint64_t uuid);
 
 /* Both are false, having counted why, if its ancestry is broken. A track with no name takes
- * `event_name`. `sequence` is the one that first uses it, or NULL. */
+ * `event_name`. `has_first_packet` is about the sequence that first uses it. */
 bool declared_track_resolve(struct import *import, struct declared_track *declared);
 bool declared_track_open(struct import *import, struct declared_track *declared,
-                         string_id event_name, const struct sequence *sequence);
+                         string_id event_name, bool has_first_packet);
 
 /* The rows of an open track that has a set. */
 uint32_t declared_track_begin(struct import *import, const struct declared_track *declared);

@@ -3,30 +3,8 @@
 #include "base/hash.h"
 #include "generated/wire/packet.h"
 #include "generated/wire/track_event.h"
-#include "parser/proto/span.h"
 #include "parser/trace_time.h"
-#include "parser/track_event/event.h"
 #include "parser/track_event/shaper.h"
-
-/* A task takes whole generations, as deltas restart only there, until it has this much. */
-#define TASK_BYTES (4 * MIB)
-
-/* What the scan leaves for the workers. */
-struct event_plan {
-    uint32_t lane;
-    const struct declared_tracks *tracks;
-    const struct sequence_threads *threads;
-    const struct value_translations *translations;
-};
-
-struct span_range {
-    const struct packet_span *first, *end;
-};
-
-struct event_task {
-    const struct event_plan *plan;
-    VEC(struct span_range) ranges;
-};
 
 enum repeated_field {
     LIST_NONE,
@@ -54,6 +32,8 @@ struct event_decoder {
     struct clock_converter monotonic;
 
     /* Of the sequence. */
+    uint64_t state_hash;
+    const struct sequence_thread *thread;
     struct field default_track;
     number_list default_int_tracks, default_double_tracks;
     struct legacy_deltas deltas;
@@ -67,8 +47,6 @@ struct event_decoder {
     size_t number_count, counter_count;
     struct declared_track *counters[EXTRA_COUNTERS_MAX];
 };
-
-IMPORT_STATE(event_plan, struct event_plan)
 
 /* Their values go into the body, and so not into the hash. */
 static const uint64_t varying_fields =
@@ -103,7 +81,7 @@ static bool drop(const struct event_decoder *events, enum stat_name why)
 
 static bool read_fields(struct event_decoder *events, struct bytes event)
 {
-    uint64_t hash = (uintptr_t)events->shaper.state;
+    uint64_t hash = events->state_hash;
     fields_clear(&events->fields);
     for (int list = 0; list < LIST_COUNT; list++)
         events->lists[list].count = 0;
@@ -118,7 +96,7 @@ static bool read_fields(struct event_decoder *events, struct bytes event)
                 continue;
         }
         uint64_t content = field.type == WIRE_BYTES ? hash_bytes(field.bytes, 0) : field.value;
-        hash = key_mix(hash, content + field.number * 0xd6e8feb86659fd93U);
+        hash = quick_mix(hash, field.number, content);
     }
     events->hash = hash;
     if (LIKELY(!cursor.malformed))
@@ -220,8 +198,7 @@ static struct declared_track *add_sample(struct event_decoder *events, const str
     if (!counter || counter->identity.content != TRACK_OF_COUNTERS ||
         counter->ordinal > packet->ordinal)
         return NULL;
-    if (counter->identity.multiplier > 0)
-        value *= (double)counter->identity.multiplier;
+    value *= counter->multiplier;
     if (counter->identity.is_incremental) {
         uint64_t *total = map_slot(&events->counter_totals, uuid);
         value += (union event_number){.whole = (int64_t)*total}.real;
@@ -311,28 +288,42 @@ static uint8_t flags_of(const struct field_set *fields)
     return flags;
 }
 
-static uint32_t add_shape(struct event_decoder *events, const struct packet *packet, uint64_t hash,
+static uint32_t add_shape(struct event_decoder *events, const struct packet *packet,
                           size_t flow_count, size_t ending_flow_count)
 {
     struct event_shape shape = {
-        .track = declared_track_find(events->plan->tracks, track_uuid(events)),
         .track_uuid = track_uuid(events),
-        .sequence = packet->state->sequence,
-        .thread = sequence_thread_of(events->plan->threads, packet->state),
+        .thread = events->thread,
         .flow_count = (uint32_t)flow_count,
         .ending_flow_count = (uint32_t)ending_flow_count,
         .type = (uint8_t)MIN(fields_number(&events->fields, TrackEvent_type), UINT8_MAX),
         .flags = flags_of(&events->fields),
         .counter_count = (uint8_t)events->counter_count,
     };
+    if (packet->state->sequence->has_first_packet)
+        shape.flags |= SHAPE_SEQUENCE_IS_WHOLE;
     shaper_describe(&events->shaper, packet->payload, &events->fields, &shape);
     uint32_t ref = 0;
-    size_t counters_size = events->counter_count * sizeof *events->counters;
-    struct event_shape *stored =
-        shard_add_value(events->decoder->shard, hash, sizeof shape + counters_size, &ref);
+    struct event_shape *stored = shaper_add_value(
+        &events->shaper, sizeof shape + shape.counter_count * sizeof *shape.counters, &ref);
     *stored = shape;
-    memcpy(stored->counters, events->counters, counters_size);
+    for (size_t i = 0; i < shape.counter_count; i++)
+        stored->counters[i] = events->counters[i];
     return ref;
+}
+
+/* Takes the last extra counter value out of the numbers, if nothing is lost by that. */
+static uint32_t shorten_last_sample(struct event_decoder *events)
+{
+    if (!events->counter_count)
+        return NO_SHORT_SAMPLE;
+    double value = events->numbers[events->number_count - 1].real;
+    double multiplier = events->counters[events->counter_count - 1]->multiplier;
+    double units = value / multiplier;
+    if (!(units >= 0 && units < NO_SHORT_SAMPLE && (uint32_t)units * multiplier == value))
+        return NO_SHORT_SAMPLE;
+    events->number_count--;
+    return (uint32_t)units;
 }
 
 static const number_list *newer_of(const struct event_decoder *events, enum repeated_field newer,
@@ -348,21 +339,25 @@ static void emit(struct event_decoder *events, const struct packet *packet, int6
     const number_list *ending = newer_of(events, LIST_ENDING_FLOWS, LIST_OLD_ENDING_FLOWS);
     uint64_t counts = (uint64_t)ending->count << 36 | (uint64_t)flows->count << 8 |
                       events->counter_count << 4 | events->lists[LIST_INT_VALUES].count;
-    uint64_t hash = key_mix(key_mix(events->hash, events->fields.present), counts);
-    uint32_t shape = shard_find_value(shard, hash);
+    uint64_t hash = quick_mix(quick_mix(events->hash, 0, events->fields.present), 0, counts);
+    uint32_t shape = shaper_recall(&events->shaper, hash);
     if (!shape)
-        shape = add_shape(events, packet, hash, flows->count, ending->count);
+        shape = shaper_remember(&events->shaper, hash,
+                                add_shape(events, packet, flows->count, ending->count));
 
+    uint32_t short_sample = shorten_last_sample(events);
     uint32_t ref = 0;
-    size_t count = 1 + events->number_count + flows->count + ending->count;
-    union event_number *body = shard_add_body(shard, count * sizeof *body, &ref);
-    body++->whole = shape;
+    size_t count = events->number_count + flows->count + ending->count;
+    struct event_body *body =
+        shard_add_body(shard, sizeof *body + count * sizeof *body->numbers, &ref);
+    *body = (struct event_body){shape, short_sample};
+    union event_number *number = body->numbers;
     for (size_t i = 0; i < events->number_count; i++)
-        *body++ = events->numbers[i];
+        *number++ = events->numbers[i];
     for (size_t i = 0; i < flows->count; i++)
-        body++->whole = (int64_t)flows->items[i];
+        number++->whole = (int64_t)flows->items[i];
     for (size_t i = 0; i < ending->count; i++)
-        body++->whole = (int64_t)ending->items[i];
+        number++->whole = (int64_t)ending->items[i];
     shard_emit(shard, events->plan->lane, ts, packet->ordinal, ref);
 }
 
@@ -372,6 +367,8 @@ static void enter_state(struct event_decoder *events, const struct sequence_stat
     if (!last || last->generation != state->generation || last->losses != state->losses)
         map_free(&events->counter_totals);
     events->shaper.state = state;
+    events->state_hash = key_mix((uintptr_t)state, 0);
+    events->thread = sequence_thread_of(events->plan->threads, state);
     struct bytes defaults =
         proto_find(state->defaults, TracePacketDefaults_track_event_defaults).bytes;
     events->default_track = proto_find(defaults, TrackEventDefaults_track_uuid);
@@ -399,7 +396,7 @@ static void decode_span(struct event_decoder *events, struct span_reader *reader
     }
 }
 
-static void decode_task(struct decoder *decoder, const void *argument)
+void decode_events(struct decoder *decoder, const void *argument)
 {
     const struct event_task *task = argument;
     struct event_decoder events = {.plan = task->plan, .decoder = decoder};
@@ -416,51 +413,3 @@ static void decode_task(struct decoder *decoder, const void *argument)
         VEC_FREE(&events.lists[list]);
 }
 
-static void add_generation(struct import *import, struct span_range spans, size_t bytes)
-{
-    if (!import->tasks.count || VEC_LAST(&import->tasks)->decode != decode_task ||
-        VEC_LAST(&import->tasks)->bytes >= TASK_BYTES) {
-        struct event_task *task = pool_alloc(sizeof *task);
-        task->plan = event_plan(import);
-        import_add_task(import, (struct task){decode_task, task});
-    }
-    struct task *last = VEC_LAST(&import->tasks);
-    VEC_PUSH(&((struct event_task *)last->argument)->ranges, spans);
-    last->bytes += bytes;
-}
-
-static void add_tasks(struct import *import)
-{
-    for (size_t i = 0; i < proto_sequence_count(import); i++) {
-        const struct sequence *sequence = proto_sequence_at(import, i);
-        const struct packet_span *first = sequence->spans.items;
-        size_t bytes = 0;
-        VEC_FOR_EACH (span, &sequence->spans) {
-            bytes += span->packets.size;
-            if (span == VEC_LAST(&sequence->spans) ||
-                span[1].state->generation != span->state->generation) {
-                add_generation(import, (struct span_range){first, span + 1}, bytes);
-                first = span + 1;
-                bytes = 0;
-            }
-        }
-    }
-}
-
-void track_events_begin(struct import *import)
-{
-    *event_plan(import) = (struct event_plan){
-        .lane =
-            sorter_add_lane(import->sorter, (struct lane_spec){event_apply, import, TIES_BY_TAG}),
-        .tracks = declared_tracks(import),
-        .threads = sequence_threads(import),
-        .translations = value_translations(import),
-    };
-    import_on(import, HOOK_SCANNED, add_tasks);
-}
-
-bool track_event_has_own_time(struct bytes event)
-{
-    return proto_find(event, TrackEvent_timestamp_delta_us).number ||
-           proto_find(event, TrackEvent_timestamp_absolute_us).value;
-}

@@ -2,10 +2,26 @@
  * that shape.h describes. */
 #pragma once
 
-#include "parser/import.h"
+#include "parser/proto/span.h"
+#include "parser/track_event/shape.h"
+#include "parser/track_event/translations.h"
 
-/* Call it at the start of the scan: it adds the events' lane, whose place settles ties. */
-void track_events_begin(struct import *import);
+/* What the scan leaves for the workers. */
+struct event_plan {
+    uint32_t lane;
+    const struct declared_tracks *tracks;
+    const struct sequence_threads *threads;
+    const struct value_translations *translations;
+};
 
-/* Whether a TrackEvent has a monotonic time of its own, which a worker will convert. */
-bool track_event_has_own_time(struct bytes event);
+struct span_range {
+    const struct packet_span *first, *end;
+};
+
+struct event_task {
+    const struct event_plan *plan;
+    VEC(struct span_range) ranges;
+};
+
+/* The argument is a struct event_task. */
+void decode_events(struct decoder *decoder, const void *argument);

@@ -226,6 +226,7 @@ static void read_counter(struct database *db, struct bytes counter, struct decla
     identity->category = counter_category(db, counter);
     identity->is_incremental = fields_number(&fields, CounterDescriptor_is_incremental);
     identity->multiplier = (int64_t)fields_number(&fields, CounterDescriptor_unit_multiplier);
+    declared->multiplier = (double)MAX(identity->multiplier, 1);
     identity->y_axis_share_key =
         intern(db, fields_bytes(&fields, CounterDescriptor_y_axis_share_key));
     uint64_t unit = fields_number(&fields, CounterDescriptor_unit);

@@ -7,6 +7,8 @@
 #include "parser/model/threads.h"
 #include "parser/track_event/fields.h"
 
+enum { CACHE_LINE_BYTES = 64, PREFETCHED_LINES = 6 };
+
 static bool has_legacy(const struct event *event, uint32_t field)
 {
     return event->details && event->details->legacy.present & FIELD_BIT(field);
@@ -20,7 +22,7 @@ uint32_t event_track(const struct event *event, enum track_use use)
         return event->utid == NO_ID ? NO_ID : thread_track(import, event->utid);
     if (UNLIKELY(!declared->is_open) &&
         !declared_track_open(import, declared, event->shape->name,
-                             declared->uuid ? event->shape->sequence : NULL))
+                             declared->uuid && event->shape->flags & SHAPE_SEQUENCE_IS_WHOLE))
         return NO_ID;
     if (LIKELY(!declared->set))
         return declared->track;
@@ -75,8 +77,7 @@ static bool place_by_ids(struct event *event)
     return true;
 }
 
-/* Each of these two returns the numbers after those that it read. */
-
+/* Like add_extra_counters(), it returns the numbers after those that it read. */
 static const union event_number *add_legacy_usage(struct event *event,
                                                   const union event_number *number)
 {
@@ -104,20 +105,28 @@ static int64_t whole_part(double value)
     return value > -0x1p63 && value < 0x1p63 ? (int64_t)value : NULL_CELL;
 }
 
-static const union event_number *add_extra_counters(struct event *event,
+static void add_extra_sample(struct event *event, struct declared_track *counter, double value)
+{
+    if (UNLIKELY(!counter->is_open) &&
+        !declared_track_open(event->import, counter, NULL_STRING,
+                             event->shape->flags & SHAPE_SEQUENCE_IS_WHOLE))
+        return;
+    counter_add(event->import, event->ts, counter->track, value);
+    if (counter->measure == MEASURES_THREAD_TIME)
+        event->thread_ts = whole_part(value);
+    else if (counter->measure == MEASURES_INSTRUCTIONS)
+        event->instructions = whole_part(value);
+}
+
+static const union event_number *add_extra_counters(struct event *event, uint32_t short_sample,
                                                     const union event_number *number)
 {
     const struct event_shape *shape = event->shape;
-    for (size_t i = 0; i < shape->counter_count; i++, number++) {
+    for (size_t i = 0; i < shape->counter_count; i++) {
         struct declared_track *counter = shape->counters[i];
-        if (UNLIKELY(!counter->is_open) &&
-            !declared_track_open(event->import, counter, NULL_STRING, shape->sequence))
-            continue;
-        counter_add(event->import, event->ts, counter->track, number->real);
-        if (counter->measure == MEASURES_THREAD_TIME)
-            event->thread_ts = whole_part(number->real);
-        else if (counter->measure == MEASURES_INSTRUCTIONS)
-            event->instructions = whole_part(number->real);
+        bool is_short = i + 1 == shape->counter_count && short_sample != NO_SHORT_SAMPLE;
+        add_extra_sample(event, counter,
+                         is_short ? short_sample * counter->multiplier : number++->real);
     }
     return number;
 }
@@ -225,8 +234,9 @@ static bool apply_state(const struct event *event)
     return true;
 }
 
-static bool apply(struct event *event, const union event_number *number)
+static bool apply(struct event *event, const struct event_body *body)
 {
+    const union event_number *number = body->numbers;
     const struct event_shape *shape = event->shape;
     bool has_phase = has_legacy(event, TrackEvent_LegacyEvent_phase);
     if (UNLIKELY(!shape->type && !has_phase))
@@ -234,13 +244,13 @@ static bool apply(struct event *event, const union event_number *number)
     if (UNLIKELY(event->details))
         stats_add(event->import->stats, STAT_interned_data_tokenizer_errors,
                   event->details->unknown_iids);
-    if (!(shape->track_uuid ? place_on_declared_track(event) : place_by_ids(event)) ||
+    if (!(shape->track ? place_on_declared_track(event) : place_by_ids(event)) ||
         (has_phase && !legacy_event_place(event)))
         return false;
     if (shape->flags & (SHAPE_HAS_THREAD_TIME | SHAPE_HAS_INSTRUCTIONS))
         number = add_legacy_usage(event, number);
     bool is_counter = shape->type == TrackEvent_TYPE_COUNTER;
-    event->flows = add_extra_counters(event, number + is_counter);
+    event->flows = add_extra_counters(event, body->short_sample, number + is_counter);
     if (is_counter)
         return apply_counter(event, number->real);
     if (UNLIKELY(shape->type == TrackEvent_TYPE_STATE))
@@ -256,18 +266,20 @@ static bool apply(struct event *event, const union event_number *number)
 static void prepare(struct import *import, struct event_shape *shape,
                     const struct shard_view *shard)
 {
+    /* What follows it in the shard is its sequence's next new arguments and shape. */
+    for (size_t line = 1; line <= PREFETCHED_LINES; line++)
+        __builtin_prefetch((const char *)shape + line * CACHE_LINE_BYTES, 1);
     shape->category = packed_text_id(import->db, shard, shape->category);
     shape->name = packed_text_id(import->db, shard, shape->name);
-    if (!shape->track && shape->track_uuid)
-        shape->track = declared_track_get(import, shape->track_uuid);
-    shape->flags |= SHAPE_HAS_STRING_IDS;
+    shape->track = shape->track_uuid ? declared_track_get(import, shape->track_uuid) : NULL;
+    shape->flags |= SHAPE_IS_PREPARED;
 }
 
 void event_apply(void *import, const struct event_record *record, const struct shard_view *shard)
 {
-    const union event_number *body = shard_body(shard, record->ref);
-    struct event_shape *shape = shard_value(shard, (uint32_t)body->whole);
-    if (!(shape->flags & SHAPE_HAS_STRING_IDS))
+    const struct event_body *body = shard_body(shard, record->ref);
+    struct event_shape *shape = shard_value(shard, body->shape);
+    if (!(shape->flags & SHAPE_IS_PREPARED))
         prepare(import, shape, shard);
     struct event event = {
         .import = import,
@@ -282,6 +294,6 @@ void event_apply(void *import, const struct event_record *record, const struct s
         .upid = NO_ID,
         .writer_utid = NO_ID,
     };
-    if (UNLIKELY(!apply(&event, body + 1)))
+    if (UNLIKELY(!apply(&event, body)))
         import_count(import, STAT_track_event_parser_errors);
 }

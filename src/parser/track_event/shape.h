@@ -1,10 +1,10 @@
 /* A TrackEvent on its way from a worker to the merge.
  *
  * Most events repeat an earlier one except for a few numbers. So what repeats is decoded once, into
- * a shape, which is a shard value, and an event's body holds only 8-byte numbers:
+ * a shape, which is a shard value, and an event's body is a struct event_body with these numbers:
  *
- *     the shape's ref | thread time? | instructions? | counter value? | extra counter values |
- *     flow ids | ids of flows that end
+ *     thread time? | instructions? | counter value? | extra counter values | flow ids |
+ *     ids of flows that end
  */
 #pragma once
 
@@ -18,22 +18,35 @@ union event_number {
     double real;
 };
 
+#define NO_SHORT_SAMPLE UINT32_MAX
+
+struct event_body {
+    uint32_t shape;
+    /* Unless it is NO_SHORT_SAMPLE, the last extra counter value is this times its multiplier, and
+     * is not among the numbers. That halves the body of a typical event of Chrome. */
+    uint32_t short_sample;
+    union event_number numbers[];
+};
+
 enum shape_flag {
     SHAPE_HAS_THREAD_TIME = 1,
     SHAPE_HAS_INSTRUCTIONS = 2,
     SHAPE_NAMES_NO_TRACK = 4, /* So it belongs to its sequence's thread, if there is one. */
     SHAPE_HAS_ARRAYS = 8,     /* In debug annotations. */
-    SHAPE_HAS_STRING_IDS = 16,
+    SHAPE_SEQUENCE_IS_WHOLE = 16, /* Its first packet is in the trace. */
+    SHAPE_IS_PREPARED = 32,
 };
 
+/* The merge prepares it on first use: packed texts become string ids, and the uuid its track. */
 struct event_shape {
-    struct declared_track *track; /* NULL until the merge if it has no descriptor. */
-    uint64_t track_uuid;
-    const struct sequence *sequence;
+    union {
+        uint64_t track_uuid;
+        struct declared_track *track; /* NULL for uuid 0. */
+    };
     const struct sequence_thread *thread; /* Or NULL. */
-    uint32_t name, category;              /* Packed texts, which the merge replaces by string ids. */
-    uint32_t args;                        /* Packed. */
-    uint32_t details;                     /* The ref of a struct event_details, for few events. */
+    uint32_t name, category;
+    uint32_t args;    /* Packed. */
+    uint32_t details; /* The ref of a struct event_details, for few events. */
     uint32_t flow_count, ending_flow_count;
     uint8_t type; /* TrackEvent.Type */
     uint8_t flags;

@@ -6,11 +6,14 @@
 
 #include <inttypes.h>
 
+#define RECENT_VALUES_SIZE (sizeof(struct recent_value) << RECENT_VALUE_BITS)
+
 void shaper_init(struct shaper *shaper, const struct decoder *decoder,
                  const struct value_translations *translations)
 {
     *shaper = (struct shaper){
         .shard = decoder->shard,
+        .recent = pool_alloc(RECENT_VALUES_SIZE),
         .translations = translations,
         .args = pack_args_new(decoder->shard),
         .walker = {decoder->import->descriptors, &shaper->args, &event_arg_hooks, shaper},
@@ -22,6 +25,7 @@ void shaper_init(struct shaper *shaper, const struct decoder *decoder,
 
 void shaper_free(struct shaper *shaper)
 {
+    pool_release(shaper->recent, RECENT_VALUES_SIZE);
     map_free(&shaper->interned.places);
     VEC_FREE(&shaper->interned.entries);
     walker_free(&shaper->walker);
@@ -48,15 +52,22 @@ struct bytes interned_text(struct bytes entry)
     return proto_find(entry, InternedString_str).bytes;
 }
 
-static struct bytes read_category(struct shaper *shaper, struct bytes event,
+uint32_t shaper_interned_text(struct shaper *shaper, uint32_t field, uint64_t iid)
+{
+    uint64_t hash = quick_mix(key_mix(shaper->state->generation->serial, 0), field, iid);
+    uint32_t ref = shaper_recall(shaper, hash);
+    if (ref)
+        return ref;
+    struct bytes entry = find_interned(shaper, field, iid);
+    return shaper_remember(shaper, hash, pack_text(shaper->shard, interned_text(entry)));
+}
+
+/* Given the event's category iids in shaper->numbers. */
+static struct bytes spell_categories(struct shaper *shaper, struct bytes event,
                                   const struct field_set *fields, struct event_details *details)
 {
-    if (!fields_have(fields, TrackEvent_category_iids) &&
-        !fields_have(fields, TrackEvent_categories))
-        return NO_BYTES;
     struct buffer *joined = &shaper->text;
     joined->count = 0;
-    numbers_read(&shaper->numbers, event, TrackEvent_category_iids);
     size_t count = shaper->numbers.count;
     VEC_FOR_EACH (iid, &shaper->numbers) {
         struct bytes entry = find_interned(shaper, InternedData_event_categories, *iid);
@@ -76,17 +87,36 @@ static struct bytes read_category(struct shaper *shaper, struct bytes event,
     return count == 1 || joined->count ? buffer_bytes(joined) : NO_BYTES;
 }
 
-static struct bytes read_name(struct shaper *shaper, const struct field_set *fields,
-                              const struct field_set *legacy, struct event_details *details)
+static uint32_t pack_category(struct shaper *shaper, struct bytes event,
+                              const struct field_set *fields, struct event_details *details)
+{
+    bool has_texts = fields_have(fields, TrackEvent_categories);
+    if (!has_texts && !fields_have(fields, TrackEvent_category_iids))
+        return 0;
+    numbers_read(&shaper->numbers, event, TrackEvent_category_iids);
+    uint64_t hash = key_mix(shaper->state->generation->serial, 0);
+    VEC_FOR_EACH (iid, &shaper->numbers)
+        hash = quick_mix(hash, InternedData_event_categories, *iid);
+    uint32_t ref = has_texts ? 0 : shaper_recall(shaper, hash);
+    if (ref)
+        return ref;
+    ref = pack_text(shaper->shard, spell_categories(shaper, event, fields, details));
+    return has_texts || details->unknown_iids ? ref : shaper_remember(shaper, hash, ref);
+}
+
+static uint32_t pack_name(struct shaper *shaper, const struct field_set *fields,
+                          const struct field_set *legacy, struct event_details *details)
 {
     uint64_t iid = fields_number(fields, TrackEvent_name_iid);
     if (!iid)
         iid = fields_number(legacy, TrackEvent_LegacyEvent_name_iid);
     if (!iid)
-        return fields_bytes(fields, TrackEvent_name);
-    struct bytes entry = find_interned(shaper, InternedData_event_names, iid);
-    details->unknown_iids += !entry.data;
-    return interned_text(entry);
+        return pack_text(shaper->shard, fields_bytes(fields, TrackEvent_name));
+    uint32_t ref = shaper_interned_text(shaper, InternedData_event_names, iid);
+    if (ref)
+        return ref;
+    details->unknown_iids += !find_interned(shaper, InternedData_event_names, iid).data;
+    return 0;
 }
 
 /* The field that holds its id, or 0. */
@@ -151,13 +181,29 @@ static bool read_process_lifecycle(struct shaper *shaper, struct bytes event)
     return shaper->errands.count;
 }
 
-/* Details are shared through their shape alone, so nothing looks for their hash. */
+/* Like pack_args(), but most lists that get here are new, so only recent ones are looked for. */
+static uint32_t pack_event_args(struct shaper *shaper)
+{
+    size_t count = shaper->args.count, size = count * sizeof(struct arg);
+    if (!count)
+        return 0;
+    shaper->args.count = 0;
+    uint64_t hash = args_hash(shaper->args.items, count);
+    uint32_t ref = shaper_recall(shaper, hash);
+    if (!ref) {
+        struct packed_args *packed = shaper_add_value(shaper, sizeof *packed + size, &ref);
+        *packed = (struct packed_args){.self = ref, .count = count};
+        memcpy(packed->items, shaper->args.items, size);
+    }
+    return shaper_remember(shaper, hash, ref);
+}
+
 static uint32_t pack_details(struct shaper *shaper, const struct event_details *details)
 {
     uint32_t ref = 0;
     size_t errands_size = shaper->errands.count * sizeof(struct errand);
     struct event_details *packed =
-        shard_add_value(shaper->shard, 0, sizeof *packed + errands_size, &ref);
+        shaper_add_value(shaper, sizeof *packed + errands_size, &ref);
     *packed = *details;
     packed->errand_count = shaper->errands.count;
     if (errands_size)
@@ -176,8 +222,8 @@ void shaper_describe(struct shaper *shaper, struct bytes event, const struct fie
     PROTO_FOR_EACH (field, details.legacy.phase == 'M' ? event : NO_BYTES)
         if (field.number == TrackEvent_debug_annotations && !details.first_annotation.data)
             details.first_annotation = field.bytes;
-    shape->category = pack_text(shaper->shard, read_category(shaper, event, fields, &details));
-    shape->name = pack_text(shaper->shard, read_name(shaper, fields, &legacy, &details));
+    shape->category = pack_category(shaper, event, fields, &details);
+    shape->name = pack_name(shaper, fields, &legacy, &details);
 
     shaper->errands.count = 0;
     shaper->has_arrays = false;
@@ -190,7 +236,7 @@ void shaper_describe(struct shaper *shaper, struct bytes event, const struct fie
         add_event_args(shaper, event, fields);
         add_legacy_args(shaper, &details.legacy);
     }
-    shape->args = pack_args(shaper->shard, &shaper->args);
+    shape->args = pack_event_args(shaper);
     if (shaper->has_arrays)
         shape->flags |= SHAPE_HAS_ARRAYS;
     if (legacy.present || details.unknown_iids || shaper->errands.count)

@@ -7,8 +7,17 @@
 #include "parser/track_event/translations.h"
 #include "parser/walker.h"
 
+/* Few enough to stay in the processor's cache, which the shard's own index of values does not. */
+enum { RECENT_VALUE_BITS = 13 };
+
+struct recent_value {
+    uint64_t hash;
+    uint32_t ref;
+};
+
 struct shaper {
     struct shard *shard;
+    struct recent_value *recent; /* By the top bits of their hash. */
     const struct value_translations *translations;
     const struct sequence_state *state;
     struct intern_index interned;
@@ -27,6 +36,33 @@ void shaper_init(struct shaper *shaper, const struct decoder *decoder,
                  const struct value_translations *translations);
 void shaper_free(struct shaper *shaper);
 
+/* Adds a labelled word to a well-mixed hash, with one multiplication. */
+static inline uint64_t quick_mix(uint64_t hash, uint32_t label, uint64_t word)
+{
+    __extension__ unsigned __int128 product =
+        (unsigned __int128)(hash ^ word) * (0xd6e8feb86659fd93U + 2 * (uint64_t)label);
+    return (uint64_t)(product >> 64) ^ (uint64_t)product;
+}
+
+/* The ref that was lately remembered under the hash, or 0. */
+static inline uint32_t shaper_recall(const struct shaper *shaper, uint64_t hash)
+{
+    const struct recent_value *recent = &shaper->recent[hash >> (64 - RECENT_VALUE_BITS)];
+    return recent->hash == hash ? recent->ref : 0;
+}
+
+static inline uint32_t shaper_remember(struct shaper *shaper, uint64_t hash, uint32_t ref)
+{
+    shaper->recent[hash >> (64 - RECENT_VALUE_BITS)] = (struct recent_value){hash, ref};
+    return ref;
+}
+
+/* A value that stays out of the shard's index. */
+static inline void *shaper_add_value(struct shaper *shaper, size_t size, uint32_t *ref)
+{
+    return shard_add_value(shaper->shard, 0, size, ref);
+}
+
 /* Sets the name, category, args and details of a shape whose type is set. `fields` are those of
  * `event`, which is on shaper->state. */
 void shaper_describe(struct shaper *shaper, struct bytes event, const struct field_set *fields,
@@ -41,6 +77,9 @@ static inline void shaper_count(struct shaper *shaper, enum stat_name name, int6
 
 /* Absent, and counted, if the sequence has no such entry. */
 struct bytes shaper_interned(struct shaper *shaper, uint32_t field, uint64_t iid);
+
+/* An interned text, packed. 0 if the entry is missing, which is not counted, or has no text. */
+uint32_t shaper_interned_text(struct shaper *shaper, uint32_t field, uint64_t iid);
 
 /* Every interned text has its text in the field that InternedString has it in. */
 struct bytes interned_text(struct bytes entry);
