@@ -35,7 +35,8 @@ static void name_columns(struct run *run, sqlite3_stmt *statement)
     run->row = xcalloc((size_t)run->count + 1, sizeof *run->row);
     for (int i = 0; i < run->count; i++)
         append_unique_name(run->names, i,
-                           i < run->added ? added[i] : sqlite3_column_name(statement, i - run->added));
+                           i < run->added ? added[i]
+                                          : sqlite3_column_name(statement, i - run->added));
 }
 
 /* Learns the columns from the first database that opens, and so reports bad SQL only once. */

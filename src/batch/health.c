@@ -8,7 +8,7 @@
 
 enum { LISTED_MAX = 20 };
 
-#define WITH_STATUS(status)                                                                 \
+#define WITH_STATUS(status)                                                               \
     "SELECT id, source, error FROM trace WHERE status = '" status "' AND NOT superseded " \
     "ORDER BY recorded_at DESC, id LIMIT ?"
 
@@ -27,13 +27,13 @@ static void print_statuses(struct catalog *catalog, FILE *out)
 static void print_totals(struct catalog *catalog, FILE *out)
 {
     enum { DATABASES, SOURCE_BYTES, DATABASE_BYTES, PRUNED, FIRST, LAST };
-    for (sqlite3_stmt *row = catalog_query(
-             catalog,
-             "SELECT count(path), total(source_bytes) FILTER (WHERE path NOT NULL),"
-             "  total(database_bytes) FILTER (WHERE path NOT NULL), total(pruned),"
-             "  datetime(min(recorded_at)), datetime(max(recorded_at)) "
-             "FROM trace WHERE status IN ('ok', 'damaged')",
-             NULL, 0);
+    for (sqlite3_stmt *row =
+             catalog_query(catalog,
+                           "SELECT count(path), total(source_bytes) FILTER (WHERE path NOT NULL),"
+                           "  total(database_bytes) FILTER (WHERE path NOT NULL), total(pruned),"
+                           "  datetime(min(recorded_at)), datetime(max(recorded_at)) "
+                           "FROM trace WHERE status IN ('ok', 'damaged')",
+                           NULL, 0);
          catalog_step(catalog, row);) {
         fprintf(out, "  %-10s %s (%s, from %s of traces)\n", "databases",
                 format_count(sqlite3_column_int64(row, DATABASES)).text,

@@ -80,8 +80,8 @@ static void walk_folder(const struct walk *walk, char *root)
 static char *absolute_path(const char *path)
 {
     char *folder = path_folder(path), *resolved = realpath(folder, NULL);
-    char *absolute = resolved ? xasprintf("%s/%s", resolved[1] ? resolved : "", path_name(path))
-                              : xstrdup(path);
+    char *absolute =
+        resolved ? xasprintf("%s/%s", resolved[1] ? resolved : "", path_name(path)) : xstrdup(path);
     free(folder);
     free(resolved);
     return absolute;

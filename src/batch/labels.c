@@ -1,13 +1,14 @@
 #include "batch/labels.h"
 
-#define COLUMN(name) \
-    {#name, "UPDATE trace SET " #name " = ?2 WHERE id = ?1 AND (?3 OR " #name " IS NULL)"}
+#define COLUMN(name)                                                                         \
+    {                                                                                        \
+#name, "UPDATE trace SET " #name " = ?2 WHERE id = ?1 AND (?3 OR " #name " IS NULL)" \
+    }
 
 static const struct {
     const char *name, *update;
 } columns[] = {
-    COLUMN(benchmark), COLUMN(benchmark_description),
-    COLUMN(story),     COLUMN(label),
+    COLUMN(benchmark), COLUMN(benchmark_description), COLUMN(story), COLUMN(label),
     COLUMN(run_index), COLUMN(had_failures),
 };
 

@@ -31,7 +31,8 @@ bool labels_set_pattern(struct labels *labels, const char *pattern, struct error
 void labels_free(struct labels *labels);
 
 /* Sets a value that the trace holds itself. */
-void label_from_trace(struct catalog *catalog, int64_t trace_id, const char *key, const char *value);
+void label_from_trace(struct catalog *catalog, int64_t trace_id, const char *key,
+                      const char *value);
 
 /* Fills in what the trace does not have yet. */
 void labels_apply(const struct labels *labels, struct catalog *catalog, int64_t trace_id,

@@ -13,10 +13,11 @@ void ledger_begin(struct ledger *ledger, struct catalog *catalog,
                   const struct batch_options *options)
 {
     *ledger = (struct ledger){catalog, &options->labels, trace_tables(catalog)};
-    catalog_execute(catalog,
-                    "PRAGMA synchronous = %s; CREATE TEMP TABLE seen (id INTEGER PRIMARY KEY, kept);"
-                    "BEGIN IMMEDIATE",
-                    options->sync ? "FULL" : "OFF");
+    catalog_execute(
+        catalog,
+        "PRAGMA synchronous = %s; CREATE TEMP TABLE seen (id INTEGER PRIMARY KEY, kept);"
+        "BEGIN IMMEDIATE",
+        options->sync ? "FULL" : "OFF");
 }
 
 void ledger_commit(struct ledger *ledger)
@@ -99,10 +100,11 @@ bool ledger_keep_file(struct ledger *ledger, const char *file, int64_t stamp)
 static void supersede_others(struct ledger *ledger, const char *source, int64_t id)
 {
     forget_unread(ledger, source);
-    catalog_run(ledger->catalog,
-                "UPDATE trace SET superseded = id != ?2, file_stamp = iif(id = ?2, file_stamp, NULL) "
-                "WHERE source = ?1 AND superseded != (id != ?2)",
-                CELLS(cell_text(source), cell_integer(id)));
+    catalog_run(
+        ledger->catalog,
+        "UPDATE trace SET superseded = id != ?2, file_stamp = iif(id = ?2, file_stamp, NULL) "
+        "WHERE source = ?1 AND superseded != (id != ?2)",
+        CELLS(cell_text(source), cell_integer(id)));
 }
 
 static struct cell text_or_null(const char *text)
@@ -150,18 +152,19 @@ static int64_t write_row(struct ledger *ledger, int64_t id, const struct task *t
         "  database_bytes, row_count, seconds, converter_version, file_stamp, recorded_at) = "
         "  (?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, excluded.seconds, ?15, ?16, excluded.recorded_at)";
     const char *file = task->origin->file;
-    catalog_run(ledger->catalog, sql,
-                CELLS(id ? cell_integer(id) : CELL_NULL, cell_text(task->source), cell_text(file),
-                      cell_text(task->depth ? task->source + strlen(file) + 1 : NULL),
-                      text_or_null(task->content_hash), cell_text(path),
-                      cell_text(status_name(outcome->status)), text_or_null(outcome->error.message),
-                      text_or_null(outcome->format), cell_integer(task->size),
-                      path ? cell_integer(outcome->trace_bytes) : CELL_NULL,
-                      path ? cell_integer(outcome->database_bytes) : CELL_NULL,
-                      path ? cell_integer(outcome->rows) : CELL_NULL,
-                      cell_real(monotonic_seconds() - task->began), cell_text(PACKAGE_VERSION),
-                      cell_integer(task->origin->stamp),
-                      cell_integer(outcome->recorded_ms ? outcome->recorded_ms : task->modified_ms)));
+    catalog_run(
+        ledger->catalog, sql,
+        CELLS(id ? cell_integer(id) : CELL_NULL, cell_text(task->source), cell_text(file),
+              cell_text(task->depth ? task->source + strlen(file) + 1 : NULL),
+              text_or_null(task->content_hash), cell_text(path),
+              cell_text(status_name(outcome->status)), text_or_null(outcome->error.message),
+              text_or_null(outcome->format), cell_integer(task->size),
+              path ? cell_integer(outcome->trace_bytes) : CELL_NULL,
+              path ? cell_integer(outcome->database_bytes) : CELL_NULL,
+              path ? cell_integer(outcome->rows) : CELL_NULL,
+              cell_real(monotonic_seconds() - task->began), cell_text(PACKAGE_VERSION),
+              cell_integer(task->origin->stamp),
+              cell_integer(outcome->recorded_ms ? outcome->recorded_ms : task->modified_ms)));
     return id ? id : sqlite3_last_insert_rowid(ledger->catalog->db);
 }
 

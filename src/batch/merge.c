@@ -59,18 +59,20 @@ static bool is_improvement(const struct catalog *catalog, sqlite3_stmt *row)
 static bool choose_rows(struct catalog *catalog, const struct catalog *part,
                         struct merge_summary *summary, struct error *error)
 {
-    int64_t last_id = catalog_run(
-        catalog, "SELECT max(last_final_id, (SELECT ifnull(max(id), 0) FROM main.trace)) "
-                 "FROM main._numbering", NULL, 0);
-    sqlite3_stmt *row = catalog_query(
-        catalog,
-        "SELECT there.id, there.path, here.id, here.path,"
-        "  here.status = 'failed' AND there.status != 'failed',"
-        "  ifnull(there.converter_version, ''), ifnull(here.converter_version, '') "
-        "FROM part.trace AS there LEFT JOIN main.trace AS here "
-        "ON here.source = there.source AND here.content_hash IS there.content_hash "
-        "ORDER BY there.id",
-        NULL, 0);
+    int64_t last_id =
+        catalog_run(catalog,
+                    "SELECT max(last_final_id, (SELECT ifnull(max(id), 0) FROM main.trace)) "
+                    "FROM main._numbering",
+                    NULL, 0);
+    sqlite3_stmt *row =
+        catalog_query(catalog,
+                      "SELECT there.id, there.path, here.id, here.path,"
+                      "  here.status = 'failed' AND there.status != 'failed',"
+                      "  ifnull(there.converter_version, ''), ifnull(here.converter_version, '') "
+                      "FROM part.trace AS there LEFT JOIN main.trace AS here "
+                      "ON here.source = there.source AND here.content_hash IS there.content_hash "
+                      "ORDER BY there.id",
+                      NULL, 0);
     while (catalog_step(catalog, row)) {
         const char *path = column_text(row, PATH);
         int64_t id = sqlite3_column_int64(row, ID_HERE);
@@ -97,28 +99,28 @@ static bool choose_rows(struct catalog *catalog, const struct catalog *part,
  * here; any other gets the part's only if it has none, as when metrics were computed there. */
 static void copy_trace_rows(struct catalog *catalog, const char *table, const char *key)
 {
-    for (sqlite3_stmt *row = catalog_query(
-             catalog,
-             "SELECT group_concat(printf('\"%w\"', name)),"
-             "  group_concat(iif(name = ?2, 'ids.here', printf('t.\"%w\"', name))) "
-             "FROM pragma_table_info(?1, 'part')",
-             CELLS(cell_text(table), cell_text(key)));
+    for (sqlite3_stmt *row =
+             catalog_query(catalog,
+                           "SELECT group_concat(printf('\"%w\"', name)),"
+                           "  group_concat(iif(name = ?2, 'ids.here', printf('t.\"%w\"', name))) "
+                           "FROM pragma_table_info(?1, 'part')",
+                           CELLS(cell_text(table), cell_text(key)));
          catalog_step(catalog, row);)
         catalog_execute(catalog,
                         "DELETE FROM main.\"%w\" WHERE %s IN (SELECT here FROM ids WHERE taken);"
                         "INSERT OR IGNORE INTO main.\"%w\" (%s) SELECT %s "
                         "FROM part.\"%w\" AS t JOIN ids ON ids.there = t.%s "
                         "WHERE ids.here NOT IN (SELECT %s FROM main.\"%w\" WHERE %s NOT NULL)",
-                        table, key, table, column_text(row, 0), column_text(row, 1), table, key, key,
-                        table, key);
+                        table, key, table, column_text(row, 0), column_text(row, 1), table, key,
+                        key, table, key);
 }
 
 static void create_missing_tables(struct catalog *catalog)
 {
-    struct name_list definitions =
-        catalog_list(catalog, "SELECT sql FROM part.sqlite_schema "
-                            "WHERE type IN ('table', 'index', 'view') AND name NOT LIKE 'sqlite%' "
-                            "AND name NOT IN (SELECT name FROM main.sqlite_schema) ORDER BY rowid");
+    struct name_list definitions = catalog_list(
+        catalog, "SELECT sql FROM part.sqlite_schema "
+                 "WHERE type IN ('table', 'index', 'view') AND name NOT LIKE 'sqlite%' "
+                 "AND name NOT IN (SELECT name FROM main.sqlite_schema) ORDER BY rowid");
     VEC_FOR_EACH (definition, &definitions)
         catalog_execute(catalog, "%s", *definition);
     VEC_FREE(&definitions);
@@ -138,7 +140,7 @@ static void copy_tables(struct catalog *catalog)
     struct name_list by_trace = trace_tables(catalog);
     struct name_list tables =
         catalog_list(catalog, "SELECT name FROM part.sqlite_schema WHERE type = 'table' AND "
-                            "name NOT IN ('trace', '_numbering') AND name NOT LIKE 'sqlite%'");
+                              "name NOT IN ('trace', '_numbering') AND name NOT LIKE 'sqlite%'");
     copy_trace_rows(catalog, "trace", "id");
     VEC_FOR_EACH (table, &by_trace)
         if (!has_name(&tables, *table))
@@ -165,7 +167,8 @@ static void supersede_earlier_rows(const struct catalog *catalog)
     catalog_execute(
         catalog,
         "CREATE TEMP TABLE current AS SELECT source, id FROM main.trace "
-        "WHERE id IN (SELECT here FROM ids WHERE taken) AND content_hash NOT NULL AND NOT superseded;"
+        "WHERE id IN (SELECT here FROM ids WHERE taken) AND content_hash NOT NULL AND NOT "
+        "superseded;"
         "UPDATE main.trace SET superseded = 1, file_stamp = NULL "
         "WHERE source IN (SELECT source FROM current) AND id NOT IN (SELECT id FROM current);"
         "DELETE FROM main.tag WHERE trace_id IN "
@@ -198,9 +201,9 @@ static bool merge_part(struct catalog *catalog, const char *folder, struct merge
 static bool check_part(const char *folder, struct error *error)
 {
     struct catalog *part = catalog_open(folder, CATALOG_READ, error);
-    bool is_ready = part && (!catalog_is_being_written(part) ||
-                             fail(error, "%s is in use: another tracemill is still writing to it",
-                                  folder));
+    bool is_ready =
+        part && (!catalog_is_being_written(part) ||
+                 fail(error, "%s is in use: another tracemill is still writing to it", folder));
     catalog_close(part);
     return is_ready;
 }

@@ -4,7 +4,10 @@
 
 #include <ctype.h>
 
-#define MAGIC(offset, literal, kind) {offset, {literal, sizeof(literal) - 1}, kind}
+#define MAGIC(offset, literal, kind)                 \
+    {                                                \
+        offset, {literal, sizeof(literal) - 1}, kind \
+    }
 
 /* Only signatures that junk will not have by chance, which is why this is not libmagic. */
 static const struct {
@@ -46,8 +49,8 @@ static bool is_text(struct bytes head)
 /* An error page that was saved as "run1.pftrace" is a lost trace, not a README. */
 static bool is_named_as_trace(const char *name)
 {
-    static const char *const endings[] = {".pftrace", ".perfetto-trace", ".perfetto_trace",
-                                          ".ctrace",  ".fxt",            ".pb"};
+    static const char *const endings[] = {
+        ".pftrace", ".perfetto-trace", ".perfetto_trace", ".ctrace", ".fxt", ".pb"};
     static const char *const compressions[] = {"", ".gz", ".zst", ".xz", ".bz2"};
     for (size_t i = 0; i < COUNT_OF(compressions); i++) {
         struct bytes rest = bytes_of(name), compression = bytes_of(compressions[i]);

@@ -33,7 +33,8 @@ static bool read_array_index(int64_t *index, int64_t *count, struct error *error
                            "a Slurm job array or a Kubernetes Indexed Job sets");
     }
     return *count || variable("JOB_COMPLETIONS", count) ||
-           fail(error, "the number of shards is unknown: use --shard auto/N or set JOB_COMPLETIONS");
+           fail(error,
+                "the number of shards is unknown: use --shard auto/N or set JOB_COMPLETIONS");
 }
 
 bool shard_parse(const char *text, struct shard *shard, struct error *error)

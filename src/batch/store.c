@@ -87,6 +87,7 @@ static void clear(const struct catalog *catalog, const char *name, const struct 
     if (fd < 0)
         return;
     DIR *folder = allocated(fdopendir(fd));
+    // cppcheck-suppress readdirCalled ; readdir_r() is deprecated, and the stream is ours alone
     for (const struct dirent *entry; (entry = readdir(folder));)
         if (!known || is_litter(entry->d_name, known))
             unlinkat(fd, entry->d_name, 0);

@@ -2,7 +2,8 @@
 
 struct name_list trace_tables(struct catalog *catalog)
 {
-    return catalog_list(catalog,
+    return catalog_list(
+        catalog,
         "SELECT t.name FROM main.sqlite_schema AS t WHERE type = 'table' AND EXISTS "
         "(SELECT 1 FROM pragma_table_info(t.name, 'main') AS c WHERE c.name = 'trace_id')");
 }
@@ -30,12 +31,11 @@ void trace_tables_finalize_ids(struct catalog *catalog)
     if (!catalog_run(catalog, "SELECT (SELECT max(id) FROM trace) > last_final_id FROM _numbering",
                      NULL, 0))
         return;
-    catalog_execute(catalog,
-                    "CREATE TEMP TABLE renumbering (old INTEGER PRIMARY KEY, new);"
-                    "INSERT INTO renumbering "
-                    "SELECT id, last_final_id + row_number() OVER (ORDER BY source, id) "
-                    "FROM _numbering, trace WHERE id > last_final_id;"
-                    "DELETE FROM renumbering WHERE old = new");
+    catalog_execute(catalog, "CREATE TEMP TABLE renumbering (old INTEGER PRIMARY KEY, new);"
+                             "INSERT INTO renumbering "
+                             "SELECT id, last_final_id + row_number() OVER (ORDER BY source, id) "
+                             "FROM _numbering, trace WHERE id > last_final_id;"
+                             "DELETE FROM renumbering WHERE old = new");
     renumber(catalog, "trace", "id");
     struct name_list tables = trace_tables(catalog);
     VEC_FOR_EACH (table, &tables)

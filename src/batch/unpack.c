@@ -102,8 +102,8 @@ static void name_member(struct unpacker *unpacker, struct archive_entry *entry,
     while (name && (name[0] == '/' || (name[0] == '.' && name[1] == '/')))
         name++;
     const int room = (int)sizeof member->name - 32;
-    int size = snprintf(member->name, sizeof member->name, "%.*s", room,
-                        name && *name ? name : "unnamed");
+    int size =
+        snprintf(member->name, sizeof member->name, "%.*s", room, name && *name ? name : "unnamed");
     while ((*map_slot(&unpacker->names, hash_bytes(bytes_of(member->name), 0)))++) {
         uint64_t *uses =
             map_slot(&unpacker->names, hash_bytes((struct bytes){member->name, (size_t)size}, 1));
@@ -130,7 +130,8 @@ static enum status copy_content(struct unpacker *unpacker, int fd, struct member
         }
         member->size += size;
         if (member->size > unpacker->member_bytes_max) {
-            fail(&member->error, "it unpacks to more than %s, the limit for an archive of this size",
+            fail(&member->error,
+                 "it unpacks to more than %s, the limit for an archive of this size",
                  format_size((uint64_t)unpacker->member_bytes_max).text);
             return STATUS_FAILED;
         }
@@ -144,7 +145,8 @@ static enum status spool(struct unpacker *unpacker, struct member *member)
 {
     snprintf(member->spool, sizeof member->spool, "%s/member-XXXXXX", unpacker->scratch_folder);
     int fd = mkostemp(member->spool, O_CLOEXEC);
-    enum status status = fd < 0 ? fail_to_spool(unpacker, member) : copy_content(unpacker, fd, member);
+    enum status status =
+        fd < 0 ? fail_to_spool(unpacker, member) : copy_content(unpacker, fd, member);
     if (fd >= 0)
         close(fd);
     if (status == STATUS_FAILED) {

@@ -5,7 +5,8 @@
 static const char help[] =
     "usage: tracemill merge DIR... -o DIR\n"
     "\n"
-    "Joins the folders that several batches wrote, such as the shards of one. Databases are linked\n"
+    "Joins the folders that several batches wrote, such as the shards of one. Databases are "
+    "linked\n"
     "or copied, so the parts stay usable and can be deleted. The output may already hold traces.\n"
     "\n"
     "  -o, --output DIR   the joined folder\n"

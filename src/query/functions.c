@@ -161,11 +161,12 @@ sqlite3 *query_open_any(const char *path, struct error *error)
 {
     sqlite3 *db = NULL;
     sqlite3_stmt *pragma = NULL;
-    bool is_other = sqlite3_open_v2(path, &db, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK &&
-                    sqlite3_busy_timeout(db, QUERY_BUSY_MILLISECONDS) == SQLITE_OK &&
-                    sqlite3_prepare_v2(db, "PRAGMA application_id", -1, &pragma, NULL) == SQLITE_OK &&
-                    sqlite3_step(pragma) == SQLITE_ROW &&
-                    sqlite3_column_int(pragma, 0) != DATABASE_APPLICATION_ID;
+    bool is_other =
+        sqlite3_open_v2(path, &db, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK &&
+        sqlite3_busy_timeout(db, QUERY_BUSY_MILLISECONDS) == SQLITE_OK &&
+        sqlite3_prepare_v2(db, "PRAGMA application_id", -1, &pragma, NULL) == SQLITE_OK &&
+        sqlite3_step(pragma) == SQLITE_ROW &&
+        sqlite3_column_int(pragma, 0) != DATABASE_APPLICATION_ID;
     sqlite3_finalize(pragma);
     if (is_other) {
         query_register_functions(db);

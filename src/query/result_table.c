@@ -24,9 +24,10 @@ static bool may_replace(const char *path)
     if (stat(path, &status) != 0 || (S_ISREG(status.st_mode) && status.st_size == 0))
         return true;
     sqlite3 *db = NULL;
-    bool is_result = S_ISREG(status.st_mode) &&
-                     sqlite3_open_v2(path, &db, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK &&
-                     sqlite3_exec(db, "SELECT 1 FROM result LIMIT 0", NULL, NULL, NULL) == SQLITE_OK;
+    bool is_result =
+        S_ISREG(status.st_mode) &&
+        sqlite3_open_v2(path, &db, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK &&
+        sqlite3_exec(db, "SELECT 1 FROM result LIMIT 0", NULL, NULL, NULL) == SQLITE_OK;
     sqlite3_close(db);
     return is_result;
 }
@@ -42,8 +43,9 @@ static bool create(struct result_table *table, const char *const *columns, int c
     }
     char *definition_sql = allocated(sqlite3_str_finish(definition));
     char *insert_sql = allocated(sqlite3_str_finish(insert));
-    bool is_created = sqlite3_exec(table->db, definition_sql, NULL, NULL, NULL) == SQLITE_OK &&
-                      sqlite3_prepare_v2(table->db, insert_sql, -1, &table->insert, NULL) == SQLITE_OK;
+    bool is_created =
+        sqlite3_exec(table->db, definition_sql, NULL, NULL, NULL) == SQLITE_OK &&
+        sqlite3_prepare_v2(table->db, insert_sql, -1, &table->insert, NULL) == SQLITE_OK;
     sqlite3_free(definition_sql);
     sqlite3_free(insert_sql);
     return is_created;
@@ -100,7 +102,8 @@ bool result_table_finish(struct result_table *table, struct error *error)
     if (!table->path)
         return true;
     close_database(table);
-    for (size_t i = 0; i < COUNT_OF(journals); i++) { /* They would be replayed onto the new file. */
+    for (size_t i = 0; i < COUNT_OF(journals);
+         i++) { /* They would be replayed onto the new file. */
         char *journal = xasprintf("%s%s", table->path, journals[i]);
         unlink(journal);
         free(journal);

@@ -44,7 +44,8 @@ Test(batch_archives, each_member_is_a_row_under_every_compression)
     make_trace("two", 2);
     run_ok("gzip two && echo 'About these' >notes");
     for (size_t i = 0; i < COUNT_OF(paths); i++)
-        MAKE_ARCHIVE(paths[i], "./x/t.pftrace", "one", "y/t.pftrace.gz", "two.gz", "README", "notes");
+        MAKE_ARCHIVE(paths[i], "./x/t.pftrace", "one", "y/t.pftrace.gz", "two.gz", "README",
+                     "notes");
     run_ok("tracemill batch in -o out");
     expect_rows(CATALOG,
                 "SELECT member, status, count(*), min(source = file || '/' || member),"
@@ -62,7 +63,8 @@ Test(batch_archives, member_names_are_never_paths)
     make_trace("two", 2);
     MAKE_ARCHIVE("in/a.tar", "../../escape", "one", "/t", "one", "t", "two", "t (2)", "two");
     run_ok("tracemill batch in -o out --strict");
-    expect_rows(CATALOG, "SELECT member FROM trace ORDER BY 1", "../../escape\nt\nt (2)\nt (2) (2)");
+    expect_rows(CATALOG, "SELECT member FROM trace ORDER BY 1",
+                "../../escape\nt\nt (2)\nt (2) (2)");
     cr_expect_str_eq(run_ok("find .. -name escape"), "");
     expect_tidy("out");
 }

@@ -11,7 +11,7 @@ TestSuite(batch_cluster, .init = make_inputs);
 
 #define BATCH "tracemill batch in --no-sync --path-pattern 'in/{story}' "
 #define STORIES "SELECT group_concat(story) FROM (SELECT story FROM trace ORDER BY id)"
-#define EVERYTHING                                               \
+#define EVERYTHING                                                 \
     "SELECT id, source, path, status, content_hash, story, value " \
     "FROM trace JOIN tag ON id = trace_id ORDER BY id"
 

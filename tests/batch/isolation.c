@@ -85,7 +85,8 @@ Test(batch_isolation, no_memory_at_any_point_is_reported_and_mended_by_a_rerun)
     bool has_failed_one_trace = false;
     for (int point = 1;; point += 1 + point / 8) {
         struct run batch = run("rm -rf out; TRACEMILL_FAIL_ALLOCATION=%d "
-                               "tracemill batch in/a -o out --no-sync", point);
+                               "tracemill batch in/a -o out --no-sync",
+                               point);
         if (batch.status == 0)
             break;
         cr_assert_eq(batch.status, 1, "%s", batch.err);

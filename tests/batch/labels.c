@@ -40,7 +40,7 @@ Test(batch_labels, a_rerun_fills_gaps_and_relabels_nothing)
 
 Test(batch_labels, recorded_at_is_from_the_metadata_the_clock_or_the_file)
 {
-#define CLOCK(seconds)                                                 \
+#define CLOCK(seconds)                                              \
     "packet { clock_snapshot { clocks { clock_id: 6 timestamp: 1 }" \
     "  clocks { clock_id: 1 timestamp: " seconds "000000000 } } }"
     make_trace_with("in/a", 1,

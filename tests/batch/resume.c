@@ -11,7 +11,8 @@ TestSuite(batch_resume, .init = enter_test_folder);
 Test(batch_resume, only_what_needs_it_is_converted_again)
 {
     make_trace("in/same", 1);
-    run_ok("cd in && for name in touched changed deleted older; do cp same $name; done && : >empty");
+    run_ok(
+        "cd in && for name in touched changed deleted older; do cp same $name; done && : >empty");
     run("tracemill batch in -o out");
     make_trace("in/changed", 2);
     make_trace("in/new", 1);
@@ -20,8 +21,7 @@ Test(batch_resume, only_what_needs_it_is_converted_again)
                    "CREATE TABLE derived AS SELECT id AS trace_id FROM trace WHERE path NOT NULL");
     cr_expect_str_eq(run_ok(CONVERTED), "changed\ndeleted\nempty\nnew\nolder\n");
     cr_expect_str_eq(run_ok(CONVERTED), "empty\n");
-    expect_rows(CATALOG,
-                "SELECT id, " NAME ", superseded, id IN derived FROM trace ORDER BY id",
+    expect_rows(CATALOG, "SELECT id, " NAME ", superseded, id IN derived FROM trace ORDER BY id",
                 "1|changed|1|1\n2|deleted|0|0\n3|empty|0|0\n4|older|0|0\n5|same|0|1\n"
                 "6|touched|0|1\n7|changed|0|0\n8|new|0|0");
     expect_tidy("out");
@@ -51,11 +51,12 @@ Test(batch_resume, a_file_that_was_absent_leaves_no_failure_behind)
     cr_expect_eq(run("tracemill batch in/b -o out --tag label=x").status, 1);
     run_ok("cp in/a in/b && tracemill batch in/b -o out");
     expect_rows(CATALOG, "SELECT status, (SELECT count(*) FROM tag) FROM trace", "ok|0");
-    run_ok("mv in away; tracemill batch \"$PWD/in/b\" -o out; mv away in; tracemill batch in/b -o out");
+    run_ok("mv in away; tracemill batch \"$PWD/in/b\" -o out; mv away in; tracemill batch in/b -o "
+           "out");
     expect_rows(CATALOG, "SELECT status FROM trace", "ok");
 }
 
-#define EVERYTHING                                                                       \
+#define EVERYTHING                                                                          \
     "SELECT id, source, path, status, error, content_hash, label, recorded_at, superseded," \
     "  (SELECT group_concat(value) FROM tag WHERE trace_id = id) FROM trace ORDER BY id"
 #define ARGUMENTS "batch in --no-sync -j2 --path-pattern 'in/{label}' -o "

@@ -1,7 +1,8 @@
 #include "support/text_trace.h"
 
-#define EVENT(time, fields) \
-    "packet { trusted_packet_sequence_id: 1 timestamp: " #time " track_event { track_uuid: 1 " fields " } }"
+#define EVENT(time, fields)                                    \
+    "packet { trusted_packet_sequence_id: 1 timestamp: " #time \
+    " track_event { track_uuid: 1 " fields " } }"
 #define BEGIN(time, name, fields) EVENT(time, "type: TYPE_SLICE_BEGIN name: '" name "' " fields)
 #define END(time) EVENT(time, "type: TYPE_SLICE_END")
 
@@ -70,10 +71,12 @@ Test(query_database, bounds_and_percentiles)
 
 Test(query_database, ancestors_and_descendants)
 {
-    expect_answer("SELECT s.name, a.name FROM slice s JOIN ancestor_slice(s.id) a ORDER BY s.ts, a.ts",
-                  "layout,frame\ntext,frame\ntext,layout\npaint,frame\n");
-    expect_answer("SELECT name, (SELECT sum(dur) FROM descendant_slice(s.id)) FROM slice s ORDER BY ts",
-                  "frame,60\nlayout,10\ntext,\npaint,\n");
+    expect_answer(
+        "SELECT s.name, a.name FROM slice s JOIN ancestor_slice(s.id) a ORDER BY s.ts, a.ts",
+        "layout,frame\ntext,frame\ntext,layout\npaint,frame\n");
+    expect_answer(
+        "SELECT name, (SELECT sum(dur) FROM descendant_slice(s.id)) FROM slice s ORDER BY ts",
+        "frame,60\nlayout,10\ntext,\npaint,\n");
     expect_answer("SELECT * FROM ancestor_slice(NULL) UNION ALL SELECT * FROM descendant_slice(99)",
                   "");
 }

@@ -35,8 +35,10 @@ Test(query_output, a_long_table_has_one_header_and_every_row)
 {
     for (int rows = 999; rows <= 1002; rows++) {
         struct buffer sql = {0}, expected = {0};
-        buffer_printf(&sql, "WITH n(row) AS (SELECT 1 UNION ALL SELECT row + 1 FROM n LIMIT %d) "
-                            "SELECT row %% 100 AS row FROM n", rows);
+        buffer_printf(&sql,
+                      "WITH n(row) AS (SELECT 1 UNION ALL SELECT row + 1 FROM n LIMIT %d) "
+                      "SELECT row %% 100 AS row FROM n",
+                      rows);
         buffer_printf(&expected, "row\n---\n");
         for (int row = 1; row <= rows; row++)
             buffer_printf(&expected, "%3d\n", row % 100);
@@ -46,15 +48,17 @@ Test(query_output, a_long_table_has_one_header_and_every_row)
 
 Test(query_output, csv_quotes_and_defuses_formulas)
 {
-    cr_expect_str_eq(print(OUTPUT_CSV, "SELECT 'a,\"b\"' AS a, 'x' || char(10) AS a, '' AS c,"
-                                       "  NULL AS d, '=1+1' AS e, -5 AS f, '-5' AS g, x'00ff' AS h"),
+    cr_expect_str_eq(print(OUTPUT_CSV,
+                           "SELECT 'a,\"b\"' AS a, 'x' || char(10) AS a, '' AS c,"
+                           "  NULL AS d, '=1+1' AS e, -5 AS f, '-5' AS g, x'00ff' AS h"),
                      "a,a_2,c,d,e,f,g,h\n\"a,\"\"b\"\"\",\"x\n\",\"\",,'=1+1,-5,-5,00ff\n");
 }
 
 Test(query_output, json_is_valid_and_exact)
 {
-    cr_expect_str_eq(print(OUTPUT_JSON, "SELECT 9223372036854775807 AS i, 0.1 + 0.2 AS r, 1e999 AS f,"
-                                        "  CAST(x'22ff0aeda080' AS TEXT) AS t, NULL AS n"),
+    cr_expect_str_eq(print(OUTPUT_JSON,
+                           "SELECT 9223372036854775807 AS i, 0.1 + 0.2 AS r, 1e999 AS f,"
+                           "  CAST(x'22ff0aeda080' AS TEXT) AS t, NULL AS n"),
                      "[\n  {\n    \"i\": 9223372036854775807,\n    \"r\": 0.30000000000000004,\n"
                      "    \"f\": null,\n    \"t\": \"\\\"\uFFFD\\n\uFFFD\uFFFD\uFFFD\",\n"
                      "    \"n\": null\n  }\n]\n");
