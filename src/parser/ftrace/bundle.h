@@ -28,6 +28,12 @@ struct ftrace_cpu {
     VEC(struct bundle) bundles;
 };
 
+/* Each event's place depends on the one before, so a walk over them would wait for every line. */
+static ALWAYS_INLINE void prefetch_ahead(const uint8_t *at)
+{
+    __builtin_prefetch((const void *)((uintptr_t)at + 2 * KIB));
+}
+
 /* Workers hash this many events, then look their values up, so that the cache misses overlap. */
 enum { BATCH_EVENTS = 32 };
 

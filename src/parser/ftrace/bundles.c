@@ -126,6 +126,7 @@ static void read_fields(struct import *import, struct bytes message, struct bund
         if (LIKELY(field.number == FtraceEventBundle_event)) {
             events = events ? events : start;
             events_end = cursor.at;
+            prefetch_ahead(cursor.at);
         } else if (field.number == FtraceEventBundle_generic_event_descriptors) {
             kinds_describe(import, field.bytes);
         } else if (field.number < COUNT_OF(fields->last)) {

@@ -223,10 +223,12 @@ static ALWAYS_INLINE bool read_usual_event(struct bundle_reader *reader, struct 
 void plain_events_read(struct bundle_reader *reader)
 {
     struct cursor cursor = cursor_over(reader->bundle->events);
-    for (struct field field; cursor_next(&cursor, &field);)
+    for (struct field field; cursor_next(&cursor, &field);) {
+        prefetch_ahead(cursor.at);
         if (LIKELY(field.number == FtraceEventBundle_event) &&
             UNLIKELY(!read_usual_event(reader, field.bytes, cursor.end)))
             read_any_event(reader, field.bytes);
+    }
     emit_batch(reader);
 }
 
