@@ -43,6 +43,7 @@ struct btree_writer {
     size_t batch_count, batch_numbered;
     uint32_t batch_slot;
     uint8_t batch[BATCH_PAGES][PAGE_BYTES];
+    struct number_batch numbers;
     struct buffer list, record;
     size_t numbered;
 };
@@ -158,31 +159,67 @@ static ALWAYS_INLINE void keep_table_cell(struct btree_writer *writer, int64_t i
     keep_cell(writer, size);
 }
 
+/* Encodes the next rows if row `at` of the job starts a batch, and returns its place in the batch.
+ */
+static ALWAYS_INLINE size_t encode_ahead(struct btree_writer *writer, const struct block_job *job,
+                                         size_t at, size_t columns)
+{
+    if (at % NUMBER_BATCH_ROWS == 0)
+        number_batch_fill(&writer->numbers, job->cells + at * columns,
+                          MIN(job->row_count - at, NUMBER_BATCH_ROWS));
+    return at % NUMBER_BATCH_ROWS;
+}
+
+static ALWAYS_INLINE void write_table_rows(struct btree_writer *writer,
+                                           const struct table_spec *spec,
+                                           const struct block_job *job, size_t columns)
+{
+    const int duration = job->is_last ? -1 : spec->duration_column;
+    for (size_t at = 0, count = job->row_count; at < count; at++) {
+        int64_t id = job->first_id + (int64_t)at;
+        uint8_t *cell = next_cell(writer);
+        size_t prefix = 1 + put_sqlite_varint(cell + 1, (uint64_t)id);
+        size_t size = record_assemble(&writer->numbers, encode_ahead(writer, job, at, columns),
+                                      columns, cell + prefix);
+        cell[0] = (uint8_t)size;
+        keep_table_cell(writer, id, prefix + size);
+        if (duration >= 0 && job->cells[at * columns + (size_t)duration] == -1)
+            writer->reserved += LATE_CHANGE_ROOM;
+    }
+    close_table_leaf(writer, job->first_id + (int64_t)job->row_count - 1);
+}
+
 static void write_table_block(struct btree_writer *writer, const struct table_spec *spec,
                               const struct block_job *job)
 {
-    const int64_t *row = job->cells, end_id = job->first_id + (int64_t)job->row_count;
-    for (int64_t id = job->first_id; id < end_id; id++, row += spec->column_count) {
-        uint8_t *cell = next_cell(writer);
-        size_t prefix = 1 + put_sqlite_varint(cell + 1, (uint64_t)id);
-        size_t size = record_encode_numbers(spec, row, cell + prefix);
-        cell[0] = (uint8_t)size;
-        keep_table_cell(writer, id, prefix + size);
-        if (spec->duration_column >= 0 && row[spec->duration_column] == -1 && !job->is_last)
-            writer->reserved += LATE_CHANGE_ROOM;
+    /* The widths of the largest tables get loops of their own, unrolled. */
+    switch (spec->column_count) {
+    case 4:
+        write_table_rows(writer, spec, job, 4);
+        break;
+    case 5:
+        write_table_rows(writer, spec, job, 5);
+        break;
+    case 7:
+        write_table_rows(writer, spec, job, 7);
+        break;
+    case 12:
+        write_table_rows(writer, spec, job, 12);
+        break;
+    default:
+        write_table_rows(writer, spec, job, spec->column_count);
     }
-    close_table_leaf(writer, end_id - 1);
 }
 
 static void write_index_block(struct btree_writer *writer, const struct table_spec *spec,
                               const struct block_job *job)
 {
-    size_t leaf_rows =
-        job->row_count - !job->is_last; /* One more divides it from the next block. */
+    /* All but the last block keep a row to divide them from the next. */
+    size_t leaf_rows = job->row_count - !job->is_last;
     for (size_t i = 0; i < job->row_count; i++) {
         uint8_t *cell = next_cell(writer);
-        size_t size =
-            1 + record_encode_numbers(spec, job->cells + i * spec->column_count, cell + 1);
+        size_t row = encode_ahead(writer, job, i, spec->column_count);
+        size_t size = 1 + record_assemble(&writer->numbers, row, spec->column_count, cell + 1);
         cell[0] = (uint8_t)(size - 1);
         if (i + 1 == leaf_rows ||
             (i < leaf_rows && cell_fits(writer, LEAF_HEADER, size + LAST_CELL_ROOM)))
@@ -198,6 +235,7 @@ struct bytes btree_write_block(struct btree_writer *writer, const struct table_s
                                const struct block_job *job)
 {
     start_list(writer);
+    number_batch_init(&writer->numbers, spec);
     (spec->without_rowid ? write_index_block : write_table_block)(writer, spec, job);
     btree_writer_flush(writer);
     return end_list(writer);

@@ -5,14 +5,30 @@
  * Columns missing from the end of a record read as NULL, so trailing NULLs are left out. */
 #pragma once
 
-#include "storage/schema.h"
+#include "storage/numbers.h"
 #include "storage/strings.h"
 
-/* What record_encode_numbers() may touch: it stores 8 bytes at a time. */
-enum { NUMBER_RECORD_ROOM = 1 + STREAMED_COLUMNS_MAX * 9 + 8 };
-
-/* For streamed tables. Returns the size, which is under 128. */
-size_t record_encode_numbers(const struct table_spec *spec, const int64_t *row, uint8_t *out);
+/* For a row of the batch, with `columns` columns. Returns the size, which is under 128; it may
+ * touch 16 bytes beyond. */
+static ALWAYS_INLINE size_t record_assemble(const struct number_batch *batch, size_t row,
+                                            size_t columns, uint8_t *out)
+{
+    size_t first = row * columns;
+    uint64_t types[2];
+    memcpy(types, batch->types + first, sizeof types);
+    memcpy(out + 1, types, sizeof types);
+    /* Counts to the last type that is not NULL without a branch, which would be unpredictable. */
+    uint64_t low = columns < 8 ? types[0] & ((UINT64_C(1) << 8 * columns) - 1) : types[0];
+    uint64_t high = columns > 8 ? types[1] & ((UINT64_C(1) << 8 * (columns - 8)) - 1) : 0;
+    size_t size = (high ? 10 : 2) + (size_t)(63 - __builtin_clzll((high ? high : low) | 1)) / 8;
+    out[0] = (uint8_t)size;
+#pragma GCC unroll 13
+    for (size_t i = 0; i < columns; i++) {
+        memcpy(out + size, &batch->bytes[first + i], sizeof *batch->bytes);
+        size += batch->sizes[first + i];
+    }
+    return size;
+}
 
 /* For any table. Replaces the buffer's content. */
 void record_encode(const struct table_spec *spec, const int64_t *row, const struct strings *strings,

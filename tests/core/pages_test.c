@@ -1,4 +1,5 @@
 #include "core/page_check.h"
+#include "storage/arg_list.h"
 #include "storage/record.h"
 #include "support/support.h"
 
@@ -103,5 +104,32 @@ Test(pages, varints_are_big_endian_in_groups_of_seven_bits)
             back = back << 7 | (bytes[i] & 0x7f);
         }
         cr_assert(back == value && size == MAX(1, (bits + 6) / 7));
+    }
+}
+
+Test(pages, the_vector_encoder_agrees_with_the_portable_one)
+{
+    static const struct column_spec columns[] = {
+        {"a", COLUMN_INTEGER}, {"r", COLUMN_REAL}, {"s", COLUMN_STRING_ID}};
+    static const struct table_spec spec = {.columns = columns, .column_count = COUNT_OF(columns)};
+    static struct number_batch fast, portable;
+    number_batch_init(&fast, &spec);
+    number_batch_init(&portable, &spec);
+    for (uint64_t state = 1, round = 0; round < 2000; round++) {
+        int64_t cells[NUMBER_BATCH_ROWS * COUNT_OF(columns)];
+        for (size_t i = 0; i < COUNT_OF(cells); i++) {
+            uint64_t bits = random_next(&state);
+            int64_t edge =
+                (int64_t)((UINT64_C(1) << bits % 64) - (bits >> 8 & 1)) ^ -(int64_t)(bits >> 9 & 1);
+            const int64_t choices[] = {edge, real_bits((double)edge), real_bits((double)edge / 4),
+                                       (int64_t)bits, NULL_CELL};
+            cells[i] = choices[(bits >> 16) % COUNT_OF(choices)];
+        }
+        number_batch_fill(&fast, cells, NUMBER_BATCH_ROWS);
+        number_batch_fill_portably(&portable, cells, NUMBER_BATCH_ROWS);
+        cr_assert(!memcmp(fast.types, portable.types, sizeof fast.types) &&
+                      !memcmp(fast.sizes, portable.sizes, sizeof fast.sizes) &&
+                      !memcmp(fast.bytes, portable.bytes, sizeof fast.bytes),
+                  "round %d", (int)round);
     }
 }
