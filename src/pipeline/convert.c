@@ -94,7 +94,7 @@ static void set_up_import(struct conversion *conversion, struct bytes trace)
     work->import = &conversion->import;
     work->counters = allocated(pool_map(-1, sizeof *work->counters, true));
     work->pages = (struct page_file){conversion->draft.fd, conversion->options->output,
-                                     &work->counters->pages_claimed};
+                                     &work->counters->pages_claimed, conversion->options->sync};
     conversion->crew.loop = &conversion->loop;
     page_pool_init(&conversion->page_pool, work, &conversion->crew, &conversion->db, &trace_schema);
     database_init(&conversion->db, &trace_schema, &conversion->page_pool.exchange);

@@ -4,10 +4,12 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sqlite3.h>
 
 #define LOCK_PAGE ((uint32_t)(GIB / PAGE_BYTES) + 1)
 #define FIRST_PAGE 2U
+#define WRITE_BACK_PAGES_LEAST 16U
 #define SLOTS_MAX 1073741000U /* Just under stock SQLite's limit on pages. */
 
 uint32_t page_file_claim(const struct page_file *file, size_t count)
@@ -26,8 +28,11 @@ uint32_t page_number(uint32_t slot)
 static void write_at_page(const struct page_file *file, uint32_t page, const void *pages,
                           size_t count)
 {
-    if (!file_write_at(file->fd, pages, count * PAGE_BYTES, (off_t)(page - 1) * PAGE_BYTES))
+    off_t offset = (off_t)(page - 1) * PAGE_BYTES;
+    if (!file_write_at(file->fd, pages, count * PAGE_BYTES, offset))
         fatal("cannot write %s: %s", file->name, strerror(errno));
+    if (file->will_sync && count >= WRITE_BACK_PAGES_LEAST)
+        sync_file_range(file->fd, offset, (off_t)(count * PAGE_BYTES), SYNC_FILE_RANGE_WRITE);
 }
 
 void page_file_write(const struct page_file *file, uint32_t slot, const void *pages, size_t count)

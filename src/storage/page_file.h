@@ -11,6 +11,7 @@ struct page_file {
     int fd;
     const char *name;          /* For messages. */
     _Atomic uint32_t *claimed; /* Pages given out. Zero at first, and shared by all writers. */
+    bool will_sync;            /* Then pages start on their way to the disk at once. */
 };
 
 /* Reserves `count` slots and returns the first. Slots are consecutive, but their page numbers are
