@@ -40,20 +40,23 @@ static void apply_blocked_reason(struct import *import, const struct ftrace_even
 
 static void apply_new_task(struct import *import, const struct ftrace_event *event)
 {
-    uint32_t tid = ftrace_u32(event, TaskNewtaskFtraceEvent_pid), utid = NO_ID;
+    uint32_t tid = ftrace_u32(event, TaskNewtaskFtraceEvent_pid);
+    uint32_t utid = NO_ID, parent_utid = event->utid;
     string_id name = ftrace_string(import, event, TaskNewtaskFtraceEvent_comm);
     if (tid == 0) /* A booting kernel makes each CPU's idle task. */
         return;
     if (ftrace_u64(event, TaskNewtaskFtraceEvent_clone_flags) & LINUX_CLONE_THREAD) {
         utid = thread_start(import, event->ts, tid);
         thread_set_name(import, utid, name, THREAD_NAME_KERNEL_EVENT);
-        threads_share_process(import, event->utid, utid);
+        threads_share_process(import, parent_utid, utid);
     } else {
         uint32_t upid = process_start(import, event->ts, tid, name, THREAD_NAME_KERNEL_EVENT);
         utid = thread_get(import, tid);
-        process_set_parent_thread(import, upid, event->utid);
+        /* The new process may have retired the thread that held the parent's id. */
+        parent_utid = thread_get(import, event->pid);
+        process_set_parent_thread(import, upid, parent_utid);
     }
-    thread_state_spawn(import, event->ts, utid, event->utid);
+    thread_state_spawn(import, event->ts, utid, parent_utid);
 }
 
 static void apply_rename(struct import *import, const struct ftrace_event *event)
