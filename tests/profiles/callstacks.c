@@ -58,13 +58,12 @@ Test(profiles_callstacks, symbols_reach_every_mapping_of_their_module)
 Test(profiles_callstacks, a_stack_may_be_very_deep)
 {
     enum { DEPTH = 300000 };
-    struct buffer trace = {0}, sample = {0}, stack = {0};
+    struct buffer sample = {0}, stack = {0};
     for (int i = 0; i < DEPTH; i++)
         put_bytes_field(&stack, InlineCallstack_frames, BYTES("\x0a\x01x"));
     put_nested(&sample, StackSample_callstack, &stack);
-    put_profile_packet(&trace, TracePacket_stack_sample, &sample);
     expect_rows(
-        convert_bytes(buffer_bytes(&trace)),
+        convert_payload(TracePacket_stack_sample, &sample),
         "SELECT depth FROM stack_sample JOIN stack_profile_callsite c ON c.id = callsite_id",
         "299999");
 }

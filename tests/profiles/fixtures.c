@@ -18,15 +18,17 @@ const char *convert_pieces(const char *first, ...)
 void put_nested(struct buffer *out, uint32_t field, struct buffer *inner)
 {
     put_bytes_field(out, field, buffer_bytes(inner));
-    inner->count = 0;
+    VEC_FREE(inner);
 }
 
-void put_profile_packet(struct buffer *trace, uint32_t field, const struct buffer *payload)
+const char *convert_payload(uint32_t field, struct buffer *payload)
 {
-    struct buffer packet = {0};
+    struct buffer trace = {0}, packet = {0};
     put_varint_field(&packet, TracePacket_timestamp, 1);
     put_varint_field(&packet, TracePacket_trusted_packet_sequence_id, 1);
-    put_bytes_field(&packet, field, buffer_bytes(payload));
-    put_nested(trace, Trace_packet, &packet);
-    VEC_FREE(&packet);
+    put_nested(&packet, field, payload);
+    put_nested(&trace, Trace_packet, &packet);
+    const char *db = convert_bytes(buffer_bytes(&trace));
+    VEC_FREE(&trace);
+    return db;
 }

@@ -36,8 +36,8 @@
 #define CONVERT(...) convert_pieces(__VA_ARGS__, NULL)
 const char *convert_pieces(const char *first, ...);
 
-/* Appends a packet at time 1 on sequence 1, with one payload field. */
-void put_profile_packet(struct buffer *trace, uint32_t field, const struct buffer *payload);
+/* Converts one packet, at time 1 on sequence 1, and frees its payload. */
+const char *convert_payload(uint32_t field, struct buffer *payload);
 
-/* Appends `inner` as a field, and empties it. */
+/* Appends `inner` as a field, and frees it. */
 void put_nested(struct buffer *out, uint32_t field, struct buffer *inner);

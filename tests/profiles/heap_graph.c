@@ -115,15 +115,12 @@ static void put_object(struct buffer *graph, uint64_t id, const uint64_t *owned,
         put_varint_field(&object, HeapGraphObject_reference_object_id, owned[i]);
     }
     put_nested(graph, HeapGraph_objects, &object);
-    VEC_FREE(&object);
 }
 
 static const char *convert_graph(struct buffer *graph, const char *roots)
 {
-    struct buffer trace = {0};
     buffer_append(graph, text_message(MESSAGE_HeapGraph, roots));
-    put_profile_packet(&trace, TracePacket_heap_graph, graph);
-    return convert_bytes(buffer_bytes(&trace));
+    return convert_payload(TracePacket_heap_graph, graph);
 }
 
 Test(profiles_graph, a_list_may_be_very_long)
