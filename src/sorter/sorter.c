@@ -74,6 +74,8 @@ static ALWAYS_INLINE uint64_t advance(struct lane *lane)
         __builtin_prefetch(lane->spec.refs_are_values ? shard_value(top->shard, ref)
                                                       : shard_body(top->shard, ref));
         __builtin_prefetch(top->next + 4 * PREFETCH_AHEAD);
+        if (lane->spec.foresee)
+            lane->spec.foresee(lane->spec.context, top->next + PREFETCH_AHEAD / 2, top->shard);
     } else if (top->next == top->end) {
         *top = lane->runs.items[--lane->runs.count];
         if (!lane->runs.count)

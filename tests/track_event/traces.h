@@ -18,8 +18,9 @@
 /* Starts a sequence that thread 11 of process 10 writes. Its events need name no track. */
 #define ON_THREAD CLEARED("track_descriptor { uuid: 1 thread { pid: 10 tid: 11 } }")
 
-#define SLICE_ARGS "SELECT key, display_value FROM slice JOIN args USING (arg_set_id) ORDER BY ts, key"
-#define FAULTS                                                                                   \
+#define SLICE_ARGS \
+    "SELECT key, display_value FROM slice JOIN args USING (arg_set_id) ORDER BY ts, key"
+#define FAULTS                                                                                    \
     "SELECT name, value FROM stats WHERE value AND (name GLOB '*track*' OR name GLOB 'flow*' OR " \
-    "name GLOB 'interned*' OR name GLOB 'thread_desc*' OR name GLOB 'unknown*' OR "              \
+    "name GLOB 'interned*' OR name GLOB 'thread_desc*' OR name GLOB 'unknown*' OR "               \
     "name GLOB '*malformed*' OR name GLOB '*legacy*') ORDER BY name"

@@ -22,6 +22,9 @@ void flow_end_at_next_slice(struct import *import, uint32_t track, uint64_t id);
 
 bool flow_is_active(struct import *import, uint64_t id);
 
+/* Prefetches the place of an id that will soon be used. */
+void flow_foresee(struct import *import, uint64_t id);
+
 /* The id for Chrome's older flow events. Its flows get the category and name as arguments. */
 uint64_t flow_legacy_id(struct import *import, uint64_t source_id, string_id category,
                         string_id name);

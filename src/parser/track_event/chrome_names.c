@@ -18,33 +18,42 @@ static const char *const process_names[] = {
     [ProcessType_PROCESS_SERVICE_AUDIO] = "Service: audio.mojom.AudioService",
     [ProcessType_PROCESS_SERVICE_DATA_DECODER] = "Service: data_decoder.mojom.DataDecoderService",
     [ProcessType_PROCESS_SERVICE_UTIL_WIN] = "Service: chrome.mojom.UtilWin",
-    [ProcessType_PROCESS_SERVICE_PROXY_RESOLVER] = "Service: proxy_resolver.mojom.ProxyResolverFactory",
+    [ProcessType_PROCESS_SERVICE_PROXY_RESOLVER] =
+        "Service: proxy_resolver.mojom.ProxyResolverFactory",
     [ProcessType_PROCESS_SERVICE_CDM] = "Service: media.mojom.CdmServiceBroker",
-    [ProcessType_PROCESS_SERVICE_VIDEO_CAPTURE] = "Service: video_capture.mojom.VideoCaptureService",
+    [ProcessType_PROCESS_SERVICE_VIDEO_CAPTURE] =
+        "Service: video_capture.mojom.VideoCaptureService",
     [ProcessType_PROCESS_SERVICE_UNZIPPER] = "Service: unzip.mojom.Unzipper",
     [ProcessType_PROCESS_SERVICE_MIRRORING] = "Service: mirroring.mojom.MirroringService",
     [ProcessType_PROCESS_SERVICE_FILEPATCHER] = "Service: patch.mojom.FilePatcher",
     [ProcessType_PROCESS_SERVICE_TTS] = "Service: chromeos.tts.mojom.TtsService",
     [ProcessType_PROCESS_SERVICE_PRINTING] = "Service: printing.mojom.PrintingService",
     [ProcessType_PROCESS_SERVICE_QUARANTINE] = "Service: quarantine.mojom.Quarantine",
-    [ProcessType_PROCESS_SERVICE_CROS_LOCALSEARCH] = "Service: chromeos.local_search_service.mojom.LocalSearchService",
-    [ProcessType_PROCESS_SERVICE_CROS_ASSISTANT_AUDIO_DECODER] = "Service: chromeos.assistant.mojom.AssistantAudioDecoderFactory",
+    [ProcessType_PROCESS_SERVICE_CROS_LOCALSEARCH] =
+        "Service: chromeos.local_search_service.mojom.LocalSearchService",
+    [ProcessType_PROCESS_SERVICE_CROS_ASSISTANT_AUDIO_DECODER] =
+        "Service: chromeos.assistant.mojom.AssistantAudioDecoderFactory",
     [ProcessType_PROCESS_SERVICE_FILEUTIL] = "Service: chrome.mojom.FileUtilService",
     [ProcessType_PROCESS_SERVICE_PRINTCOMPOSITOR] = "Service: printing.mojom.PrintCompositor",
-    [ProcessType_PROCESS_SERVICE_PAINTPREVIEW] = "Service: paint_preview.mojom.PaintPreviewCompositorCollection",
-    [ProcessType_PROCESS_SERVICE_SPEECHRECOGNITION] = "Service: media.mojom.SpeechRecognitionService",
+    [ProcessType_PROCESS_SERVICE_PAINTPREVIEW] =
+        "Service: paint_preview.mojom.PaintPreviewCompositorCollection",
+    [ProcessType_PROCESS_SERVICE_SPEECHRECOGNITION] =
+        "Service: media.mojom.SpeechRecognitionService",
     [ProcessType_PROCESS_SERVICE_XRDEVICE] = "Service: device.mojom.XRDeviceService",
     [ProcessType_PROCESS_SERVICE_READICON] = "Service: chrome.mojom.UtilReadIcon",
-    [ProcessType_PROCESS_SERVICE_LANGUAGEDETECTION] = "Service: language_detection.mojom.LanguageDetectionService",
+    [ProcessType_PROCESS_SERVICE_LANGUAGEDETECTION] =
+        "Service: language_detection.mojom.LanguageDetectionService",
     [ProcessType_PROCESS_SERVICE_SHARING] = "Service: sharing.mojom.Sharing",
     [ProcessType_PROCESS_SERVICE_MEDIAPARSER] = "Service: chrome.mojom.MediaParserFactory",
     [ProcessType_PROCESS_SERVICE_QRCODEGENERATOR] = "Service: qrcode_generator.mojom.QRCodeService",
     [ProcessType_PROCESS_SERVICE_PROFILEIMPORT] = "Service: chrome.mojom.ProfileImport",
     [ProcessType_PROCESS_SERVICE_IME] = "Service: chromeos.ime.mojom.ImeService",
     [ProcessType_PROCESS_SERVICE_RECORDING] = "Service: recording.mojom.RecordingService",
-    [ProcessType_PROCESS_SERVICE_SHAPEDETECTION] = "Service: shape_detection.mojom.ShapeDetectionService",
+    [ProcessType_PROCESS_SERVICE_SHAPEDETECTION] =
+        "Service: shape_detection.mojom.ShapeDetectionService",
     [ProcessType_PROCESS_RENDERER_EXTENSION] = "Extension Renderer",
-    [ProcessType_PROCESS_SERVICE_MEDIA_FOUNDATION] = "Service: media.mojom.MediaFoundationServiceBroker",
+    [ProcessType_PROCESS_SERVICE_MEDIA_FOUNDATION] =
+        "Service: media.mojom.MediaFoundationServiceBroker",
 };
 
 static const char *const thread_names[] = {

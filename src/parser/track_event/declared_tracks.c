@@ -146,11 +146,11 @@ bool declared_track_resolve(struct import *import, struct declared_track *declar
 
 /* By scope: the global kind has the given dimensions, and the others have their owner before them.
  */
-#define SCOPED_KINDS(suffix, content, ...)                                     \
-    {                                                                          \
-        {"global" suffix, content, {__VA_ARGS__}},                             \
-            {"process" suffix, content, {{"upid"}, __VA_ARGS__}},              \
-            {"thread" suffix, content, {{"utid"}, __VA_ARGS__}},               \
+#define SCOPED_KINDS(suffix, content, ...)                        \
+    {                                                             \
+        {"global" suffix, content, {__VA_ARGS__}},                \
+            {"process" suffix, content, {{"upid"}, __VA_ARGS__}}, \
+            {"thread" suffix, content, {{"utid"}, __VA_ARGS__}},  \
     }
 
 static const struct track_kind own_kinds[][TRACK_SCOPES] = {

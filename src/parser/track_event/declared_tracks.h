@@ -23,7 +23,7 @@ enum thread_measure { MEASURES_NOTHING, MEASURES_THREAD_TIME, MEASURES_INSTRUCTI
 struct track_identity {
     uint64_t parent_uuid;
     int64_t pid, tid;
-    int64_t multiplier; /* As declared. */
+    int64_t multiplier;          /* As declared. */
     enum track_scope stands_for; /* SCOPE_GLOBAL: neither a process nor a thread. */
     enum track_content content;
     enum sibling_merging merging;

@@ -350,14 +350,14 @@ static void emit(struct event_decoder *events, const struct packet *packet, int6
     size_t count = events->number_count + flows->count + ending->count;
     struct event_body *body =
         shard_add_body(shard, sizeof *body + count * sizeof *body->numbers, &ref);
-    *body = (struct event_body){shape, short_sample};
+    *body = (struct event_body){shape, short_sample, flows->count || ending->count};
     union event_number *number = body->numbers;
-    for (size_t i = 0; i < events->number_count; i++)
-        *number++ = events->numbers[i];
     for (size_t i = 0; i < flows->count; i++)
         number++->whole = (int64_t)flows->items[i];
     for (size_t i = 0; i < ending->count; i++)
         number++->whole = (int64_t)ending->items[i];
+    for (size_t i = 0; i < events->number_count; i++)
+        *number++ = events->numbers[i];
     shard_emit(shard, events->plan->lane, ts, packet->ordinal, ref);
 }
 
@@ -412,4 +412,3 @@ void decode_events(struct decoder *decoder, const void *argument)
     for (int list = 0; list < LIST_COUNT; list++)
         VEC_FREE(&events.lists[list]);
 }
-

@@ -7,7 +7,9 @@
 #include "parser/model/threads.h"
 #include "parser/track_event/fields.h"
 
-enum { CACHE_LINE_BYTES = 64, PREFETCHED_LINES = 6 };
+#include <math.h>
+
+enum { CACHE_LINE_BYTES = 64 };
 
 static bool has_legacy(const struct event *event, uint32_t field)
 {
@@ -61,14 +63,16 @@ static bool place_by_ids(struct event *event)
         event->track = declared_track_get(event->import, 0);
         return true;
     }
-    /* A process's events that name no thread share one with tid -1. */
-    uint32_t pid = names_pid ? event->details->legacy.pid : writer->pid;
-    int64_t tid = names_pid ? -1 : writer->tid;
-    if (names_tid) {
-        tid = event->details->legacy.tid;
-        if (writer && (uint64_t)writer->tid > UINT32_MAX)
-            tid = sandboxed_tid(tid, pid);
+    uint32_t pid = writer ? writer->pid : 0;
+    int64_t tid = writer ? writer->tid : 0;
+    bool is_sandboxed = (uint64_t)tid > UINT32_MAX;
+    if (names_pid) {
+        pid = event->details->legacy.pid;
+        tid = -1; /* For events of a process that name no thread. */
     }
+    if (names_tid)
+        tid = is_sandboxed ? sandboxed_tid(event->details->legacy.tid, pid)
+                           : event->details->legacy.tid;
     if (!pid || !tid)
         return false;
     event->track = NULL;
@@ -77,7 +81,7 @@ static bool place_by_ids(struct event *event)
     return true;
 }
 
-/* Like add_extra_counters(), it returns the numbers after those that it read. */
+/* Returns the numbers after those that it read. */
 static const union event_number *add_legacy_usage(struct event *event,
                                                   const union event_number *number)
 {
@@ -102,7 +106,7 @@ static const union event_number *add_legacy_usage(struct event *event,
 
 static int64_t whole_part(double value)
 {
-    return value > -0x1p63 && value < 0x1p63 ? (int64_t)value : NULL_CELL;
+    return fabs(value) < (double)INT64_MAX ? (int64_t)value : NULL_CELL;
 }
 
 static void add_extra_sample(struct event *event, struct declared_track *counter, double value)
@@ -118,8 +122,8 @@ static void add_extra_sample(struct event *event, struct declared_track *counter
         event->instructions = whole_part(value);
 }
 
-static const union event_number *add_extra_counters(struct event *event, uint32_t short_sample,
-                                                    const union event_number *number)
+static void add_extra_counters(struct event *event, uint32_t short_sample,
+                               const union event_number *number)
 {
     const struct event_shape *shape = event->shape;
     for (size_t i = 0; i < shape->counter_count; i++) {
@@ -128,7 +132,6 @@ static const union event_number *add_extra_counters(struct event *event, uint32_
         add_extra_sample(event, counter,
                          is_short ? short_sample * counter->multiplier : number++->real);
     }
-    return number;
 }
 
 void event_add_flows(const struct event *event, const struct slice *slice)
@@ -158,7 +161,8 @@ static int64_t usage_since(int64_t now, int64_t start)
 void event_begin(const struct event *event, uint32_t track, bool is_on_thread)
 {
     const struct event_shape *shape = event->shape;
-    struct slice *slice = slice_begin(event->import, event->ts, track, shape->category, shape->name);
+    struct slice *slice =
+        slice_begin(event->import, event->ts, track, shape->category, shape->name);
     event_add_args(event, slice);
     if (is_on_thread && has_usage(event))
         slice_set_thread_start(event->import, slice, event->thread_ts, event->instructions);
@@ -236,8 +240,8 @@ static bool apply_state(const struct event *event)
 
 static bool apply(struct event *event, const struct event_body *body)
 {
-    const union event_number *number = body->numbers;
     const struct event_shape *shape = event->shape;
+    const union event_number *number = body->numbers + shape->flow_count + shape->ending_flow_count;
     bool has_phase = has_legacy(event, TrackEvent_LegacyEvent_phase);
     if (UNLIKELY(!shape->type && !has_phase))
         return false;
@@ -250,7 +254,7 @@ static bool apply(struct event *event, const struct event_body *body)
     if (shape->flags & (SHAPE_HAS_THREAD_TIME | SHAPE_HAS_INSTRUCTIONS))
         number = add_legacy_usage(event, number);
     bool is_counter = shape->type == TrackEvent_TYPE_COUNTER;
-    event->flows = add_extra_counters(event, body->short_sample, number + is_counter);
+    add_extra_counters(event, body->short_sample, number + is_counter);
     if (is_counter)
         return apply_counter(event, number->real);
     if (UNLIKELY(shape->type == TrackEvent_TYPE_STATE))
@@ -266,9 +270,6 @@ static bool apply(struct event *event, const struct event_body *body)
 static void prepare(struct import *import, struct event_shape *shape,
                     const struct shard_view *shard)
 {
-    /* What follows it in the shard is its sequence's next new arguments and shape. */
-    for (size_t line = 1; line <= PREFETCHED_LINES; line++)
-        __builtin_prefetch((const char *)shape + line * CACHE_LINE_BYTES, 1);
     shape->category = packed_text_id(import->db, shard, shape->category);
     shape->name = packed_text_id(import->db, shard, shape->name);
     shape->track = shape->track_uuid ? declared_track_get(import, shape->track_uuid) : NULL;
@@ -289,6 +290,7 @@ void event_apply(void *import, const struct event_record *record, const struct s
         .ts = record->ts,
         .thread_ts = NULL_CELL,
         .instructions = NULL_CELL,
+        .flows = body->numbers,
         .track = shape->track,
         .utid = NO_ID,
         .upid = NO_ID,
@@ -296,4 +298,15 @@ void event_apply(void *import, const struct event_record *record, const struct s
     };
     if (UNLIKELY(!apply(&event, body)))
         import_count(import, STAT_track_event_parser_errors);
+}
+
+void event_foresee(void *import, const struct event_record *record, const struct shard_view *shard)
+{
+    const struct event_body *body = shard_body(shard, record->ref);
+    const char *shape = shard_value(shard, body->shape);
+    /* New arguments lie just before their shape. */
+    for (ptrdiff_t line = -2; line <= 1; line++)
+        __builtin_prefetch(shape + line * CACHE_LINE_BYTES);
+    if (body->has_flows)
+        flow_foresee(import, (uint64_t)body->numbers[0].whole);
 }

@@ -22,7 +22,8 @@ struct event {
 /* What a row for the event does on a track that siblings share. */
 enum track_use { USE_BEGIN, USE_END, USE_INSTANT, USE_UNSHARED };
 
-/* The lane's handler. Its context is the import. */
+/* The lane's handlers. Their context is the import. */
+void event_foresee(void *import, const struct event_record *record, const struct shard_view *shard);
 void event_apply(void *import, const struct event_record *record, const struct shard_view *shard);
 
 /* NO_ID if the event's track cannot be used. */

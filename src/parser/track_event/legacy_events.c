@@ -160,10 +160,9 @@ static bool apply_complete(const struct event *event)
                                          event->shape->category, event->shape->name);
     event_add_args(event, slice);
     slice_set_thread_start(import, slice, event->thread_ts, event->instructions);
-    slice_set_thread_usage(import, slice,
-                           event->thread_ts == NULL_CELL ? NULL_CELL : legacy->thread_dur,
-                           event->instructions == NULL_CELL ? NULL_CELL
-                                                            : legacy->instruction_delta);
+    slice_set_thread_usage(
+        import, slice, event->thread_ts == NULL_CELL ? NULL_CELL : legacy->thread_dur,
+        event->instructions == NULL_CELL ? NULL_CELL : legacy->instruction_delta);
     event_add_flows(event, slice);
     return true;
 }

@@ -3,8 +3,8 @@
  * Most events repeat an earlier one except for a few numbers. So what repeats is decoded once, into
  * a shape, which is a shard value, and an event's body is a struct event_body with these numbers:
  *
- *     thread time? | instructions? | counter value? | extra counter values | flow ids |
- *     ids of flows that end
+ *     flow ids | ids of flows that end | thread time? | instructions? | counter value? |
+ *     extra counter values
  */
 #pragma once
 
@@ -18,21 +18,22 @@ union event_number {
     double real;
 };
 
-#define NO_SHORT_SAMPLE UINT32_MAX
+enum { NO_SHORT_SAMPLE = INT32_MAX };
 
 struct event_body {
     uint32_t shape;
     /* Unless it is NO_SHORT_SAMPLE, the last extra counter value is this times its multiplier, and
      * is not among the numbers. That halves the body of a typical event of Chrome. */
-    uint32_t short_sample;
+    uint32_t short_sample : 31;
+    uint32_t has_flows : 1; /* For prefetching, before the shape is at hand. */
     union event_number numbers[];
 };
 
 enum shape_flag {
     SHAPE_HAS_THREAD_TIME = 1,
     SHAPE_HAS_INSTRUCTIONS = 2,
-    SHAPE_NAMES_NO_TRACK = 4, /* So it belongs to its sequence's thread, if there is one. */
-    SHAPE_HAS_ARRAYS = 8,     /* In debug annotations. */
+    SHAPE_NAMES_NO_TRACK = 4,     /* So it belongs to its sequence's thread, if there is one. */
+    SHAPE_HAS_ARRAYS = 8,         /* In debug annotations. */
     SHAPE_SEQUENCE_IS_WHOLE = 16, /* Its first packet is in the trace. */
     SHAPE_IS_PREPARED = 32,
 };
@@ -93,8 +94,8 @@ struct event_details {
     const struct sequence_state *state;
     struct legacy_event legacy;
     struct bytes first_annotation; /* Of a legacy metadata event. */
-    uint32_t unknown_iids; /* In its name and categories. */
-    bool args_are_consumed; /* An errand takes their place. */
+    uint32_t unknown_iids;         /* In its name and categories. */
+    bool args_are_consumed;        /* An errand takes their place. */
     size_t errand_count;
     struct errand errands[];
 };

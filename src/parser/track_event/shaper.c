@@ -64,7 +64,7 @@ uint32_t shaper_interned_text(struct shaper *shaper, uint32_t field, uint64_t ii
 
 /* Given the event's category iids in shaper->numbers. */
 static struct bytes spell_categories(struct shaper *shaper, struct bytes event,
-                                  const struct field_set *fields, struct event_details *details)
+                                     const struct field_set *fields, struct event_details *details)
 {
     struct buffer *joined = &shaper->text;
     joined->count = 0;
@@ -202,8 +202,7 @@ static uint32_t pack_details(struct shaper *shaper, const struct event_details *
 {
     uint32_t ref = 0;
     size_t errands_size = shaper->errands.count * sizeof(struct errand);
-    struct event_details *packed =
-        shaper_add_value(shaper, sizeof *packed + errands_size, &ref);
+    struct event_details *packed = shaper_add_value(shaper, sizeof *packed + errands_size, &ref);
     *packed = *details;
     packed->errand_count = shaper->errands.count;
     if (errands_size)

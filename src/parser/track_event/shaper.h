@@ -21,7 +21,7 @@ struct shaper {
     const struct value_translations *translations;
     const struct sequence_state *state;
     struct intern_index interned;
-    struct walker walker; /* Its context is the shaper. */
+    struct walker walker;        /* Its context is the shaper. */
     uint64_t undescribed_fields; /* The FIELD_BIT() of each number that TrackEvent does not use. */
     struct buffer text;
     number_list numbers;

@@ -43,8 +43,8 @@ static void add_tasks(struct import *import)
 void track_events_begin(struct import *import)
 {
     *event_plan(import) = (struct event_plan){
-        .lane =
-            sorter_add_lane(import->sorter, (struct lane_spec){event_apply, import, TIES_BY_TAG}),
+        .lane = sorter_add_lane(import->sorter, (struct lane_spec){event_apply, import, TIES_BY_TAG,
+                                                                   .foresee = event_foresee}),
         .tracks = declared_tracks(import),
         .threads = sequence_threads(import),
         .translations = value_translations(import),
