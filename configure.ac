@@ -25,6 +25,9 @@ TM_ADD_CFLAGS([-std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-pro
                -Wformat=2 -Wvla -Wundef -Wno-missing-field-initializers -fno-strict-aliasing
                -fwrapv])
 
+# The merge is mostly small calls across files. Whoever sets CFLAGS decides this too.
+AS_IF([test "$ac_test_CFLAGS" != y && test "$ac_test_CFLAGS" != set], [TM_ADD_CFLAGS([-flto=auto])])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [TM_ADD_CFLAGS([-Werror])])
 

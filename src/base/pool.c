@@ -113,12 +113,12 @@ static void *map_anonymous(size_t size)
     return memory;
 }
 
-static void *block_alloc(size_t wanted)
+static void *block_alloc(size_t wanted, size_t budget)
 {
     if (wanted > SIZE_MAX / 2)
         return allocated(NULL);
     size_t size = wanted + sizeof(struct block);
-    bool spill = size >= MAPPED_MIN && scope->resident + size > scope->budget;
+    bool spill = size >= MAPPED_MIN && scope->resident + size > budget;
     struct block *block = allocated(spill             ? map_scratch(size)
                                     : is_mapped(size) ? map_anonymous(size)
                                                       : calloc(1, size));
@@ -161,10 +161,20 @@ void pool_end(void)
     free(inner);
 }
 
+static size_t ordinary_budget(void)
+{
+    return scope->budget / 2;
+}
+
+void *pool_alloc_scattered(size_t size)
+{
+    return is_small(size) ? pool_alloc(size) : block_alloc(size, scope->budget);
+}
+
 void *pool_alloc(size_t size)
 {
     if (!is_small(size))
-        return block_alloc(size);
+        return block_alloc(size, ordinary_budget());
     void **recycled = &scope->recycled[size_class(&size)];
     void *memory = *recycled;
     if (memory) {
@@ -173,7 +183,7 @@ void *pool_alloc(size_t size)
     }
     if (scope->chunk_left < size) {
         scope->chunk_size = MIN(MAX(scope->chunk_size * 2, FIRST_CHUNK), LARGEST_CHUNK);
-        scope->chunk = block_alloc(scope->chunk_size);
+        scope->chunk = block_alloc(scope->chunk_size, ordinary_budget());
         scope->chunk_left = scope->chunk_size;
     }
     memory = scope->chunk;

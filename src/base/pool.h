@@ -15,6 +15,11 @@ void pool_end(void);
 
 /* Zeroed and 8-byte aligned. Never NULL. */
 void *pool_alloc(size_t size);
+
+/* The same for memory that is written at random, which is slow in a scratch file. Part of the
+ * budget is kept for it. */
+void *pool_alloc_scattered(size_t size);
+
 void *pool_resize(void *memory, size_t old_size, size_t new_size);
 void pool_release(void *memory, size_t size);
 

@@ -32,10 +32,11 @@ struct conversion {
     struct page_pool page_pool;
 };
 
-/* How --memory is divided. The rest is for row blocks, libsqlite3 and the program itself. */
+/* How --memory is divided. Half of the shards' share is free again by the merge, when row blocks
+ * and libsqlite3 need it. */
 static size_t pool_share(size_t memory)
 {
-    return memory / 3;
+    return memory / 2;
 }
 
 static size_t shard_share(size_t memory)
