@@ -25,7 +25,7 @@ completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = completion/tracemill
 
 bin_PROGRAMS = tracemill
-tracemill_SOURCES = src/cli/main.c src/cli/commands.def src/cli/commands_batch.def src/cli/commands_lab.def
+tracemill_SOURCES = src/cli/main.c src/cli/commands.def
 
 noinst_LIBRARIES = libtracemill.a
 libtracemill_a_SOURCES = $(sources)

@@ -113,12 +113,10 @@ bool catalog_is_being_written(const struct catalog *catalog)
 
 static bool check_format(struct catalog *catalog, enum catalog_access access, struct error *error)
 {
-    sqlite3_stmt *row = NULL;
-    sqlite3_prepare_v2(catalog->db,
-                       "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
-                       "FROM pragma_application_id, pragma_user_version",
-                       -1, &row, NULL);
-    bool is_read = (row && sqlite3_step(row) == SQLITE_ROW) || fail_catalog(catalog, error);
+    sqlite3_stmt *row = statement_prepare(
+        catalog->db, "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
+                     "FROM pragma_application_id, pragma_user_version");
+    bool is_read = statement_next(row) || fail_catalog(catalog, error);
     int application = sqlite3_column_int(row, 0), version = sqlite3_column_int(row, 1);
     bool is_new = application == 0 && sqlite3_column_int(row, 2) == 0;
     sqlite3_finalize(row);
@@ -147,12 +145,11 @@ struct catalog *catalog_open(const char *folder, enum catalog_access access, str
     }
     struct catalog *catalog = xmalloc(sizeof *catalog);
     *catalog = (struct catalog){.folder = xstrdup(folder), .lock = -1};
-    /* SQLite would take a path that starts with "file:" for a URI. */
-    char *path = xasprintf("%s%s/" CATALOG_NAME, strncmp(folder, "file:", 5) ? "" : "./", folder);
+    char *path = xasprintf("%s/" CATALOG_NAME, folder);
     /* Even a reader asks for write access, to roll back what a killed writer left half done. */
     bool is_open = (access != CATALOG_CREATE || make_folders(folder, error)) &&
                    open_file(catalog, path, access, error) &&
-                   (sqlite3_open_v2(path, &catalog->db, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK ||
+                   (open_database_file(path, &catalog->db, SQLITE_OPEN_READWRITE) ||
                     fail_catalog(catalog, error)) &&
                    sqlite3_busy_timeout(catalog->db, QUERY_BUSY_MILLISECONDS) == SQLITE_OK &&
                    check_format(catalog, access, error);
@@ -186,19 +183,25 @@ bool catalog_select(struct catalog *catalog, const char *condition,
     char *sql = xasprintf("SELECT id, source, ? || '/' || path FROM trace "
                           "WHERE path NOT NULL AND (%s\n) ORDER BY id",
                           condition ? condition : "true");
-    sqlite3_stmt *row = NULL;
-    int code = sqlite3_prepare_v2(catalog->db, sql, -1, &row, NULL);
+    sqlite3_stmt *row = statement_prepare(catalog->db, sql);
     free(sql);
-    if (code != SQLITE_OK)
+    if (!row)
         return fail_catalog(catalog, error);
     cells_bind(row, CELLS(cell_text(catalog->folder)));
-    while (sqlite3_step(row) == SQLITE_ROW) {
+    while (statement_next(row)) {
         VEC_PUSH(&selection->traces,
-                 (struct catalog_trace){sqlite3_column_int64(row, 0),
-                                        pool_copy(bytes_of(column_text(row, 1))).data});
-        VEC_PUSH(&selection->paths, pool_copy(bytes_of(column_text(row, 2))).data);
+                 (struct catalog_trace){sqlite3_column_int64(row, 0), column_copy(row, 1)});
+        VEC_PUSH(&selection->paths, column_copy(row, 2));
     }
     return sqlite3_finalize(row) == SQLITE_OK || fail_catalog(catalog, error);
+}
+
+sqlite3_stmt *catalog_prepare(const struct catalog *catalog, const char *sql)
+{
+    sqlite3_stmt *statement = statement_prepare(catalog->db, sql);
+    if (!statement)
+        give_up(catalog);
+    return statement;
 }
 
 static sqlite3_stmt *kept_statement(struct catalog *catalog, const char *sql)
@@ -206,9 +209,7 @@ static sqlite3_stmt *kept_statement(struct catalog *catalog, const char *sql)
     VEC_FOR_EACH (kept, &catalog->statements)
         if (kept->sql == sql)
             return kept->statement;
-    sqlite3_stmt *statement = NULL;
-    if (sqlite3_prepare_v2(catalog->db, sql, -1, &statement, NULL) != SQLITE_OK)
-        give_up(catalog);
+    sqlite3_stmt *statement = catalog_prepare(catalog, sql);
     VEC_PUSH(&catalog->statements, (struct kept_statement){sql, statement});
     return statement;
 }
@@ -244,7 +245,7 @@ struct name_list catalog_list(struct catalog *catalog, const char *sql)
 {
     struct name_list list = {0};
     for (sqlite3_stmt *row = catalog_query(catalog, sql, NULL, 0); catalog_step(catalog, row);)
-        VEC_PUSH(&list, pool_copy(bytes_of(column_text(row, 0))).data);
+        VEC_PUSH(&list, column_copy(row, 0));
     return list;
 }
 

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/vec.h"
 #include "query/cell.h"
+#include "query/statement.h"
 
 #define CATALOG_NAME "catalog.db"
 
@@ -55,7 +56,11 @@ sqlite3_stmt *catalog_query(struct catalog *catalog, const char *sql, const stru
                             int count);
 bool catalog_step(const struct catalog *catalog, sqlite3_stmt *statement);
 
-/* Runs such a statement to its end. Returns the first value of its last row as a number, or 0. */
+/* A statement that the caller keeps and finalizes. catalog_query() keeps its own in pool memory,
+ * so this is the one to use inside a pool scope that ends before the catalog does. */
+sqlite3_stmt *catalog_prepare(const struct catalog *catalog, const char *sql);
+
+/* Runs a kept statement to its end. Returns the first value of its last row as a number, or 0. */
 int64_t catalog_run(struct catalog *catalog, const char *sql, const struct cell *parameters,
                     int count);
 
@@ -69,8 +74,3 @@ struct name_list catalog_list(struct catalog *catalog, const char *sql);
 
 /* Runs statements that are formatted by sqlite3_mprintf(), and not kept. Failure is fatal. */
 void catalog_execute(const struct catalog *catalog, const char *format, ...);
-
-static inline const char *column_text(sqlite3_stmt *row, int column)
-{
-    return (const char *)sqlite3_column_text(row, column);
-}

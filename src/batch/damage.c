@@ -1,6 +1,7 @@
 #include "batch/damage.h"
 
 #include "base/units.h"
+#include "query/statement.h"
 
 enum verdict { HARMLESS, DAMAGE, DAMAGE_UNLESS_WRAPPED };
 
@@ -52,12 +53,12 @@ enum { NAME, IS_DATA_LOSS, TOTAL, TOTAL_UNWRAPPED, MEANING };
 
 static void mention(sqlite3_stmt *row, struct error *what)
 {
-    const char *name = (const char *)sqlite3_column_text(row, NAME);
+    const char *name = column_text(row, NAME);
     enum verdict verdict = judge(name, sqlite3_column_int(row, IS_DATA_LOSS));
     int64_t count = sqlite3_column_int64(row, verdict == DAMAGE ? TOTAL : TOTAL_UNWRAPPED);
     if (verdict == HARMLESS || count == 0)
         return;
-    struct bytes meaning = bytes_of((const char *)sqlite3_column_text(row, MEANING));
+    struct bytes meaning = column_bytes(row, MEANING);
     meaning = bytes_split(&meaning, '.');
     fail(what, "%s%s%.*s%s(%s = %s)", what->message, what->message[0] ? "; " : "",
          BYTES_FORMAT(meaning), meaning.size ? " " : "", name, format_count(count).text);
@@ -73,13 +74,11 @@ bool damage_find(sqlite3 *db, struct error *what)
         "  OR idx NOT IN (SELECT idx FROM raised WHERE name = 'traced_buf_chunks_overwritten')),"
         "  ifnull(description, '') "
         "FROM raised GROUP BY name ORDER BY name NOT GLOB 'tracemill_*', name";
-    sqlite3_stmt *row = NULL;
+    sqlite3_stmt *row = statement_prepare(db, sql);
     what->message[0] = '\0';
-    int code = sqlite3_prepare_v2(db, sql, -1, &row, NULL);
-    while (row && (code = sqlite3_step(row)) == SQLITE_ROW)
+    while (statement_next(row))
         mention(row, what);
-    if (code != SQLITE_DONE)
+    if (!row || sqlite3_finalize(row) != SQLITE_OK)
         fail(what, "cannot read its stats: %s", sqlite3_errmsg(db));
-    sqlite3_finalize(row);
     return what->message[0];
 }

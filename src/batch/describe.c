@@ -1,8 +1,9 @@
 #include "batch/describe.h"
 
-#include "batch/catalog.h"
+#include "base/macros.h"
 #include "batch/damage.h"
 #include "query/functions.h"
+#include "query/statement.h"
 
 #include <stdio.h>
 
@@ -38,29 +39,24 @@ static bool read_facts(sqlite3 *db, struct outcome *outcome)
     static const char sql[] = "SELECT name, coalesce(str_value, int_value) AS value FROM metadata "
                               "WHERE name GLOB 'benchmark_*' AND value != '' "
                               "ORDER BY name = 'benchmark_story_tags'";
-    sqlite3_stmt *row = NULL;
-    if (sqlite3_prepare_v2(db, sql, -1, &row, NULL) != SQLITE_OK)
-        return false;
-    for (size_t used = 0; sqlite3_step(row) == SQLITE_ROW;)
+    sqlite3_stmt *row = statement_prepare(db, sql);
+    for (size_t used = 0; statement_next(row);)
         used = add_fact(outcome, used, column_text(row, 0), column_text(row, 1));
-    return sqlite3_finalize(row) == SQLITE_OK;
+    return row && sqlite3_finalize(row) == SQLITE_OK;
 }
 
 static bool read_time(sqlite3 *db, struct outcome *outcome)
 {
     /* From the most telling to the least. Clock 1 is REALTIME. */
     static const char sql[] =
-        "SELECT int_value / 1000 FROM metadata WHERE name = 'benchmark_story_run_time_us' UNION "
-        "ALL "
-        "SELECT int_value / 1000 FROM metadata WHERE name = 'benchmark_start_time_us' UNION ALL "
-        "SELECT clock_value / 1000000 FROM clock_snapshot WHERE clock_id = 1";
-    sqlite3_stmt *row = NULL;
-    if (sqlite3_prepare_v2(db, sql, -1, &row, NULL) != SQLITE_OK)
-        return false;
-    while (!outcome->recorded_ms && sqlite3_step(row) == SQLITE_ROW)
+        "SELECT int_value / 1000 FROM metadata WHERE name = 'benchmark_story_run_time_us' "
+        "UNION ALL SELECT int_value / 1000 FROM metadata WHERE name = 'benchmark_start_time_us' "
+        "UNION ALL SELECT clock_value / 1000000 FROM clock_snapshot WHERE clock_id = 1";
+    sqlite3_stmt *row = statement_prepare(db, sql);
+    while (!outcome->recorded_ms && statement_next(row))
         if (sqlite3_column_int64(row, 0) > PLAUSIBLE_MS)
             outcome->recorded_ms = sqlite3_column_int64(row, 0);
-    return sqlite3_finalize(row) == SQLITE_OK;
+    return row && sqlite3_finalize(row) == SQLITE_OK;
 }
 
 void describe_database(const char *path, struct outcome *outcome)

@@ -1,9 +1,9 @@
 #include "batch/labels.h"
 
-#define COLUMN(name)                                                                         \
-    {                                                                                        \
-#name, "UPDATE trace SET " #name " = ?2 WHERE id = ?1 AND (?3 OR " #name " IS NULL)" \
-    }
+/* clang-format off */
+#define COLUMN(name) \
+    {#name, "UPDATE trace SET " #name " = ?2 WHERE id = ?1 AND (?3 OR " #name " IS NULL)"}
+/* clang-format on */
 
 static const struct {
     const char *name, *update;
@@ -70,17 +70,12 @@ void labels_free(struct labels *labels)
     VEC_FREE(&labels->tags);
 }
 
-static struct cell text_cell(struct bytes text)
-{
-    return (struct cell){.type = SQLITE_TEXT, .text = text};
-}
-
 static bool set_column(struct catalog *catalog, int64_t id, struct tag tag, bool overwrite)
 {
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
         if (bytes_equal(tag.key, bytes_of(columns[i].name))) {
             catalog_run(catalog, columns[i].update,
-                        CELLS(cell_integer(id), text_cell(tag.value), cell_integer(overwrite)));
+                        CELLS(cell_integer(id), cell_bytes(tag.value), cell_integer(overwrite)));
             return true;
         }
     }
@@ -96,13 +91,13 @@ void label_from_trace(struct catalog *catalog, int64_t trace_id, const char *key
 
 static void fill(struct catalog *catalog, int64_t id, struct tag tag)
 {
-    struct cell key = text_cell(tag.key);
+    struct cell key = cell_bytes(tag.key);
     if (catalog_run(catalog, "SELECT 1 FROM tag WHERE trace_id = ? AND key = ?",
                     CELLS(cell_integer(id), key)))
         return;
     set_column(catalog, id, tag, false);
     catalog_run(catalog, "INSERT INTO tag VALUES (?, ?, ?)",
-                CELLS(cell_integer(id), key, text_cell(tag.value)));
+                CELLS(cell_integer(id), key, cell_bytes(tag.value)));
 }
 
 void labels_apply(const struct labels *labels, struct catalog *catalog, int64_t trace_id,

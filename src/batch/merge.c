@@ -167,8 +167,8 @@ static void supersede_earlier_rows(const struct catalog *catalog)
     catalog_execute(
         catalog,
         "CREATE TEMP TABLE current AS SELECT source, id FROM main.trace "
-        "WHERE id IN (SELECT here FROM ids WHERE taken) AND content_hash NOT NULL AND NOT "
-        "superseded;"
+        "WHERE id IN (SELECT here FROM ids WHERE taken) AND content_hash NOT NULL "
+        "AND NOT superseded;"
         "UPDATE main.trace SET superseded = 1, file_stamp = NULL "
         "WHERE source IN (SELECT source FROM current) AND id NOT IN (SELECT id FROM current);"
         "DELETE FROM main.tag WHERE trace_id IN "

@@ -39,7 +39,7 @@ int next_option(const struct command *command, int argc, char **argv, const char
     usage_error(command, "unknown option %s", argv[optind - 1]);
 }
 
-long option_integer(const struct command *command, const char *option, long least, long most)
+static long option_integer(const struct command *command, const char *option, long least, long most)
 {
     int64_t value = 0;
     if (!bytes_to_int(bytes_of(optarg), 10, &value) || value < least || value > most)

@@ -23,8 +23,6 @@ int next_option(const struct command *command, int argc, char **argv, const char
 _Noreturn void usage_error(const struct command *command, const char *format, ...)
     PRINTF_LIKE(2, 3);
 
-/* The current option's value. Each exits with a usage error that names `option` if it is bad. */
-long option_integer(const struct command *command, const char *option, long least, long most);
 double option_number(const struct command *command, const char *option, double least, double most);
 size_t option_size(const struct command *command, const char *option);
 unsigned option_jobs(const struct command *command);

@@ -1,20 +1,26 @@
 #include "cli/lab_options.h"
 #include "lab/comparison_text.h"
-#include "lab/json_fields.h"
+#include "query/json.h"
 
+/* clang-format off */
 static const char help[] =
-    "usage: tracemill compare DIR --base LABEL --new LABEL [OPTION]...\n\n"
+    "usage: tracemill compare DIR --base LABEL --new LABEL [OPTION]...\n"
+    "\n"
     "Says for each story, metric and subject whether the new runs regressed, improved or stayed\n"
-    "the same, worst first. Runs that are not measured yet are measured "
-    "first.\n\n" COMPARISON_OPTIONS_HELP
-    "  --format FORMAT      table (default), markdown or json\n"
-    "  --all                list every unknown and same row too, as JSON always "
-    "does\n" LAB_OPTIONS_HELP "\n"
-    "The exit status is 3 if anything regressed, and 4 if nothing did but a story is missing on\n"
-    "one side or could not be judged.\n\n"
-    "examples:\n"
+    "the same, worst first. Runs that are not measured yet are measured first.\n"
+    "\n"
+    COMPARISON_OPTIONS_HELP
+    "      --format FORMAT      table (default), markdown or json\n"
+    "      --all                list every unknown and same row too, as JSON always does\n"
+    LAB_OPTIONS_HELP
+    "\n"
+    "Exit status: 3 if anything regressed, and 4 if nothing did but a story is missing on one\n"
+    "side or could not be judged.\n"
+    "\n"
+    "Examples:\n"
     "  tracemill compare archive --base monday --new tuesday\n"
-    "  tracemill compare archive --base main --new patch --metric 'frames.*' --format markdown\n";
+    "  tracemill compare archive --base main --new fix --metric 'frames.*' --format markdown\n";
+/* clang-format on */
 
 enum { EXIT_REGRESSED = 3, EXIT_NOT_JUDGED = 4 };
 enum format { FORMAT_TABLE, FORMAT_MARKDOWN, FORMAT_JSON };
@@ -32,7 +38,7 @@ static void print_comparison(const struct comparison *comparison, enum format fo
 {
     enum text_style style = format == FORMAT_MARKDOWN ? TEXT_MARKDOWN : TEXT_PLAIN;
     if (format == FORMAT_JSON) {
-        yajl_gen json = json_open_indented(stdout);
+        yajl_gen json = json_open(stdout);
         comparison_write_findings(json, comparison);
         yajl_gen_free(json);
     } else {
@@ -60,15 +66,15 @@ static int compare(struct catalog *catalog, const struct lab_options *options, e
 static int run(const struct command *command, int argc, char **argv)
 {
     enum { OPTION_FORMAT = OPTION_OWN, OPTION_ALL };
-    static const struct option known[] = {LAB_OPTIONS,
-                                          COMPARISON_OPTIONS,
-                                          {"format", required_argument, NULL, OPTION_FORMAT},
-                                          {"all", no_argument, NULL, OPTION_ALL},
-                                          {0}};
+    static const struct option long_options[] = {LAB_OPTIONS,
+                                                 COMPARISON_OPTIONS,
+                                                 {"format", required_argument, NULL, OPTION_FORMAT},
+                                                 {"all", no_argument, NULL, OPTION_ALL},
+                                                 {0}};
     struct lab_options options = lab_default_options();
     enum format format = FORMAT_TABLE;
     bool all = false;
-    for (int option; (option = next_option(command, argc, argv, "j:", known)) != -1;) {
+    for (int option; (option = next_option(command, argc, argv, "j:", long_options)) != -1;) {
         if (option == OPTION_FORMAT)
             format = option_format(command);
         else if (option == OPTION_ALL)

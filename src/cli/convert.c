@@ -9,6 +9,27 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static const char help[] =
+    "usage: tracemill convert TRACE -o OUT.db [OPTION]...\n"
+    "\n"
+    "Converts one trace. TRACE is told by its content, and may be compressed or the one trace\n"
+    "in an archive; - is standard input. OUT.db is replaced only once the new one is whole.\n"
+    "\n"
+    "  -o, --output FILE        the database to write\n"
+    "  -j, --jobs N             cores to use (default: all)\n"
+    "      --memory SIZE        memory to use before spilling to scratch files (default: 384M)\n"
+    "      --scratch DIR        where to spill (default: the folder of OUT.db)\n"
+    "      --strict             exit with 1 if any error or data-loss counter is set\n"
+    "      --no-sync            do not wait for the disk\n"
+    "  -q, --quiet              no progress and no summary\n"
+    "      --timings            print the CPU time of each stage\n"
+    "\n"
+    "Exit status: 0 if a database was written, 1 if not, 2 for bad usage.\n"
+    "\n"
+    "Examples:\n"
+    "  tracemill convert trace.pftrace -o trace.db\n"
+    "  adb exec-out cat /data/misc/perfetto-traces/t | tracemill convert - -o t.db --strict\n";
+
 #define REDRAW_SECONDS 0.1
 #define CLEAR_LINE "\r\033[K"
 
@@ -33,7 +54,7 @@ static const struct {
 static struct request read_request(const struct command *command, int argc, char **argv)
 {
     enum { MEMORY = 256, SCRATCH, STRICT, NO_SYNC, TIMINGS };
-    static const struct option options[] = {
+    static const struct option long_options[] = {
         {"output", required_argument, NULL, 'o'},
         {"jobs", required_argument, NULL, 'j'},
         {"memory", required_argument, NULL, MEMORY},
@@ -45,7 +66,7 @@ static struct request read_request(const struct command *command, int argc, char
         {0},
     };
     struct request request = {.options.sync = true};
-    for (int option; (option = next_option(command, argc, argv, "o:j:q", options)) != -1;) {
+    for (int option; (option = next_option(command, argc, argv, "o:j:q", long_options)) != -1;) {
         switch (option) {
         case 'o':
             request.options.output = optarg;
@@ -162,7 +183,7 @@ static int summarize(const struct request *request, const struct convert_result 
     return report_failure(&error);
 }
 
-static int run_convert(const struct command *command, int argc, char **argv)
+static int run(const struct command *command, int argc, char **argv)
 {
     struct request request = read_request(command, argc, argv);
     struct convert_result result;
@@ -181,27 +202,5 @@ static int run_convert(const struct command *command, int argc, char **argv)
                                       : report_failure(&result.error);
 }
 
-const struct command convert_command = {
-    "convert",
-    "turn one trace into a SQLite database",
-    "usage: tracemill convert TRACE -o OUT.db [OPTION]...\n"
-    "\n"
-    "TRACE is told by its content, and may be compressed or the one trace in an archive.\n"
-    "'-' reads standard input. OUT.db is replaced only once the new database is whole.\n"
-    "\n"
-    "  -o, --output FILE  the database to write\n"
-    "  -j, --jobs N       worker processes (default: one for each core)\n"
-    "      --memory SIZE  memory to use before spilling to scratch files (default: 384M)\n"
-    "      --scratch DIR  where to spill (default: the folder of OUT.db)\n"
-    "      --strict       exit with 1 if any error or data-loss counter is set\n"
-    "      --no-sync      do not wait for the database to reach the disk\n"
-    "  -q, --quiet        no progress and no summary\n"
-    "      --timings      print the CPU time of each stage\n"
-    "\n"
-    "Exit status: 0 if a database was written, 1 if not, 2 for bad usage.\n"
-    "\n"
-    "Examples:\n"
-    "  tracemill convert trace.pftrace -o trace.db\n"
-    "  adb exec-out cat /data/misc/perfetto-traces/t | tracemill convert - -o t.db --strict\n",
-    run_convert,
-};
+const struct command convert_command = {"convert", "turn one trace into a SQLite database", help,
+                                        run};

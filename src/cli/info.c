@@ -5,6 +5,16 @@
 
 #include <sys/stat.h>
 
+static const char help[] =
+    "usage: tracemill info FILE.db|DIR\n"
+    "\n"
+    "For a database: what the trace is, the rows in each table, and every error, data loss and\n"
+    "kind of packet that was not imported. For a folder that batch wrote: how its traces fared.\n"
+    "\n"
+    "Examples:\n"
+    "  tracemill info trace.db\n"
+    "  tracemill info archive\n";
+
 static bool print_database(const char *path, struct error *error)
 {
     sqlite3 *db = database_open_readonly(path, error);
@@ -21,7 +31,7 @@ static bool print_database(const char *path, struct error *error)
     return done;
 }
 
-static int run_info(const struct command *command, int argc, char **argv)
+static int run(const struct command *command, int argc, char **argv)
 {
     while (next_option(command, argc, argv, "", (const struct option[]){{0}}) != -1)
         continue;
@@ -37,16 +47,4 @@ static int run_info(const struct command *command, int argc, char **argv)
 }
 
 const struct command info_command = {
-    "info",
-    "summarize a database, or the health of a batch folder",
-    "usage: tracemill info FILE.db\n"
-    "       tracemill info DIR\n"
-    "\n"
-    "For a database: what the trace is, the rows in each table, and every error, data loss and\n"
-    "kind of packet that was not imported. For a folder that batch wrote: how its traces fared.\n"
-    "\n"
-    "Examples:\n"
-    "  tracemill info trace.db\n"
-    "  tracemill info nightly/\n",
-    run_info,
-};
+    "info", "summarize a database, or the health of a batch folder", help, run};

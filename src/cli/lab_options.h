@@ -15,8 +15,9 @@ enum lab_option {
     OPTION_OWN /* A command numbers its own options from here. */
 };
 
-// clang-format off
+/* clang-format off */
 #define LAB_OPTIONS                                                \
+    {"jobs", required_argument, NULL, 'j'},                        \
     {"sql", required_argument, NULL, OPTION_SQL},                  \
     {"metric", required_argument, NULL, OPTION_METRIC},            \
     {"include-damaged", no_argument, NULL, OPTION_INCLUDE_DAMAGED}
@@ -25,18 +26,17 @@ enum lab_option {
     {"base", required_argument, NULL, OPTION_BASE},         \
     {"new", required_argument, NULL, OPTION_NEW},           \
     {"threshold", required_argument, NULL, OPTION_THRESHOLD}
-// clang-format on
+/* clang-format on */
 
-#define LAB_OPTIONS_HELP                                                               \
-    "  --metric GLOB        only these metrics, such as 'frames.*'; may be repeated\n" \
-    "  --sql FILE           also measure the metrics of this file; may be repeated\n"  \
-    "  --include-damaged    count damaged traces as runs\n"                            \
-    "  -j N                 measure N traces at once (default: one for each core)\n"
-
-#define COMPARISON_OPTIONS_HELP                            \
-    "  --base LABEL         the runs to compare against\n" \
-    "  --new LABEL          the runs to judge\n"           \
-    "  --threshold PERCENT  smaller changes count as the same (default: 2)\n"
+#define LAB_OPTIONS_HELP                                                                   \
+    "      --metric GLOB        only these metrics, such as 'frames.*'; may be repeated\n" \
+    "      --sql FILE           also measure the metrics of this file; may be repeated\n"  \
+    "      --include-damaged    count damaged traces as runs\n"                            \
+    "  -j, --jobs N             cores to use (default: all)\n"
+#define COMPARISON_OPTIONS_HELP                                \
+    "      --base LABEL         the runs to compare against\n" \
+    "      --new LABEL          the runs to judge\n"           \
+    "      --threshold PERCENT  smaller changes count as the same (default: 2)\n"
 
 struct lab_options {
     VEC(const char *) sql_files;

@@ -5,13 +5,12 @@
 static const char help[] =
     "usage: tracemill merge DIR... -o DIR\n"
     "\n"
-    "Joins the folders that several batches wrote, such as the shards of one. Databases are "
-    "linked\n"
-    "or copied, so the parts stay usable and can be deleted. The output may already hold traces.\n"
+    "Joins the folders that several batches wrote, such as the shards of one. Databases are\n"
+    "linked or copied, so the parts stay usable and can be deleted.\n"
     "\n"
-    "  -o, --output DIR   the joined folder\n"
+    "  -o, --output DIR         the joined folder, which may already hold traces\n"
     "\n"
-    "Example:\n"
+    "Examples:\n"
     "  tracemill merge shards/* -o archive\n";
 
 static int run(const struct command *command, int argc, char **argv)

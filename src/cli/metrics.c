@@ -3,20 +3,27 @@
 #include "lab/export.h"
 #include "query/output.h"
 
+/* clang-format off */
 static const char help[] =
-    "usage: tracemill metrics DIR|FILE.db [OPTION]...\n\n"
+    "usage: tracemill metrics FILE.db|DIR [OPTION]...\n"
+    "\n"
     "Measures the traces that are new, or whose metric definitions changed, into the table\n"
-    "`metric` of DIR/catalog.db, and prints the metrics. A single database is left as it is.\n\n"
-    "  --format FORMAT      table (default), csv or json: every value of every trace\n"
-    "                       benchstat: every run, under its label\n"
-    "                       bencher or github: the medians of the latest label\n"
-    "  --label LABEL        only the traces with this label\n"
-    "  -q, --quiet          measure, but print nothing\n" LAB_OPTIONS_HELP "\n"
-    "A file's last statement gives the columns name, subject, value and unit.\n\n"
-    "examples:\n"
+    "`metric` of DIR/catalog.db, and prints the metrics. A single database is left as it is.\n"
+    "\n"
+    "      --format FORMAT      table (default), csv or json: every value of every trace\n"
+    "                           benchstat: every run, under its label\n"
+    "                           bencher or github: the medians of the latest label\n"
+    "      --label LABEL        only the traces with this label\n"
+    "  -q, --quiet              measure, but print nothing\n"
+    LAB_OPTIONS_HELP
+    "\n"
+    "The last statement of an --sql file gives the columns name, subject, value and unit.\n"
+    "\n"
+    "Examples:\n"
     "  tracemill metrics trace.db --metric 'startup.*'\n"
     "  tracemill metrics archive --sql gc.sql --quiet\n"
     "  tracemill metrics archive --format benchstat | benchstat -col label -\n";
+/* clang-format on */
 
 static const struct export_format {
     const char *name;
@@ -51,13 +58,13 @@ static void take_format(const struct command *command, struct options *options)
 static struct options read_options(const struct command *command, int argc, char **argv)
 {
     enum { OPTION_FORMAT = OPTION_OWN, OPTION_LABEL };
-    static const struct option known[] = {LAB_OPTIONS,
-                                          {"format", required_argument, NULL, OPTION_FORMAT},
-                                          {"label", required_argument, NULL, OPTION_LABEL},
-                                          {"quiet", no_argument, NULL, 'q'},
-                                          {0}};
+    static const struct option long_options[] = {LAB_OPTIONS,
+                                                 {"format", required_argument, NULL, OPTION_FORMAT},
+                                                 {"label", required_argument, NULL, OPTION_LABEL},
+                                                 {"quiet", no_argument, NULL, 'q'},
+                                                 {0}};
     struct options options = {lab_default_options()};
-    for (int option; (option = next_option(command, argc, argv, "j:q", known)) != -1;) {
+    for (int option; (option = next_option(command, argc, argv, "j:q", long_options)) != -1;) {
         if (option == OPTION_FORMAT)
             take_format(command, &options);
         else if (option == OPTION_LABEL)

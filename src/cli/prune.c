@@ -3,15 +3,15 @@
 #include "cli/command.h"
 
 static const char help[] =
-    "usage: tracemill prune DIR --older-than DAYS [--dry-run]\n"
+    "usage: tracemill prune DIR --older-than DAYS [OPTION]...\n"
     "\n"
-    "Deletes the databases of old traces. Their catalog rows, tags and metrics stay, and a batch\n"
-    "does not convert them again.\n"
+    "Deletes the databases of old traces. Their catalog rows, tags and metrics stay, and a\n"
+    "batch does not convert them again.\n"
     "\n"
-    "      --older-than DAYS   by the time that a trace was recorded\n"
-    "      --dry-run           only say how much would go\n"
+    "      --older-than DAYS    by the time that a trace was recorded\n"
+    "      --dry-run            only say how much would go\n"
     "\n"
-    "Example:\n"
+    "Examples:\n"
     "  tracemill prune archive --older-than 30\n";
 
 static int run(const struct command *command, int argc, char **argv)

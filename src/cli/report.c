@@ -5,15 +5,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* clang-format off */
 static const char help[] =
-    "usage: tracemill report DIR -o FILE.html [OPTION]...\n\n"
+    "usage: tracemill report DIR -o FILE.html [OPTION]...\n"
+    "\n"
     "Writes one page that needs no network: the verdicts on two labels (by default the two\n"
-    "latest), every metric's trend with its change points, and the archive's health.\n\n"
-    "  -o, --output FILE    the page; - is standard output\n" COMPARISON_OPTIONS_HELP
-        LAB_OPTIONS_HELP "\n"
-    "examples:\n"
+    "latest), every metric's trend with its change points, and the archive's health.\n"
+    "\n"
+    "  -o, --output FILE        the page; - is standard output\n"
+    COMPARISON_OPTIONS_HELP
+    LAB_OPTIONS_HELP
+    "\n"
+    "Examples:\n"
     "  tracemill report archive -o report.html\n"
     "  tracemill report archive -o release.html --base v1.0 --new v1.1 --metric 'startup.*'\n";
+/* clang-format on */
 
 /* The new label defaults to the latest, and the base to the one before the new. */
 static bool choose_labels(const struct runs *runs, const struct lab_options *options, size_t *base,
@@ -64,11 +70,11 @@ static bool report(struct catalog *catalog, const struct lab_options *options, c
 
 static int run(const struct command *command, int argc, char **argv)
 {
-    static const struct option known[] = {
+    static const struct option long_options[] = {
         LAB_OPTIONS, COMPARISON_OPTIONS, {"output", required_argument, NULL, 'o'}, {0}};
     struct lab_options options = lab_default_options();
     const char *path = NULL;
-    for (int option; (option = next_option(command, argc, argv, "j:o:", known)) != -1;) {
+    for (int option; (option = next_option(command, argc, argv, "j:o:", long_options)) != -1;) {
         if (option == 'o')
             path = optarg;
         else

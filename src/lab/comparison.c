@@ -1,6 +1,6 @@
 #include "lab/comparison.h"
 
-#include "lab/json_fields.h"
+#include "query/json.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 #include "lab/comparison_text.h"
 
-#include "base/alloc.h"
 #include "base/units.h"
 #include "query/output.h"
+#include "query/spelling.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -14,11 +14,7 @@ static const char *const columns[] = {"verdict", "story",        "metric", "subj
 
 static void print_markdown(FILE *out, const char *text)
 {
-    char *printable = NULL;
-    size_t size = 0;
-    FILE *memory = allocated(open_memstream(&printable, &size));
-    print_printable(memory, bytes_of(text));
-    fclose(memory);
+    char *printable = spell_printable(bytes_of(text));
     for (const char *at = printable; *at; at++) {
         bool is_in_word =
             at > printable && isalnum((unsigned char)at[-1]) && isalnum((unsigned char)at[1]);

@@ -7,6 +7,7 @@
 #include "lab/verdict.h"
 #include "query/functions.h"
 #include "query/script.h"
+#include "query/statement.h"
 #include "storage/schema.h"
 
 #include <math.h>
@@ -48,8 +49,8 @@ static bool find_columns(sqlite3_stmt *statement, int *positions, struct error *
 
 static struct cell text_at(sqlite3_stmt *statement, int position)
 {
-    const unsigned char *text = position < 0 ? NULL : sqlite3_column_text(statement, position);
-    return cell_text(text ? (const char *)text : "");
+    const char *text = position < 0 ? NULL : column_text(statement, position);
+    return cell_text(text ? text : "");
 }
 
 static bool read_row(sqlite3_stmt *statement, const int *positions, struct cell *row,
@@ -62,7 +63,7 @@ static bool read_row(sqlite3_stmt *statement, const int *positions, struct cell 
     struct cell *value = &row[METRIC_VALUE];
     if (value->type == SQLITE_FLOAT && !isfinite(value->real))
         *value = CELL_NULL;
-    if (value->type == SQLITE_TEXT || value->type == SQLITE_BLOB)
+    if (cell_has_text(*value))
         return fail(error, "a value of %s is not a number", name);
     if (!*name && value->type != SQLITE_NULL)
         return fail(error, "a metric has no name");
@@ -85,7 +86,7 @@ static bool run_statement(sqlite3_stmt *statement, metric_receiver *receive, voi
         if (receive && row[METRIC_VALUE].type != SQLITE_NULL)
             receive(context, row);
     }
-    return code == SQLITE_DONE || fail(error, "%s", sqlite3_errmsg(sqlite3_db_handle(statement)));
+    return code == SQLITE_DONE || fail_statement(error, statement);
 }
 
 bool definition_run(const struct definition *definition, sqlite3 *db, metric_receiver *receive,

@@ -2,8 +2,8 @@
 
 #include "base/hash.h"
 #include "base/units.h"
-#include "lab/json_fields.h"
 #include "lab/series.h"
+#include "query/json.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -127,7 +127,7 @@ static void write_bencher(void *json, series_list *list)
 
 void export_bencher(FILE *out, const struct runs *runs, size_t label)
 {
-    yajl_gen json = json_open_indented(out);
+    yajl_gen json = json_open(out);
     yajl_gen_map_open(json);
     write_stories(runs, label, write_bencher, json);
     yajl_gen_map_close(json);
@@ -155,7 +155,7 @@ static void write_github(void *json, series_list *list)
 
 void export_github(FILE *out, const struct runs *runs, size_t label)
 {
-    yajl_gen json = json_open_indented(out);
+    yajl_gen json = json_open(out);
     yajl_gen_array_open(json);
     write_stories(runs, label, write_github, json);
     yajl_gen_array_close(json);

@@ -84,9 +84,8 @@ static void find_pending(struct job *job)
             job->is_due.count -= wanted->definitions.count;
             continue;
         }
-        VEC_PUSH(&job->pending.traces,
-                 (struct catalog_trace){id, pool_copy(bytes_of(column_text(row, 1))).data});
-        VEC_PUSH(&job->pending.paths, pool_copy(bytes_of(column_text(row, 2))).data);
+        VEC_PUSH(&job->pending.traces, (struct catalog_trace){id, column_copy(row, 1)});
+        VEC_PUSH(&job->pending.paths, column_copy(row, 2));
     }
 }
 

@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "config.h"
 #include "lab/embedded.h"
-#include "lab/json_fields.h"
 #include "lab/trend.h"
+#include "query/json.h"
 
 #include <math.h>
 

@@ -10,11 +10,6 @@
 
 enum { LISTED_LABELS_BYTES = 700 }; /* What fits in an error. */
 
-static const char *keep_text(sqlite3_stmt *row, int column)
-{
-    return pool_copy(bytes_of(column_text(row, column))).data;
-}
-
 static int compare_labels(const void *a, const void *b)
 {
     const struct label *first = a, *second = b;
@@ -31,7 +26,7 @@ static void load_labels(struct runs *runs)
         "max(recorded_at), '') FROM " RUNS " GROUP BY run_label",
         NULL, 0);
     while (catalog_step(runs->catalog, row))
-        VEC_PUSH(&runs->labels, (struct label){keep_text(row, 0), keep_text(row, 1)});
+        VEC_PUSH(&runs->labels, (struct label){column_copy(row, 0), column_copy(row, 1)});
     VEC_SORT(&runs->labels, compare_labels);
 }
 
@@ -49,9 +44,9 @@ static void load_stories(struct runs *runs, const struct map *label_indexes)
     sqlite3_stmt *row = catalog_query(
         runs->catalog,
         "SELECT dense_rank() OVER (ORDER BY suite, story), * FROM ("
-        "SELECT coalesce(benchmark, iif(status = 'failed', max(benchmark) OVER (PARTITION BY "
-        "story),"
-        "                               NULL)) AS suite, story, id, run_label, source,"
+        "SELECT coalesce(benchmark,"
+        "         iif(status = 'failed', max(benchmark) OVER (PARTITION BY story), NULL)) AS suite,"
+        "       story, id, run_label, source,"
         "       CASE WHEN had_failures THEN 'had failures'"
         "            WHEN status = 'failed' OR (status = 'damaged' AND NOT ?)"
         "            THEN status || coalesce(': ' || error, '') END,"
@@ -60,13 +55,13 @@ static void load_stories(struct runs *runs, const struct map *label_indexes)
     while (catalog_step(runs->catalog, row)) {
         if ((size_t)sqlite3_column_int64(row, STORY_NUMBER) > runs->stories.count)
             VEC_PUSH(&runs->stories,
-                     (struct story){keep_text(row, BENCHMARK), keep_text(row, STORY)});
+                     (struct story){column_copy(row, BENCHMARK), column_copy(row, STORY)});
         const uint64_t *label =
             map_find(label_indexes, hash_bytes(bytes_of(column_text(row, LABEL)), 0));
         if (label) /* Else a batch has added it since the labels were read. */
             VEC_PUSH(&VEC_LAST(&runs->stories)->runs,
                      (struct story_run){sqlite3_column_int64(row, ID), *label,
-                                        keep_text(row, SOURCE), keep_text(row, LEFT_OUT),
+                                        column_copy(row, SOURCE), column_copy(row, LEFT_OUT),
                                         sqlite3_column_int(row, IS_CONVERTED)});
     }
     VEC_FOR_EACH (story, &runs->stories)

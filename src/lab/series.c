@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/map.h"
-#include "lab/json_fields.h"
+#include "query/json.h"
 
 enum { NAME, SUBJECT, UNIT, VALUE };
 
@@ -42,15 +42,6 @@ struct loader {
     sqlite3_stmt *values, *direction;
     struct map gatherings; /* By metric, subject and unit. */
 };
-
-/* Not catalog_query(): what that keeps must not come from a caller's short-lived pool. */
-static sqlite3_stmt *prepare(const struct catalog *catalog, const char *sql)
-{
-    sqlite3_stmt *statement = NULL;
-    if (sqlite3_prepare_v2(catalog->db, sql, -1, &statement, NULL) != SQLITE_OK)
-        fatal("%s/" CATALOG_NAME ": %s", catalog->folder, sqlite3_errmsg(catalog->db));
-    return statement;
-}
 
 static enum better direction_of(const struct loader *loader, const char *metric)
 {
@@ -108,9 +99,10 @@ series_list series_load(const struct runs *runs, const struct story *story, cons
 {
     struct loader loader = {
         runs, story,
-        prepare(runs->catalog, "SELECT name, coalesce(subject, ''), coalesce(unit, ''), value "
-                               "FROM metric WHERE trace_id = ? AND value BETWEEN -1e300 AND 1e300"),
-        prepare(runs->catalog, "SELECT better FROM metric_kind WHERE name = ?")};
+        catalog_prepare(runs->catalog,
+                        "SELECT name, coalesce(subject, ''), coalesce(unit, ''), value "
+                        "FROM metric WHERE trace_id = ? AND value BETWEEN -1e300 AND 1e300"),
+        catalog_prepare(runs->catalog, "SELECT better FROM metric_kind WHERE name = ?")};
     VEC_FOR_EACH (run, &story->runs)
         if (!run->left_out && (!labels || run->label == labels[0] || run->label == labels[1]))
             gather_run(&loader, run);

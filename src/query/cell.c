@@ -11,7 +11,7 @@ struct cell cell_real(double value)
 
 struct cell cell_text(const char *text)
 {
-    return text ? (struct cell){.type = SQLITE_TEXT, .text = bytes_of(text)} : CELL_NULL;
+    return text ? cell_bytes(bytes_of(text)) : CELL_NULL;
 }
 
 struct cell cell_of_column(sqlite3_stmt *statement, int column)

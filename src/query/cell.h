@@ -21,6 +21,22 @@ static inline struct cell cell_integer(int64_t value)
     return (struct cell){.type = SQLITE_INTEGER, .integer = value};
 }
 
+static inline struct cell cell_bytes(struct bytes text)
+{
+    return (struct cell){.type = SQLITE_TEXT, .text = text};
+}
+
+static inline bool cell_is_number(struct cell cell)
+{
+    return cell.type == SQLITE_INTEGER || cell.type == SQLITE_FLOAT;
+}
+
+/* Whether `text` is in use, as it also is for a blob. */
+static inline bool cell_has_text(struct cell cell)
+{
+    return cell.type == SQLITE_TEXT || cell.type == SQLITE_BLOB;
+}
+
 /* NaN becomes NULL, as it does in SQLite. */
 struct cell cell_real(double value);
 

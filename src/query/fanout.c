@@ -4,12 +4,13 @@
 
 #include "base/alloc.h"
 #include "base/vec.h"
+#include "pipeline/convert.h"
 #include "query/child.h"
 #include "query/functions.h"
+#include "query/statement.h"
 
 #include <poll.h>
 #include <unistd.h>
-#include <uv.h>
 
 /* How far workers may run ahead of the database whose turn it is. */
 #define HELD_BYTES_MAX (32 * MIB)
@@ -50,11 +51,6 @@ struct run {
     char message[CHILD_MESSAGE_MAX];
 };
 
-static bool has_text(const struct cell *cell)
-{
-    return cell->type == SQLITE_TEXT || cell->type == SQLITE_BLOB;
-}
-
 static void send_message(struct fanout_rows *rows, enum message_kind kind)
 {
     rows->message.items[0] = (char)kind;
@@ -78,11 +74,11 @@ void fanout_emit(struct fanout_rows *rows, const struct cell *cells, int count)
 {
     struct record record = {(size_t)count, sizeof record + (size_t)count * sizeof *cells};
     for (int i = 0; i < count; i++)
-        record.size += has_text(&cells[i]) ? cells[i].text.size : 0;
+        record.size += cell_has_text(cells[i]) ? cells[i].text.size : 0;
     put(rows, &record, sizeof record);
     put(rows, cells, record.cells * sizeof *cells);
     for (int i = 0; i < count; i++)
-        if (has_text(&cells[i]))
+        if (cell_has_text(cells[i]))
             put(rows, cells[i].text.data, cells[i].text.size);
 }
 
@@ -96,7 +92,7 @@ bool fanout_emit_statement(struct fanout_rows *rows, sqlite3_stmt *statement, st
         fanout_emit(rows, cells, count);
     }
     free(cells);
-    return code == SQLITE_DONE || fail(error, "%s", sqlite3_errmsg(sqlite3_db_handle(statement)));
+    return code == SQLITE_DONE || fail_statement(error, statement);
 }
 
 static void serve(int socket, void *context)
@@ -171,7 +167,7 @@ static bool take_rows(struct run *run, struct buffer *records, struct error *err
         memcpy(cells, rest.data + sizeof record, record.cells * sizeof *cells);
         const char *text = rest.data + sizeof record + record.cells * sizeof *cells;
         for (size_t i = 0; i < record.cells; i++) {
-            if (has_text(&cells[i])) {
+            if (cell_has_text(cells[i])) {
                 cells[i].text.data = text;
                 text += cells[i].text.size;
             }
@@ -214,7 +210,7 @@ bool fanout_run(const struct fanout *fanout, struct error *error)
 {
     struct run *run = xcalloc(1, sizeof *run);
     run->fanout = fanout;
-    run->worker_count = fanout->jobs ? fanout->jobs : uv_available_parallelism();
+    run->worker_count = fanout->jobs ? fanout->jobs : available_cores();
     run->workers = xcalloc(run->worker_count, sizeof *run->workers);
     run->polled = xcalloc(run->worker_count, sizeof *run->polled);
     bool going = true;

@@ -1,21 +1,22 @@
 #include "query/functions.h"
 
 #include "query/slice_tree.h"
+#include "query/statement.h"
 #include "storage/open.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static void report_failure(sqlite3_context *call)
+static void return_failure(sqlite3_context *call)
 {
     sqlite3_result_error(call, sqlite3_errmsg(sqlite3_context_db_handle(call)), -1);
 }
 
 static sqlite3_stmt *prepare(sqlite3_context *call, const char *sql)
 {
-    sqlite3_stmt *statement = NULL;
-    if (sqlite3_prepare_v2(sqlite3_context_db_handle(call), sql, -1, &statement, NULL) != SQLITE_OK)
-        report_failure(call);
+    sqlite3_stmt *statement = statement_prepare(sqlite3_context_db_handle(call), sql);
+    if (!statement)
+        return_failure(call);
     return statement;
 }
 
@@ -25,7 +26,7 @@ static void return_first_value(sqlite3_context *call, sqlite3_stmt *statement)
     if (code == SQLITE_ROW)
         sqlite3_result_value(call, sqlite3_column_value(statement, 0));
     else if (code != SQLITE_DONE)
-        report_failure(call);
+        return_failure(call);
     sqlite3_reset(statement);
 }
 
@@ -160,13 +161,11 @@ sqlite3 *query_open_database(const char *path, struct error *error)
 sqlite3 *query_open_any(const char *path, struct error *error)
 {
     sqlite3 *db = NULL;
-    sqlite3_stmt *pragma = NULL;
+    bool is_open = open_database_file(path, &db, SQLITE_OPEN_READONLY) &&
+                   sqlite3_busy_timeout(db, QUERY_BUSY_MILLISECONDS) == SQLITE_OK;
+    sqlite3_stmt *pragma = is_open ? statement_prepare(db, "PRAGMA application_id") : NULL;
     bool is_other =
-        sqlite3_open_v2(path, &db, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK &&
-        sqlite3_busy_timeout(db, QUERY_BUSY_MILLISECONDS) == SQLITE_OK &&
-        sqlite3_prepare_v2(db, "PRAGMA application_id", -1, &pragma, NULL) == SQLITE_OK &&
-        sqlite3_step(pragma) == SQLITE_ROW &&
-        sqlite3_column_int(pragma, 0) != DATABASE_APPLICATION_ID;
+        statement_next(pragma) && sqlite3_column_int(pragma, 0) != DATABASE_APPLICATION_ID;
     sqlite3_finalize(pragma);
     if (is_other) {
         query_register_functions(db);

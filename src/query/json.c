@@ -14,6 +14,8 @@ yajl_gen json_open(FILE *out)
 {
     yajl_gen json = allocated(yajl_gen_alloc(NULL));
     yajl_gen_config(json, yajl_gen_print_callback, print, out);
+    yajl_gen_config(json, yajl_gen_beautify, 1);
+    yajl_gen_config(json, yajl_gen_indent_string, "  ");
     return json;
 }
 
@@ -35,9 +37,21 @@ void json_cell(yajl_gen json, struct cell cell)
     struct bytes text = spell_cell(cell, &scratch);
     if (!text.data || (cell.type == SQLITE_FLOAT && !isfinite(cell.real)))
         yajl_gen_null(json);
-    else if (cell.type == SQLITE_INTEGER || cell.type == SQLITE_FLOAT)
+    else if (cell_is_number(cell))
         yajl_gen_number(json, text.data, text.size);
     else
         json_text(json, text);
     VEC_FREE(&scratch);
+}
+
+void json_field(yajl_gen json, const char *key, struct cell value)
+{
+    json_text(json, bytes_of(key));
+    json_cell(json, value);
+}
+
+void json_array_field(yajl_gen json, const char *key)
+{
+    json_text(json, bytes_of(key));
+    yajl_gen_array_open(json);
 }

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <yajl/yajl_gen.h>
 
-/* A generator that writes straight to the file. Free it with yajl_gen_free(). */
+/* A generator that writes indented text straight to the file. Free it with yajl_gen_free(). */
 yajl_gen json_open(FILE *out);
 
 /* A string or a key. Bytes that are not UTF-8 become U+FFFD. */
@@ -14,3 +14,7 @@ void json_text(yajl_gen json, struct bytes text);
 
 /* Infinities become null, and a blob becomes a string of hexadecimal digits. */
 void json_cell(yajl_gen json, struct cell cell);
+
+/* Both add a key to the open object. The caller closes the array. */
+void json_field(yajl_gen json, const char *key, struct cell value);
+void json_array_field(yajl_gen json, const char *key);

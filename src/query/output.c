@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "query/json.h"
 #include "query/spelling.h"
+#include "query/statement.h"
 
 #include <unistd.h>
 
@@ -34,21 +35,13 @@ struct output {
     VEC(struct table_cell) held; /* The header, then the rows that are not printed yet. */
 };
 
-static bool is_number(struct cell cell)
-{
-    return cell.type == SQLITE_INTEGER || cell.type == SQLITE_FLOAT;
-}
-
 static void table_hold(struct output *output, int column, struct cell value)
 {
-    struct table_cell cell = {.is_number = is_number(value)};
     struct bytes text = spell_cell(value, &output->scratch);
-    size_t size = 0;
-    FILE *memory = allocated(open_memstream(&cell.text, &size));
-    print_printable(memory, text.data ? text : BYTES("NULL"));
-    fclose(memory);
-    for (size_t i = 0; i < size; i++)
-        cell.width += (cell.text[i] & 0xc0) != 0x80;
+    struct table_cell cell = {.text = spell_printable(text.data ? text : BYTES("NULL")),
+                              .is_number = cell_is_number(value)};
+    for (const char *at = cell.text; *at; at++)
+        cell.width += (*at & 0xc0) != 0x80;
     VEC_PUSH(&output->held, cell);
     struct table_column *layout = &output->columns[column];
     if (output->rows < MEASURED_ROWS) {
@@ -157,18 +150,14 @@ static void csv_row(struct output *output, const struct cell *cells)
 static void json_begin(struct output *output)
 {
     output->json = json_open(output->out);
-    yajl_gen_config(output->json, yajl_gen_beautify, 1);
-    yajl_gen_config(output->json, yajl_gen_indent_string, "  ");
     yajl_gen_array_open(output->json);
 }
 
 static void json_row(struct output *output, const struct cell *cells)
 {
     yajl_gen_map_open(output->json);
-    for (int i = 0; i < output->count; i++) {
-        json_text(output->json, bytes_of(output->names[i]));
-        json_cell(output->json, cells[i]);
-    }
+    for (int i = 0; i < output->count; i++)
+        json_field(output->json, output->names[i], cells[i]);
     yajl_gen_map_close(output->json);
 }
 
@@ -253,6 +242,5 @@ bool output_statement(FILE *out, enum output_format format, sqlite3_stmt *statem
     int code = sqlite3_step(statement);
     if ((code == SQLITE_ROW || code == SQLITE_DONE) && sqlite3_column_count(statement) > 0)
         code = print_rows(out, format, statement, code);
-    return code == SQLITE_ROW || code == SQLITE_DONE ||
-           fail(error, "%s", sqlite3_errmsg(sqlite3_db_handle(statement)));
+    return code == SQLITE_ROW || code == SQLITE_DONE || fail_statement(error, statement);
 }

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "pipeline/convert.h"
 #include "query/functions.h"
+#include "query/statement.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,8 +26,7 @@ static bool may_replace(const char *path)
         return true;
     sqlite3 *db = NULL;
     bool is_result =
-        S_ISREG(status.st_mode) &&
-        sqlite3_open_v2(path, &db, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK &&
+        S_ISREG(status.st_mode) && open_database_file(path, &db, SQLITE_OPEN_READONLY) &&
         sqlite3_exec(db, "SELECT 1 FROM result LIMIT 0", NULL, NULL, NULL) == SQLITE_OK;
     sqlite3_close(db);
     return is_result;
@@ -43,17 +43,18 @@ static bool create(struct result_table *table, const char *const *columns, int c
     }
     char *definition_sql = allocated(sqlite3_str_finish(definition));
     char *insert_sql = allocated(sqlite3_str_finish(insert));
-    bool is_created =
-        sqlite3_exec(table->db, definition_sql, NULL, NULL, NULL) == SQLITE_OK &&
-        sqlite3_prepare_v2(table->db, insert_sql, -1, &table->insert, NULL) == SQLITE_OK;
+    if (sqlite3_exec(table->db, definition_sql, NULL, NULL, NULL) == SQLITE_OK)
+        table->insert = statement_prepare(table->db, insert_sql);
     sqlite3_free(definition_sql);
     sqlite3_free(insert_sql);
-    return is_created;
+    return table->insert != NULL;
 }
 
+/* Without a path, the database is temporary. */
 static bool open_database(struct result_table *table, const char *path, int flags)
 {
-    if (sqlite3_open_v2(path, &table->db, flags, NULL) != SQLITE_OK)
+    if (path ? !open_database_file(path, &table->db, flags)
+             : sqlite3_open("", &table->db) != SQLITE_OK)
         return false;
     query_register_functions(table->db);
     return true;
@@ -72,8 +73,7 @@ bool result_table_open(struct result_table *table, const char *path, const char 
         unlink(table->draft);
     }
     return check(table,
-                 open_database(table, path ? table->draft : "",
-                               SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE) &&
+                 open_database(table, table->draft, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE) &&
                      create(table, columns, count),
                  error);
 }
@@ -102,8 +102,8 @@ bool result_table_finish(struct result_table *table, struct error *error)
     if (!table->path)
         return true;
     close_database(table);
-    for (size_t i = 0; i < COUNT_OF(journals);
-         i++) { /* They would be replayed onto the new file. */
+    /* An earlier result's journal would be replayed onto the new file. */
+    for (size_t i = 0; i < COUNT_OF(journals); i++) {
         char *journal = xasprintf("%s%s", table->path, journals[i]);
         unlink(journal);
         free(journal);

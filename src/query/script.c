@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/bytes.h"
+#include "query/statement.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -68,7 +69,7 @@ static sqlite3_stmt *run_to_last(sqlite3 *db, char *at, struct error *error)
         at = next_statement(at + (tail - at));
         if (!*at)
             return statement;
-        while (sqlite3_step(statement) == SQLITE_ROW)
+        while (statement_next(statement))
             continue;
         if (sqlite3_finalize(statement) != SQLITE_OK)
             break;

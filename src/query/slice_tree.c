@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/map.h"
 #include "base/vec.h"
+#include "query/statement.h"
 
 struct link {
     int64_t parent, child;
@@ -37,8 +38,8 @@ static int tree_connect(sqlite3 *db, void *downwards, int count, const char *con
                         sqlite3_vtab **table, char **message)
 {
     (void)count, (void)arguments;
-    sqlite3_stmt *slice = NULL;
-    if (sqlite3_prepare_v2(db, "SELECT * FROM main.slice", -1, &slice, NULL) != SQLITE_OK) {
+    sqlite3_stmt *slice = statement_prepare(db, "SELECT * FROM main.slice");
+    if (!slice) {
         *message = sqlite3_mprintf("%s", sqlite3_errmsg(db));
         return SQLITE_ERROR;
     }
@@ -97,11 +98,10 @@ static int walk_open(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor)
 {
     struct tree *tree = (struct tree *)table;
     struct walk *walk = xcalloc(1, sizeof *walk);
-    if (sqlite3_prepare_v2(tree->db, "SELECT * FROM main.slice WHERE id = ?", -1, &walk->row,
-                           NULL) != SQLITE_OK ||
-        sqlite3_prepare_v2(tree->db,
-                           "SELECT parent_id FROM main.slice WHERE id = ? AND parent_id NOT NULL",
-                           -1, &walk->parent, NULL) != SQLITE_OK) {
+    walk->row = statement_prepare(tree->db, "SELECT * FROM main.slice WHERE id = ?");
+    walk->parent = statement_prepare(
+        tree->db, "SELECT parent_id FROM main.slice WHERE id = ? AND parent_id NOT NULL");
+    if (!walk->row || !walk->parent) {
         int code = tree_failure(tree);
         walk_close(&walk->base);
         return code;
@@ -122,13 +122,12 @@ static int compare_ids(const void *a, const void *b)
 
 static bool load_links(struct tree *tree)
 {
-    sqlite3_stmt *rows = NULL;
-    tree->links.count = 0;
-    if (sqlite3_prepare_v2(tree->db,
-                           "SELECT parent_id, id FROM main.slice WHERE parent_id NOT NULL", -1,
-                           &rows, NULL) != SQLITE_OK)
+    sqlite3_stmt *rows = statement_prepare(
+        tree->db, "SELECT parent_id, id FROM main.slice WHERE parent_id NOT NULL");
+    if (!rows)
         return false;
-    while (sqlite3_step(rows) == SQLITE_ROW)
+    tree->links.count = 0;
+    while (statement_next(rows))
         VEC_PUSH(&tree->links,
                  (struct link){sqlite3_column_int64(rows, 0), sqlite3_column_int64(rows, 1)});
     VEC_SORT(&tree->links, compare_links);
@@ -163,7 +162,7 @@ static bool reach_children(struct walk *walk, int64_t id)
 static bool reach_parent(struct walk *walk, int64_t id)
 {
     sqlite3_bind_int64(walk->parent, 1, id);
-    if (sqlite3_step(walk->parent) == SQLITE_ROW)
+    if (statement_next(walk->parent))
         reach(walk, sqlite3_column_int64(walk->parent, 0));
     return sqlite3_reset(walk->parent) == SQLITE_OK;
 }

@@ -1,6 +1,7 @@
 #include "query/spelling.h"
 
 #include "base/alloc.h"
+#include "base/units.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -38,6 +39,16 @@ struct bytes spell_cell(struct cell cell, struct buffer *scratch)
         return NO_BYTES;
     }
     return buffer_bytes(scratch);
+}
+
+char *spell_printable(struct bytes text)
+{
+    char *printable = NULL;
+    size_t size = 0;
+    FILE *memory = allocated(open_memstream(&printable, &size));
+    print_printable(memory, text);
+    fclose(memory);
+    return printable;
 }
 
 size_t utf8_character_size(struct bytes text)

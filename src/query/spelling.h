@@ -8,6 +8,9 @@
  * read back as the same number. The result may live in `scratch`, which is overwritten. */
 struct bytes spell_cell(struct cell cell, struct buffer *scratch);
 
+/* What print_printable() would print, from the heap. */
+char *spell_printable(struct bytes text);
+
 /* The size of the well-formed UTF-8 character that the text starts with, or 0. */
 size_t utf8_character_size(struct bytes text);
 

@@ -2,48 +2,30 @@
 
 #include "base/units.h"
 #include "generated/wire/packet.h"
+#include "query/statement.h"
 #include "wire/descriptor.h"
 
 enum { INDEXES_SHOWN_MAX = 4 };
 
-static struct bytes text_at(sqlite3_stmt *row, int column)
-{
-    const char *text = (const char *)sqlite3_column_text(row, column);
-    return (struct bytes){text, (size_t)sqlite3_column_bytes(row, column)};
-}
-
-/* A statement that fails to prepare is NULL, which gives no rows. */
-static sqlite3_stmt *prepare(sqlite3 *db, const char *sql)
-{
-    sqlite3_stmt *statement = NULL;
-    sqlite3_prepare_v2(db, sql, -1, &statement, NULL);
-    return statement;
-}
-
-static bool next_row(sqlite3_stmt *statement)
-{
-    return sqlite3_step(statement) == SQLITE_ROW;
-}
-
 static void print_facts(sqlite3 *db, FILE *out)
 {
-    sqlite3_stmt *fact =
-        prepare(db, "WITH shown(place, name, label) AS (VALUES (1, 'trace_type', 'format'),"
-                    " (2, 'trace_uuid', 'uuid'), (3, 'system_name', 'system'),"
-                    " (4, 'system_release', 'release'), (5, 'android_build_fingerprint', 'build'),"
-                    " (6, 'benchmark_name', 'benchmark'), (7, 'benchmark_story_name', 'story'),"
-                    " (8, 'benchmark_label', 'label')) "
-                    "SELECT label, str_value FROM shown JOIN metadata USING (name) ORDER BY place");
-    while (next_row(fact)) {
-        fprintf(out, "%-10s ", text_at(fact, 0).data);
-        print_printable(out, text_at(fact, 1));
+    sqlite3_stmt *fact = statement_prepare(
+        db, "WITH shown(place, name, label) AS (VALUES (1, 'trace_type', 'format'),"
+            " (2, 'trace_uuid', 'uuid'), (3, 'system_name', 'system'),"
+            " (4, 'system_release', 'release'), (5, 'android_build_fingerprint', 'build'),"
+            " (6, 'benchmark_name', 'benchmark'), (7, 'benchmark_story_name', 'story'),"
+            " (8, 'benchmark_label', 'label')) "
+            "SELECT label, str_value FROM shown JOIN metadata USING (name) ORDER BY place");
+    while (statement_next(fact)) {
+        fprintf(out, "%-10s ", column_text(fact, 0));
+        print_printable(out, column_bytes(fact, 1));
         fputc('\n', out);
     }
     sqlite3_finalize(fact);
     sqlite3_stmt *extent =
-        prepare(db, "SELECT (end_ts - start_ts) / 1e9, (SELECT int_value FROM metadata"
-                    " WHERE name = 'trace_size_bytes') FROM trace_bounds");
-    if (next_row(extent))
+        statement_prepare(db, "SELECT (end_ts - start_ts) / 1e9, (SELECT int_value FROM metadata"
+                              " WHERE name = 'trace_size_bytes') FROM trace_bounds");
+    if (statement_next(extent))
         fprintf(out, "%-10s %s\n%-10s %s\n", "duration",
                 format_seconds(sqlite3_column_double(extent, 0)).text, "trace size",
                 format_size((uint64_t)sqlite3_column_int64(extent, 1)).text);
@@ -53,8 +35,8 @@ static void print_facts(sqlite3 *db, FILE *out)
 static bool print_row_count(sqlite3 *db, struct bytes table, FILE *out)
 {
     char *sql = sqlite3_mprintf("SELECT count(*) FROM \"%w\"", table.data);
-    sqlite3_stmt *count = prepare(db, sql);
-    bool done = next_row(count);
+    sqlite3_stmt *count = statement_prepare(db, sql);
+    bool done = statement_next(count);
     if (done && sqlite3_column_int64(count, 0)) {
         fprintf(out, "%14s  ", format_count(sqlite3_column_int64(count, 0)).text);
         print_printable(out, table);
@@ -70,14 +52,14 @@ bool summary_print_contents(sqlite3 *db, FILE *out)
     print_facts(db, out);
     fprintf(out, "\n%14s  table\n", "rows");
     /* Leaves out the views that only repeat other tables' rows. */
-    sqlite3_stmt *table = prepare(
+    sqlite3_stmt *table = statement_prepare(
         db,
         "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB '_*'"
         " AND name NOT GLOB '*_track' AND name NOT IN ('counters', 'instant', 'raw', 'sched_slice',"
         " 'slices', 'thread_slice', 'process_slice', 'thread_or_process_slice') ORDER BY name");
     bool done = table;
-    while (done && next_row(table))
-        done = print_row_count(db, text_at(table, 0), out);
+    while (done && statement_next(table))
+        done = print_row_count(db, column_bytes(table, 0), out);
     return sqlite3_finalize(table) == SQLITE_OK && done;
 }
 
@@ -97,12 +79,12 @@ static void print_index(FILE *out, struct bytes counter, int64_t index, int64_t 
 
 static void print_values(sqlite3 *db, struct bytes counter, FILE *out)
 {
-    sqlite3_stmt *row =
-        prepare(db, "SELECT idx, value FROM stats WHERE name = ? AND value != 0 ORDER BY idx");
+    sqlite3_stmt *row = statement_prepare(
+        db, "SELECT idx, value FROM stats WHERE name = ? AND value != 0 ORDER BY idx");
     sqlite3_bind_text(row, 1, counter.data, (int)counter.size, SQLITE_STATIC);
     bool names_all = bytes_equal(counter, BYTES("tracemill_packets_not_imported"));
     int count = 0, shown_max = names_all ? 16 * INDEXES_SHOWN_MAX : INDEXES_SHOWN_MAX;
-    for (; next_row(row); count++) {
+    for (; statement_next(row); count++) {
         if (sqlite3_column_type(row, 0) == SQLITE_NULL) {
             fprintf(out, " = %s", format_count(sqlite3_column_int64(row, 1)).text);
         } else if (count < shown_max) {
@@ -117,12 +99,11 @@ static void print_values(sqlite3 *db, struct bytes counter, FILE *out)
 
 static void print_wrapped_buffers(sqlite3 *db, FILE *out)
 {
-    sqlite3_stmt *buffer = prepare(
-        db,
-        "SELECT idx, value, (SELECT value FROM stats w WHERE w.name = 'traced_buf_bytes_written'"
-        " AND w.idx = o.idx) FROM stats o WHERE name = 'traced_buf_bytes_overwritten' AND value > "
-        "0");
-    while (next_row(buffer))
+    sqlite3_stmt *buffer = statement_prepare(
+        db, "SELECT idx, value, (SELECT value FROM stats w"
+            "  WHERE w.name = 'traced_buf_bytes_written' AND w.idx = o.idx) "
+            "FROM stats o WHERE name = 'traced_buf_bytes_overwritten' AND value > 0");
+    while (statement_next(buffer))
         fprintf(
             out,
             "note: Ring buffer %lld wrapped and overwrote the oldest %s of the %s written to it.\n",
@@ -135,21 +116,21 @@ static void print_wrapped_buffers(sqlite3 *db, FILE *out)
 int summary_print_problems(sqlite3 *db, FILE *out)
 {
     /* Our own counters come first: a truncated file explains much of the rest. */
-    sqlite3_stmt *counter = prepare(db, "SELECT DISTINCT name, description, severity != 'notice',"
-                                        " CASE severity WHEN 'data_loss' THEN 'data loss' WHEN "
-                                        "'error' THEN 'error' ELSE 'note' END AS kind "
-                                        "FROM stats WHERE value != 0 AND severity != 'info' ORDER "
-                                        "BY kind, name NOT GLOB 'tracemill_*', name");
+    sqlite3_stmt *counter = statement_prepare(
+        db, "SELECT DISTINCT name, description, severity != 'notice', CASE severity"
+            "  WHEN 'data_loss' THEN 'data loss' WHEN 'error' THEN 'error' ELSE 'note' END AS kind "
+            "FROM stats WHERE value != 0 AND severity != 'info' "
+            "ORDER BY kind, name NOT GLOB 'tracemill_*', name");
     int problems = 0;
-    while (next_row(counter)) {
+    while (statement_next(counter)) {
         problems += sqlite3_column_int(counter, 2);
         if (!out)
             continue;
-        fprintf(out, "%s: ", text_at(counter, 3).data);
-        print_printable(out, text_at(counter, 1));
+        fprintf(out, "%s: ", column_text(counter, 3));
+        print_printable(out, column_bytes(counter, 1));
         fputs(" (", out);
-        print_printable(out, text_at(counter, 0));
-        print_values(db, text_at(counter, 0), out);
+        print_printable(out, column_bytes(counter, 0));
+        print_values(db, column_bytes(counter, 0), out);
         fputs(")\n", out);
     }
     sqlite3_finalize(counter);

@@ -1,5 +1,5 @@
 #include "generated/tables/metadata.h"
-#include "model/fixture.h"
+#include "model/fixtures.h"
 #include "parser/model/flows.h"
 #include "parser/model/states.h"
 #include "parser/model/translations.h"

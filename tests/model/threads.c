@@ -1,6 +1,6 @@
 #include "parser/model/threads.h"
 
-#include "model/fixture.h"
+#include "model/fixtures.h"
 #include "parser/model/counters.h"
 #include "parser/model/namespaces.h"
 

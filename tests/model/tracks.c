@@ -1,4 +1,4 @@
-#include "model/fixture.h"
+#include "model/fixtures.h"
 #include "parser/model/first_fit.h"
 #include "parser/model/legacy_async.h"
 #include "parser/model/machine.h"

@@ -101,3 +101,13 @@ Test(query_database, mistakes_are_explained_and_change_nothing)
     cr_expect_eq(run("tracemill query %s 'SELECT 1' --format xml", database).status, 2);
     run_ok("cmp %s before", database);
 }
+
+Test(query_database, files_may_have_names_that_sqlite_reads_otherwise)
+{
+    run_ok("cp %s :memory:", database);
+    cr_expect_str_eq(run_ok("tracemill query :memory: 'SELECT count(*) n FROM slice' --format csv"),
+                     "n\n4\n");
+    for (int attempt = 0; attempt < 2; attempt++)
+        run_ok("tracemill query %s 'SELECT 7 AS n' -o file:rows.db", database);
+    expect_rows("./file:rows.db", "SELECT n FROM result", "7");
+}

@@ -30,9 +30,9 @@ static void begin_pool(void)
     pool_begin(SIZE_MAX, ".");
 }
 
-TestSuite(wire_text, .init = begin_pool, .fini = pool_end);
+TestSuite(wire_text_format, .init = begin_pool, .fini = pool_end);
 
-Test(wire_text, encodes_the_wire_format)
+Test(wire_text_format, encodes_the_wire_format)
 {
     cr_expect(bytes_equal(text_trace("packet { timestamp: 300 } # A comment."),
                           BYTES("\x0a\x03\x40\xac\x02")));
@@ -46,7 +46,7 @@ Test(wire_text, encodes_the_wire_format)
         bytes_equal(text_trace("7: ProcessTree.Thread { tid: 2 }"), BYTES("\x3a\x02\x08\x02")));
 }
 
-Test(wire_text, names_mistakes_in_the_text)
+Test(wire_text_format, names_mistakes_in_the_text)
 {
     expect_contains(encoding_error("packet { stamp: 1 }"), "unknown field 'stamp'");
     expect_contains(encoding_error("packet { timestamp: soon }"), "bad value 'soon'");
@@ -55,7 +55,7 @@ Test(wire_text, names_mistakes_in_the_text)
     expect_contains(encoding_error("packet {"), "'}' is missing");
 }
 
-Test(wire_text, prints_a_config_as_it_was_written)
+Test(wire_text_format, prints_a_config_as_it_was_written)
 {
     const char *config = "buffers {\n"
                          "  size_kb: 42\n"
@@ -72,7 +72,7 @@ Test(wire_text, prints_a_config_as_it_was_written)
     cr_expect_str_eq(reprinted(MESSAGE_TraceConfig, config), config);
 }
 
-Test(wire_text, prints_each_kind_of_number)
+Test(wire_text_format, prints_each_kind_of_number)
 {
     const char *event = "track_uuid: 18446744073709551615\ncounter_value: -3\nflow_ids: 7\n"
                         "double_counter_value: 0.500000";
@@ -81,7 +81,7 @@ Test(wire_text, prints_each_kind_of_number)
                      "switch_next_pid: -1\nswitch_next_pid: 2");
 }
 
-Test(wire_text, prints_the_unexplained_by_number)
+Test(wire_text_format, prints_the_unexplained_by_number)
 {
     cr_expect_str_eq(reprinted(MESSAGE_TrackEvent, "type: 99 900: 'x' 901: 1.0 23: 4"),
                      "9: 99\n900: \"x\"\n901: 0x3ff0000000000000\n23: 4");
@@ -89,7 +89,7 @@ Test(wire_text, prints_the_unexplained_by_number)
                      "type: TYPE_SLICE_BEGIN\n# Extra bytes: \"\\\"\\177\"\n");
 }
 
-Test(wire_text, stops_descending_at_the_depth_limit)
+Test(wire_text_format, stops_descending_at_the_depth_limit)
 {
     struct bytes message = BYTES("");
     for (int i = 0; i < 1000; i++) {

@@ -1,4 +1,4 @@
-#include "lab/archive.h"
+#include "lab/fixtures.h"
 
 TestSuite(lab_compare, .init = enter_empty_archive);
 

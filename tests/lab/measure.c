@@ -1,4 +1,4 @@
-#include "lab/archive.h"
+#include "lab/fixtures.h"
 #include "support/text_trace.h"
 
 #include <stdio.h>

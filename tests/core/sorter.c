@@ -1,8 +1,8 @@
-#include "sorter/clocks.h"
 #include "sorter/sorter.h"
+#include "sorter/clocks.h"
 #include "support/support.h"
 
-TestSuite(sorter, .init = enter_test_folder);
+TestSuite(core_sorter, .init = enter_test_folder);
 
 static VEC(struct event_record) applied;
 
@@ -32,7 +32,7 @@ static void merge(struct sorter *sorter, struct shard *shards, size_t count)
 }
 
 /* The tags count up in the order that either kind of lane must keep among equal times. */
-Test(sorter, any_order_comes_out_sorted_and_stable)
+Test(core_sorter, any_order_comes_out_sorted_and_stable)
 {
     for (uint64_t seed = 0; seed < 24; seed++) {
         struct sorter sorter = {0};
@@ -60,7 +60,7 @@ Test(sorter, any_order_comes_out_sorted_and_stable)
     }
 }
 
-Test(sorter, a_tie_goes_to_the_running_lane_and_then_to_the_first)
+Test(core_sorter, a_tie_goes_to_the_running_lane_and_then_to_the_first)
 {
     static const struct {
         uint32_t lane;
@@ -94,7 +94,7 @@ static int64_t converted(const struct clock_graph *graph, clock_key clock, uint3
     return clock_convert(&converter, graph, clock, horizon, &ns) ? -1 : ns;
 }
 
-Test(sorter, clocks_convert_along_links_with_the_snapshots_known_so_far)
+Test(core_sorter, clocks_convert_along_links_with_the_snapshots_known_so_far)
 {
     struct clock_graph graph = {.trace_clock = CLOCK_KEY_BOOTTIME};
     add_snapshot(&graph, CLOCK_KEY_MONOTONIC, 100, CLOCK_KEY_BOOTTIME, 1100);
@@ -109,7 +109,7 @@ Test(sorter, clocks_convert_along_links_with_the_snapshots_known_so_far)
     cr_expect_eq(converted(&graph, 201, HORIZON_ALL, 150), -1);
 }
 
-Test(sorter, a_clock_that_goes_back_is_no_source_from_then_on)
+Test(core_sorter, a_clock_that_goes_back_is_no_source_from_then_on)
 {
     struct clock_graph graph = {.trace_clock = CLOCK_KEY_BOOTTIME};
     cr_assert(add_snapshot(&graph, CLOCK_KEY_REALTIME, 900, CLOCK_KEY_BOOTTIME, 10));

@@ -16,7 +16,7 @@ static void set_up(void)
     write_file("out.db", BYTES("old"));
 }
 
-TestSuite(faults, .init = set_up, .timeout = 300);
+TestSuite(core_faults, .init = set_up, .timeout = 300);
 
 static void expect_no_harm(void)
 {
@@ -33,7 +33,7 @@ static void expect_failure(struct run result, const char *message)
     cr_expect_str_eq(folder_listing(), "out.db t");
 }
 
-Test(faults, a_file_size_limit)
+Test(core_faults, a_file_size_limit)
 {
     for (int jobs = 1; jobs <= 2; jobs++)
         for (int blocks = 1; blocks < 4000; blocks *= 7)
@@ -41,7 +41,7 @@ Test(faults, a_file_size_limit)
                            "File too large");
 }
 
-Test(faults, a_full_disk)
+Test(core_faults, a_full_disk)
 {
     if (run("unshare -rm mount -t tmpfs none .").status != 0)
         cr_skip_test("this user cannot mount a small disk");
@@ -57,7 +57,7 @@ Test(faults, a_full_disk)
     expect_no_harm();
 }
 
-Test(faults, a_destination_that_cannot_be_written)
+Test(core_faults, a_destination_that_cannot_be_written)
 {
     expect_failure(run("tracemill convert t -o missing/out.db"),
                    "cannot write missing/out.db: No such file");
@@ -69,7 +69,7 @@ Test(faults, a_destination_that_cannot_be_written)
                    "cannot write scratch data in missing");
 }
 
-Test(faults, output_equal_to_input)
+Test(core_faults, output_equal_to_input)
 {
     size_t size = read_file("t").size;
     expect_failure(run("tracemill convert t -o ./t"), "it is the input");
@@ -78,7 +78,7 @@ Test(faults, output_equal_to_input)
     cr_expect_eq(read_file("t").size, size);
 }
 
-Test(faults, allocation_failure_at_numbered_points)
+Test(core_faults, allocation_failure_at_numbered_points)
 {
     int failures = 0;
     for (int point = 1;; point += 1 + point / 3) {
@@ -92,7 +92,7 @@ Test(faults, allocation_failure_at_numbered_points)
     cr_expect_gt(failures, 8);
 }
 
-Test(faults, a_stale_journal_is_not_replayed_onto_the_new_database)
+Test(core_faults, a_stale_journal_is_not_replayed_onto_the_new_database)
 {
     run_ok("rm out.db && sqlite3 out.db 'PRAGMA journal_mode = WAL' 'CREATE TABLE stale (x)' "
            "'.system cp out.db-wal kept'"
@@ -143,7 +143,7 @@ static struct run outcome_of(struct frozen frozen)
 
 static const int signals[] = {SIGINT, SIGTERM, SIGKILL};
 
-Test(faults, a_signal_to_the_coordinator)
+Test(core_faults, a_signal_to_the_coordinator)
 {
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         struct frozen frozen = freeze_conversion();
@@ -160,7 +160,7 @@ Test(faults, a_signal_to_the_coordinator)
     cr_expect_str_eq(folder_listing(), "out.db t");
 }
 
-Test(faults, a_signal_to_a_worker)
+Test(core_faults, a_signal_to_a_worker)
 {
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         struct frozen frozen = freeze_conversion();
@@ -169,14 +169,14 @@ Test(faults, a_signal_to_a_worker)
     }
 }
 
-Test(faults, an_input_that_shrinks)
+Test(core_faults, an_input_that_shrinks)
 {
     struct frozen frozen = freeze_conversion();
     cr_assert(truncate("t", 100) == 0);
     expect_failure(outcome_of(frozen), "t: the file shrank");
 }
 
-Test(faults, a_second_conversion_to_the_same_place_is_refused)
+Test(core_faults, a_second_conversion_to_the_same_place_is_refused)
 {
     struct frozen frozen = freeze_conversion();
     expect_contains(run("tracemill convert t -o out.db").err, "another tracemill is writing it");

@@ -1,7 +1,7 @@
 /* The convert and info commands, and the promise that the rows depend on the trace alone. */
 #include "core/fixtures.h"
 
-TestSuite(convert, .init = enter_test_folder);
+TestSuite(core_convert, .init = enter_test_folder);
 
 static void expect_same_rows_however_it_runs(enum synthetic_shape shape)
 {
@@ -19,22 +19,22 @@ static void expect_same_rows_however_it_runs(enum synthetic_shape shape)
     cr_expect_str_eq(folder_listing(), "one.db other.db t");
 }
 
-Test(convert, ftrace_rows_and_ids_depend_on_neither_workers_nor_memory)
+Test(core_convert, ftrace_rows_and_ids_depend_on_neither_workers_nor_memory)
 {
     expect_same_rows_however_it_runs(SYNTHETIC_LINUX);
 }
 
-Test(convert, track_event_rows_and_ids_depend_on_neither_workers_nor_memory)
+Test(core_convert, track_event_rows_and_ids_depend_on_neither_workers_nor_memory)
 {
     expect_same_rows_however_it_runs(SYNTHETIC_CHROME);
 }
 
-Test(convert, distinct_strings_depend_on_neither_workers_nor_memory)
+Test(core_convert, distinct_strings_depend_on_neither_workers_nor_memory)
 {
     expect_same_rows_however_it_runs(SYNTHETIC_STRINGS);
 }
 
-Test(convert, bundles_in_reverse_order_give_the_same_rows)
+Test(core_convert, bundles_in_reverse_order_give_the_same_rows)
 {
     static const char *const questions[] = {
         "SELECT count(*), total(ts % 9973 * id), total(dur * utid) FROM sched",
@@ -50,7 +50,7 @@ Test(convert, bundles_in_reverse_order_give_the_same_rows)
         expect_rows("r.db", questions[i], query("f.db", "%s", questions[i]));
 }
 
-Test(convert, every_wrapping_reads_like_the_plain_file)
+Test(core_convert, every_wrapping_reads_like_the_plain_file)
 {
     static const char *const wrappings[] = {
         "gzip <t >w",
@@ -74,7 +74,7 @@ Test(convert, every_wrapping_reads_like_the_plain_file)
     }
 }
 
-Test(convert, compressed_packets_read_like_plain_ones)
+Test(core_convert, compressed_packets_read_like_plain_ones)
 {
     enum { DEFLATE_FIELD = 50, ZSTD_FIELD = 133 };
     struct buffer plain = {0}, packed = {0};
@@ -102,7 +102,7 @@ Test(convert, compressed_packets_read_like_plain_ones)
     expect_rows("spilled.db", sql, rows);
 }
 
-Test(convert, what_is_no_trace_is_refused_by_name_and_the_old_output_stays)
+Test(core_convert, what_is_no_trace_is_refused_by_name_and_the_old_output_stays)
 {
     static const struct {
         const char *make, *cause;
@@ -128,7 +128,7 @@ Test(convert, what_is_no_trace_is_refused_by_name_and_the_old_output_stays)
     cr_expect_str_eq(folder_listing(), "a in out.db t u");
 }
 
-Test(convert, bad_usage_exits_with_2)
+Test(core_convert, bad_usage_exits_with_2)
 {
     static const char *const usages[] = {"",
                                          "frob",
@@ -148,15 +148,16 @@ Test(convert, bad_usage_exits_with_2)
     expect_contains(run_ok("tracemill --version"), "tracemill 0.");
 }
 
-Test(convert, every_command_has_help_with_examples)
+Test(core_convert, every_command_has_help_with_examples)
 {
     struct bytes names = bytes_of(run_ok("tracemill --help | sed -n 's/^  \\([a-z]*\\) .*/\\1/p'"));
     cr_assert_geq(names.size, sizeof "convert\ninfo");
     for (struct bytes name; (name = bytes_split(&names, '\n')).size;)
-        expect_contains(run_ok("tracemill %.*s --help", BYTES_FORMAT(name)), "xample");
+        expect_contains(run_ok("tracemill %.*s --help", BYTES_FORMAT(name)),
+                        "\n\nExamples:\n  tracemill ");
 }
 
-Test(convert, the_summary_tells_of_losses_and_strict_fails_on_them)
+Test(core_convert, the_summary_tells_of_losses_and_strict_fails_on_them)
 {
     write_file("t", text_trace("packet { trace_stats { buffer_stats { patches_failed: 3 "
                                "bytes_written: 9000 bytes_overwritten: 2000 } } }"
@@ -177,7 +178,7 @@ Test(convert, the_summary_tells_of_losses_and_strict_fails_on_them)
     expect_rows("strict.db", "PRAGMA integrity_check", "ok");
 }
 
-Test(convert, a_terminal_gets_progress_and_timings_name_each_stage)
+Test(core_convert, a_terminal_gets_progress_and_timings_name_each_stage)
 {
     write_synthetic("t", (struct synthetic){SYNTHETIC_LINUX, MIB});
     const char *shown = run_ok(
@@ -187,7 +188,7 @@ Test(convert, a_terminal_gets_progress_and_timings_name_each_stage)
     expect_contains(shown, "\nserial ");
 }
 
-Test(convert, the_bundled_example_is_its_text_and_converts_cleanly)
+Test(core_convert, the_bundled_example_is_its_text_and_converts_cleanly)
 {
     const char *example = source_path("examples/demo.pftrace");
     cr_expect(bytes_equal(text_trace(read_file(source_path("examples/demo.txtpb")).data),
@@ -199,7 +200,7 @@ Test(convert, the_bundled_example_is_its_text_and_converts_cleanly)
     expect_contains(info, "No errors and no data loss.");
 }
 
-Test(convert, every_view_works_in_stock_sqlite_and_look_ups_do_not_scan)
+Test(core_convert, every_view_works_in_stock_sqlite_and_look_ups_do_not_scan)
 {
     static const char *const look_ups[] = {"slice WHERE id = 1",
                                            "sched WHERE id = 1",
@@ -223,7 +224,7 @@ Test(convert, every_view_works_in_stock_sqlite_and_look_ups_do_not_scan)
             look_ups[i]);
 }
 
-Test(convert, a_newer_or_foreign_database_is_refused)
+Test(core_convert, a_newer_or_foreign_database_is_refused)
 {
     const char *db = convert_text("packet { timestamp: 1 trigger { trigger_name: 'x' } }");
     query(db, "PRAGMA user_version = 2");

@@ -1,7 +1,7 @@
 /* Damaged traces keep what can be kept, and input past a limit is refused. */
 #include "core/fixtures.h"
 
-TestSuite(salvage, .init = enter_test_folder);
+TestSuite(core_salvage, .init = enter_test_folder);
 
 enum { PACKETS = 2000 };
 
@@ -28,7 +28,7 @@ static int64_t samples_kept(const char *path)
     return query_number("t.db", "SELECT count(*) FROM counter");
 }
 
-Test(salvage, a_cut_trace_keeps_every_whole_packet)
+Test(core_salvage, a_cut_trace_keeps_every_whole_packet)
 {
     size_t size = write_samples("t");
     for (size_t extra = 1; extra < size; extra += 5) {
@@ -40,7 +40,7 @@ Test(salvage, a_cut_trace_keeps_every_whole_packet)
     }
 }
 
-Test(salvage, a_cut_stream_keeps_all_that_its_own_tool_recovers)
+Test(core_salvage, a_cut_stream_keeps_all_that_its_own_tool_recovers)
 {
     size_t size = write_samples("one");
     static const char *const tools[] = {"gzip", "zstd -q"};
@@ -56,7 +56,7 @@ Test(salvage, a_cut_stream_keeps_all_that_its_own_tool_recovers)
     }
 }
 
-Test(salvage, reading_goes_on_after_zeros_or_junk_anywhere)
+Test(core_salvage, reading_goes_on_after_zeros_or_junk_anywhere)
 {
     enum { DAMAGE = 4096 };
     size_t size = write_samples("t");
@@ -74,7 +74,7 @@ Test(salvage, reading_goes_on_after_zeros_or_junk_anywhere)
     }
 }
 
-Test(salvage, a_wrong_length_costs_only_its_packet)
+Test(core_salvage, a_wrong_length_costs_only_its_packet)
 {
     size_t size = write_samples("t");
     for (int length = 1; length < 256; length += 9) {
@@ -92,7 +92,7 @@ Test(salvage, a_wrong_length_costs_only_its_packet)
     " track_event { type: TYPE_INSTANT name_iid: 1 } " rest " }"
 #define INTERN(name) "interned_data { event_names { iid: 1 name: '" name "' } }"
 
-Test(salvage, state_from_before_a_gap_is_not_trusted)
+Test(core_salvage, state_from_before_a_gap_is_not_trusted)
 {
     struct buffer trace = {0};
     buffer_append(&trace, text_trace(NAMED(3, 1, INTERN("old")) NAMED(2, 2, "") NAMED(2, 3, "")));
@@ -102,7 +102,7 @@ Test(salvage, state_from_before_a_gap_is_not_trusted)
                 "SELECT group_concat(name || ts, ' ') FROM slice", "old1 old2 old3 new5 new6");
 }
 
-Test(salvage, a_malformed_packet_costs_only_itself)
+Test(core_salvage, a_malformed_packet_costs_only_itself)
 {
     const char *db = convert_text(NAMED(3, 1, INTERN("a")) "packet: '\\x5a\\x7f\\x01'" NAMED(
         2, 2, "") "7: 'foreign'" NAMED(2, 3, ""));
@@ -111,7 +111,7 @@ Test(salvage, a_malformed_packet_costs_only_itself)
                 "tracemill_corrupt_bytes|5\ntracemill_malformed_packets|1");
 }
 
-Test(salvage, compression_past_the_limits_is_refused)
+Test(core_salvage, compression_past_the_limits_is_refused)
 {
     write_samples("t");
     struct run result =
@@ -125,7 +125,7 @@ Test(salvage, compression_past_the_limits_is_refused)
     cr_expect_str_eq(folder_listing(), "bomb deep t z");
 }
 
-Test(salvage, compressed_packets_past_the_limits_are_skipped_and_counted)
+Test(core_salvage, compressed_packets_past_the_limits_are_skipped_and_counted)
 {
     enum { ZSTD_FIELD = 133 };
     write_samples("t");

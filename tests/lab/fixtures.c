@@ -1,4 +1,4 @@
-#include "lab/archive.h"
+#include "lab/fixtures.h"
 
 #include "batch/catalog.h"
 

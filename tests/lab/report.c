@@ -1,6 +1,6 @@
 /* What the report holds. browser/ tests what it shows. */
 #include "base/vec.h"
-#include "lab/archive.h"
+#include "lab/fixtures.h"
 
 TestSuite(lab_report, .init = enter_empty_archive);
 

@@ -1,5 +1,5 @@
-#include "base/vec.h"
 #include "lab/statistics.h"
+#include "base/vec.h"
 #include "support/support.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "kernel/events.h"
+#include "kernel/fixtures.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "lab/archive.h"
+#include "lab/fixtures.h"
 
 static void enter_archive(void)
 {

@@ -3,9 +3,9 @@
 #include "base/units.h"
 #include "support/support.h"
 
-TestSuite(base, .init = enter_test_folder);
+TestSuite(core_base, .init = enter_test_folder);
 
-Test(base, a_map_agrees_with_an_array)
+Test(core_base, a_map_agrees_with_an_array)
 {
     enum { KEYS = 300 };
     uint64_t values[KEYS] = {0}, state = 1;
@@ -27,7 +27,7 @@ Test(base, a_map_agrees_with_an_array)
     cr_expect_eq(visited, map.count);
 }
 
-Test(base, memory_past_the_budget_is_a_scratch_file_and_keeps_its_content)
+Test(core_base, memory_past_the_budget_is_a_scratch_file_and_keeps_its_content)
 {
     pool_begin(MIB, ".");
     VEC(uint64_t) numbers = {0};
@@ -43,7 +43,7 @@ Test(base, memory_past_the_budget_is_a_scratch_file_and_keeps_its_content)
     pool_end();
 }
 
-Test(base, recycled_memory_is_zeroed)
+Test(core_base, recycled_memory_is_zeroed)
 {
     for (size_t size = 1; size < 600000; size += size / 3 + 1) {
         pool_release(memset(pool_alloc(size), 0xff, size), size);
@@ -52,7 +52,7 @@ Test(base, recycled_memory_is_zeroed)
     }
 }
 
-Test(base, a_spool_reads_back_whole_after_moving_to_disk)
+Test(core_base, a_spool_reads_back_whole_after_moving_to_disk)
 {
     pool_begin(SIZE_MAX, ".");
     struct spool spool = spool_new(NO_SPOOL_FILES, MIB);
@@ -67,7 +67,7 @@ Test(base, a_spool_reads_back_whole_after_moving_to_disk)
     pool_end();
 }
 
-Test(base, sizes_as_people_type_them)
+Test(core_base, sizes_as_people_type_them)
 {
     static const struct {
         const char *text;
@@ -83,7 +83,7 @@ Test(base, sizes_as_people_type_them)
     }
 }
 
-Test(base, numbers_as_people_read_them)
+Test(core_base, numbers_as_people_read_them)
 {
     cr_expect_str_eq(format_count(-1234567).text, "-1,234,567");
     cr_expect_str_eq(format_count(100).text, "100");
@@ -91,7 +91,7 @@ Test(base, numbers_as_people_read_them)
     cr_expect_str_eq(format_seconds(185).text, "3 min 05 s");
 }
 
-Test(base, control_characters_never_reach_the_terminal)
+Test(core_base, control_characters_never_reach_the_terminal)
 {
     FILE *out = fopen("out", "w");
     print_printable(out, BYTES("a\x1b[2J\xc2\x9b\xff \xc3\xa9\n"));

@@ -1,4 +1,4 @@
-#include "kernel/events.h"
+#include "kernel/fixtures.h"
 
 TestSuite(kernel_graphics, .init = enter_test_folder);
 

@@ -1,7 +1,7 @@
 /* Clocks and sequence state, end to end. */
 #include "support/text_trace.h"
 
-TestSuite(packet_time, .init = enter_test_folder);
+TestSuite(core_time, .init = enter_test_folder);
 
 #define ON(sequence, rest) "packet { trusted_packet_sequence_id: " #sequence " " rest " }"
 #define INSTANT(name) " track_event { type: TYPE_INSTANT name: '" name "' }"
@@ -12,7 +12,7 @@ static const char slices[] = "SELECT group_concat(name || '@' || ts, ' ') FROM s
 static const char raised[] =
     "SELECT group_concat(name, ' ') FROM stats WHERE value AND severity != 'info'";
 
-Test(packet_time, incremental_clocks_belong_to_their_sequence)
+Test(core_time, incremental_clocks_belong_to_their_sequence)
 {
     const char *db = convert_text(
         ON(1, SNAPSHOT("clock_id: 64 timestamp: 10 is_incremental: true unit_multiplier_ns: 1000",
@@ -26,7 +26,7 @@ Test(packet_time, incremental_clocks_belong_to_their_sequence)
     expect_rows(db, slices, "a@52000 whole@53000 absolute@53500 b@56000 other@70005");
 }
 
-Test(packet_time, a_packet_waits_for_its_snapshot_and_is_counted_if_none_comes)
+Test(core_time, a_packet_waits_for_its_snapshot_and_is_counted_if_none_comes)
 {
     const char *db =
         convert_text(ON(1, SNAPSHOT("clock_id: 3 timestamp: 0", 10))
@@ -39,7 +39,7 @@ Test(packet_time, a_packet_waits_for_its_snapshot_and_is_counted_if_none_comes)
         "clock_sync_failure_undeferrable_packet_loss clock_sync_failure_unknown_source_clock");
 }
 
-Test(packet_time, a_packet_with_no_time_takes_the_latest_before_it)
+Test(core_time, a_packet_with_no_time_takes_the_latest_before_it)
 {
     const char *db = convert_text(
         "packet { ftrace_events { cpu: 0 event { timestamp: 700 pid: 1 print { buf: 'x' } } } }" ON(
@@ -48,7 +48,7 @@ Test(packet_time, a_packet_with_no_time_takes_the_latest_before_it)
     expect_rows(db, slices, "before@300 untimed@700 after@900");
 }
 
-Test(packet_time, packets_that_need_lost_state_are_skipped_until_it_is_cleared)
+Test(core_time, packets_that_need_lost_state_are_skipped_until_it_is_cleared)
 {
     const char *db = convert_text(ON(1, "sequence_flags: 3 timestamp: 1" INSTANT("first")) ON(
         1, "sequence_flags: 2 previous_packet_dropped: 1 timestamp: 2" INSTANT("skipped"))

@@ -5,7 +5,7 @@
 
 #include <sys/stat.h>
 
-TestSuite(pages, .init = enter_test_folder);
+TestSuite(core_pages, .init = enter_test_folder);
 
 struct seeded {
     uint64_t seed, state;
@@ -32,12 +32,12 @@ static void expect_round_trip(struct page_check check, uint64_t seed)
               error.message);
 }
 
-Test(pages, empty_tables)
+Test(core_pages, empty_tables)
 {
     expect_round_trip((struct page_check){0}, 1);
 }
 
-Test(pages, random_small_tables)
+Test(core_pages, random_small_tables)
 {
     for (uint64_t seed = 0, state = 7; seed < 150; seed++)
         expect_round_trip(
@@ -50,14 +50,14 @@ Test(pages, random_small_tables)
             seed);
 }
 
-Test(pages, rows_around_the_edges_of_blocks)
+Test(core_pages, rows_around_the_edges_of_blocks)
 {
     enum { BLOCK_ROWS = 16384 };
     for (size_t rows = BLOCK_ROWS - 1; rows <= BLOCK_ROWS + 2; rows++)
         expect_round_trip((struct page_check){.streamed_rows = rows, .keyed_rows = rows}, rows);
 }
 
-Test(pages, every_record_size_around_the_overflow_thresholds)
+Test(core_pages, every_record_size_around_the_overflow_thresholds)
 {
     for (size_t size = 4030; size < 4070; size += 8)
         expect_round_trip(
@@ -66,14 +66,14 @@ Test(pages, every_record_size_around_the_overflow_thresholds)
 }
 
 /* With a leaf to each row, these counts pass the point where a second interior page is needed. */
-Test(pages, no_interior_page_is_left_without_a_cell)
+Test(core_pages, no_interior_page_is_left_without_a_cell)
 {
     for (size_t rows = 490; rows < 560; rows++)
         expect_round_trip(
             (struct page_check){.resident_rows = rows, .text_least = 1900, .text_most = 1900}, 3);
 }
 
-Test(pages, deep_trees_and_changes_to_rows_already_written)
+Test(core_pages, deep_trees_and_changes_to_rows_already_written)
 {
     expect_round_trip(
         (struct page_check){
@@ -81,7 +81,7 @@ Test(pages, deep_trees_and_changes_to_rows_already_written)
         5);
 }
 
-Test(pages, past_the_lock_page_at_one_gibibyte)
+Test(core_pages, past_the_lock_page_at_one_gibibyte)
 {
     expect_round_trip((struct page_check){.streamed_rows = 1000,
                                           .resident_rows = 2900,
@@ -93,7 +93,7 @@ Test(pages, past_the_lock_page_at_one_gibibyte)
     cr_expect_gt((size_t)status.st_size, GIB + MIB);
 }
 
-Test(pages, varints_are_big_endian_in_groups_of_seven_bits)
+Test(core_pages, varints_are_big_endian_in_groups_of_seven_bits)
 {
     for (unsigned bits = 0; bits <= 56; bits++) {
         uint64_t value = ((uint64_t)1 << bits) - 1, back = 0;
@@ -107,7 +107,7 @@ Test(pages, varints_are_big_endian_in_groups_of_seven_bits)
     }
 }
 
-Test(pages, the_vector_encoder_agrees_with_the_portable_one)
+Test(core_pages, the_vector_encoder_agrees_with_the_portable_one)
 {
     static const struct column_spec columns[] = {
         {"a", COLUMN_INTEGER}, {"r", COLUMN_REAL}, {"s", COLUMN_STRING_ID}};

@@ -1,5 +1,5 @@
-#include "lab/noise.h"
 #include "lab/trend.h"
+#include "lab/noise.h"
 
 enum { YEAR = 365, RUNS = 5 };
 

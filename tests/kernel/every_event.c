@@ -1,6 +1,6 @@
 /* Feeds every handler, which also proves that each rule names only fields that its event has. */
 #include "generated/wire/packet.h"
-#include "kernel/events.h"
+#include "kernel/fixtures.h"
 #include "parser/kernel/families.h"
 
 TestSuite(kernel_every_event, .init = enter_test_folder);

@@ -1,4 +1,4 @@
-#include "model/fixture.h"
+#include "model/fixtures.h"
 
 #include "generated/tables/core.h"
 #include "storage/arg_sets.h"
