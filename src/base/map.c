@@ -23,7 +23,7 @@ static void grow(struct map *map)
 {
     struct map old = *map;
     map->capacity = old.capacity ? old.capacity * 2 : FIRST_CAPACITY;
-    map->entries = pool_alloc(storage_size(map->capacity));
+    map->entries = pool_alloc_scattered(storage_size(map->capacity));
     if (!old.entries)
         return;
     for (size_t i = 0; i < old.capacity; i++)

@@ -44,6 +44,13 @@ static inline uint64_t *map_find(const struct map *map, uint64_t key)
     }
 }
 
+/* Starts to load what a look-up of the key will read. */
+static inline void map_foresee(const struct map *map, uint64_t key)
+{
+    if (map->count)
+        __builtin_prefetch(&map->entries[map_home(map, key)]);
+}
+
 /* Adds a key that is not there, with value 0. */
 uint64_t *map_add(struct map *map, uint64_t key);
 

@@ -79,18 +79,39 @@ uint64_t args_hash(const struct arg *args, size_t count)
     return hash;
 }
 
+/* Where the first set is kept whose newest text is that of these arguments. NULL if they have none.
+ * A new text nearly always brings a new set, and this spares it a cache miss in the map. */
+static struct first_set *first_set_with_text(struct arg_sets *sets, const struct arg *args,
+                                             size_t count)
+{
+    int64_t newest = NULL_STRING;
+    for (size_t i = 0; i < count; i++)
+        if (arg_holds_text(&args[i]))
+            newest = MAX(newest, args[i].value);
+    return newest ? VEC_AT(&sets->by_text, newest) : NULL;
+}
+
 int64_t arg_set_store(struct database *db, const struct arg *args, size_t count)
 {
     if (count == 0)
         return NULL_CELL;
     uint64_t hash = args_hash(args, count);
     struct arg_sets *sets = &db->arg_sets;
+    struct first_set *first = first_set_with_text(sets, args, count);
+    if (first && !arg_set_memo_is_valid(db, first->memo)) {
+        *first = (struct first_set){hash, arg_set_to_memo(sets->count)};
+        add_rows(db, sets->count, args, count);
+        return sets->count++;
+    }
+    if (first && first->hash == hash)
+        return arg_set_from_memo(first->memo);
     const uint64_t *known = map_find(&sets->ids, hash);
     if (known)
         return (int64_t)*known;
     if (sets->ids.count == REMEMBERED_SETS_MAX) {
         map_clear(&sets->ids);
         sets->first_remembered = sets->count;
+        return arg_set_store(db, args, count);
     }
     *map_add(&sets->ids, hash) = (uint64_t)sets->count;
     add_rows(db, sets->count, args, count);

@@ -10,9 +10,15 @@
 
 struct page_file;
 
+struct first_set {
+    uint64_t hash;
+    uint32_t memo;
+};
+
 struct arg_sets {
-    struct map ids;  /* By the hash of their arguments. */
-    struct map keys; /* _arg_key.id + 1, by key and flat key. */
+    VEC(struct first_set) by_text; /* By string id. Other sets are in `ids`. */
+    struct map ids;                /* By the hash of their arguments. */
+    struct map keys;               /* _arg_key.id + 1, by key and flat key. */
     int64_t count, first_remembered;
 };
 

@@ -37,12 +37,6 @@ static ALWAYS_INLINE void prefetch_ahead(const uint8_t *at)
 /* Workers hash this many events, then look their values up, so that the cache misses overlap. */
 enum { BATCH_EVENTS = 32 };
 
-static ALWAYS_INLINE void prefetch_value(const struct shard *shard, uint64_t hash)
-{
-    if (shard->known_values.count)
-        __builtin_prefetch(&shard->known_values.entries[map_home(&shard->known_values, hash)]);
-}
-
 struct hashed_event {
     struct ftrace_kind *kind;
     struct bytes message;
@@ -96,6 +90,8 @@ static inline bool precedes_tracing(const struct ftrace_cpu *cpu, int64_t ts)
 void plain_events_read(struct bundle_reader *reader);
 void compact_sched_read(struct bundle_reader *reader);
 
+void plain_event_foresee(void *context, const struct event_record *record,
+                         const struct shard_view *shard);
 void plain_event_apply(void *context, const struct event_record *record,
                        const struct shard_view *shard);
 void compact_switch_apply(void *context, const struct event_record *record,

@@ -102,7 +102,9 @@ static void add_lanes(struct import *import, uint32_t number, const struct bundl
     static const struct lane_spec specs[FTRACE_LANES] = {
         [LANE_SWITCHES] = {.apply = compact_switch_apply, .refs_are_values = true},
         [LANE_WAKINGS] = {.apply = compact_waking_apply, .refs_are_values = true},
-        [LANE_PLAIN] = {.apply = plain_event_apply, .refs_are_values = true},
+        [LANE_PLAIN] = {.apply = plain_event_apply,
+                        .refs_are_values = true,
+                        .foresee = plain_event_foresee},
     };
     struct ftrace_scan *scan = scan_of(import);
     for (enum ftrace_lane lane = 0; lane < FTRACE_LANES; lane++) {

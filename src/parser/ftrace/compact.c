@@ -121,7 +121,7 @@ static ALWAYS_INLINE void read_events(struct bundle_reader *reader, enum ftrace_
     do {
         for (end = batch; end < batch + BATCH_EVENTS && read_event(reader, &columns, end); end++) {
             hash_event(lane, &columns, end);
-            prefetch_value(shard, end->hash);
+            map_foresee(&shard->known_values, end->hash);
         }
         for (const struct compact_event *event = batch; event < end; event++) {
             uint32_t ref = shard_find_value(shard, event->hash);

@@ -74,6 +74,8 @@ struct ftrace_payload {
     uint32_t args_memo;
     uint32_t present; /* A bit for each field number. */
     uint32_t size;
+    /* What its first use will look up: the string_hash() of a text field, and a shard value. */
+    uint32_t text_hash, related_ref;
     /* The handler's, zero at first. It may keep here what follows from the fields alone. */
     uint32_t memo[2];
     union ftrace_cell cells[]; /* Field 1 first. */

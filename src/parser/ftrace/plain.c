@@ -21,26 +21,25 @@ static void count(const struct bundle_reader *reader, enum stat_name name)
     stats_raise(reader->decoder->stats, name);
 }
 
-/* Returns which fields are present. */
-static uint32_t decode_cells(const struct ftrace_kind *kind, struct bytes message,
-                             union ftrace_cell *cells)
+static void decode_cells(struct ftrace_payload *payload, struct bytes message)
 {
-    uint32_t present = 0;
+    const struct ftrace_kind *kind = payload->kind;
+    union ftrace_cell *cells = payload->cells;
     struct cursor cursor = cursor_over(message);
     const uint8_t *start = cursor.at;
     for (struct field field; cursor_next(&cursor, &field); start = cursor.at) {
         uint32_t bit = field.number <= FTRACE_FIELDS_MAX ? 1U << field.number : 0;
         if (!(kind->known_fields & bit) || !(kind->text_fields & bit) != (field.type != WIRE_BYTES))
             continue;
-        present |= bit;
+        payload->present |= bit;
         cells[field.number - 1].number = field.value;
         if (field.type == WIRE_BYTES) {
             while (*start++ & 0x80) /* Steps over the tag. */
                 continue;
             cells[field.number - 1].text.offset = (uint32_t)((const char *)start - message.data);
+            payload->text_hash = string_hash(field.bytes);
         }
     }
-    return present;
 }
 
 static uint64_t position_of(const struct bundle_reader *reader, struct bytes message)
@@ -79,7 +78,8 @@ static __attribute__((noinline)) uint32_t add_payload(struct bundle_reader *read
         shard_add_value(reader->decoder->shard, hash, sizeof *payload + size, &ref);
     payload->kind = kind;
     payload->size = (uint32_t)message.size;
-    payload->present = decode_cells(kind, message, payload->cells);
+    payload->related_ref = kind->handler.event == FtraceEvent_print ? detail.mark.name : 0;
+    decode_cells(payload, message);
     char *rest = mempcpy(ftrace_detail(payload), &detail, kind->detail_size);
     memcpy(rest, message.data, message.size);
     return ref;
@@ -107,7 +107,7 @@ static ALWAYS_INLINE void emit(struct bundle_reader *reader, struct ftrace_kind 
         hash = key_mix(hash, reader->bundle->sequence->generation->serial);
     else if (UNLIKELY(kind->handler.needs_position))
         hash = key_mix(hash, position_of(reader, message));
-    prefetch_value(reader->decoder->shard, hash);
+    map_foresee(&reader->decoder->shard->known_values, hash);
     reader->batch[reader->batch_count++] = (struct hashed_event){kind, message, hash, ts, pid};
     if (UNLIKELY(reader->batch_count == BATCH_EVENTS))
         emit_batch(reader);
@@ -230,6 +230,18 @@ void plain_events_read(struct bundle_reader *reader)
             read_any_event(reader, field.bytes);
     }
     emit_batch(reader);
+}
+
+void plain_event_foresee(void *context, const struct event_record *record,
+                         const struct shard_view *shard)
+{
+    const struct ftrace_cpu *cpu = context;
+    const struct ftrace_payload *payload = shard_value(shard, record->ref);
+    /* A mask, since whether the payload is new cannot be predicted. */
+    uint32_t is_new = -(uint32_t)!payload->args_memo;
+    strings_foresee(&cpu->import->db->strings, payload->text_hash & is_new);
+    __builtin_prefetch(shard_value(shard, payload->related_ref & is_new));
+    __builtin_prefetch((const char *)payload + CACHE_LINE_BYTES);
 }
 
 void plain_event_apply(void *context, const struct event_record *record,
