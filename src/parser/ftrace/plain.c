@@ -241,7 +241,9 @@ void plain_event_foresee(void *context, const struct event_record *record,
     uint32_t is_new = -(uint32_t)!payload->args_memo;
     strings_foresee(&cpu->import->db->strings, payload->text_hash & is_new);
     __builtin_prefetch(shard_value(shard, payload->related_ref & is_new));
-    __builtin_prefetch((const char *)payload + CACHE_LINE_BYTES);
+    /* The merge has fetched the start. This reaches the end of a print's mark. */
+    __builtin_prefetch((const char *)(payload->cells + PrintFtraceEvent_buf) +
+                       sizeof(struct atrace_mark) - 1);
 }
 
 void plain_event_apply(void *context, const struct event_record *record,
