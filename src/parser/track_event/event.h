@@ -52,8 +52,11 @@ static inline void event_add_args(const struct event *event, struct slice *slice
     bool continues_arrays =
         event->shape->flags & SHAPE_HAS_ARRAYS && (slice->packed || slice->args.count);
     bool has_errands = event->details && event->details->errand_count;
-    if (UNLIKELY(has_errands || continues_arrays || event->writer_utid != NO_ID))
+    if (UNLIKELY(has_errands || continues_arrays || event->writer_utid != NO_ID)) {
         slice_add_args(event->import, slice, event_gather_args(event, slice));
-    else if (event->shape->args)
-        slice_add_packed(event->import, slice, packed_args_at(event->shard, event->shape->args));
+    } else if (event->shape->args) {
+        struct packed_args *packed = packed_args_at(event->shard, event->shape->args);
+        __builtin_prefetch(packed); /* They are read when the slice closes. */
+        slice_add_packed(event->import, slice, packed);
+    }
 }
