@@ -15,14 +15,14 @@ CREATE TABLE _sched ( -- streamed
 CREATE VIEW sched AS
 SELECT
     id,
-    CAST(since_origin + (SELECT ts FROM _origin) AS INTEGER) AS ts,
+    CAST(since_origin + (SELECT ts FROM _origin WHERE id = 0) AS INTEGER) AS ts,
     dur,
     CAST(packed >> 8 AS INTEGER) AS cpu,
     utid,
     (SELECT name FROM _task_state s WHERE s.id = packed & 255) AS end_state,
     priority,
     CAST(packed >> 8 AS INTEGER) AS ucpu,
-    CAST(since_origin + dur + (SELECT ts FROM _origin) AS INTEGER) AS ts_end
+    CAST(since_origin + dur + (SELECT ts FROM _origin WHERE id = 0) AS INTEGER) AS ts_end
 FROM _sched;
 
 CREATE VIEW sched_slice AS
@@ -43,7 +43,7 @@ CREATE TABLE _thread_state ( -- streamed
 CREATE VIEW thread_state AS
 SELECT
     id,
-    CAST(since_origin + (SELECT ts FROM _origin) AS INTEGER) AS ts,
+    CAST(since_origin + (SELECT ts FROM _origin WHERE id = 0) AS INTEGER) AS ts,
     dur,
     CAST(nullif(packed >> 12, 0) - 1 AS INTEGER) AS cpu,
     utid,
