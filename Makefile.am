@@ -50,6 +50,7 @@ include src/parser/android/module.am
 include src/parser/graphics/module.am
 include src/parser/profiles/module.am
 include src/parser/text/module.am
+include src/parser/fuchsia/module.am
 include src/pipeline/module.am
 include src/query/module.am
 include src/batch/module.am

@@ -179,3 +179,15 @@ void thread_state_set_waker(struct import *import, uint32_t utid, uint32_t waker
     if (waker_id != NULL_CELL)
         ROW_SET(import->db, thread_state, rows->latest_id, waker_gap, rows->latest_id - waker_id);
 }
+
+void thread_state_add_whole(struct import *import, int64_t ts, int64_t dur, uint32_t utid,
+                            task_state state, int64_t io_wait, string_id function)
+{
+    uint32_t packed = state | (io_wait == NULL_CELL ? 0 : 1 + (io_wait != 0)) << IO_WAIT_SHIFT;
+    struct thread_state_row *row = open_row(import->db, &(struct thread_rows){0}, ts, utid, packed);
+    row->dur = dur;
+    if (function)
+        row->blocked_function = function;
+    bounds_cover(import, ts);
+    bounds_cover(import, MAX(ts, time_add(ts, dur)));
+}

@@ -34,3 +34,7 @@ void thread_state_enter(struct import *import, int64_t ts, uint32_t utid, task_s
 void thread_state_correct(struct import *import, uint32_t utid, task_state state);
 void thread_state_set_waker(struct import *import, uint32_t utid, uint32_t waker_utid,
                             int64_t waker_id);
+
+/* A finished row, apart from the thread's others. io_wait may be NULL_CELL. */
+void thread_state_add_whole(struct import *import, int64_t ts, int64_t dur, uint32_t utid,
+                            task_state state, int64_t io_wait, string_id function);

@@ -1,10 +1,6 @@
 /* CPUs: frequency limits, throttling, the scheduler's load figures and hotplug. */
 #include "parser/kernel/families.h"
 
-static const struct track_kind max_limit_kind = {
-    "cpu_max_frequency_limit", TRACK_OF_COUNTERS, {{"cpu"}}, .name = "Cpu {0} Max Freq Limit"};
-static const struct track_kind min_limit_kind = {
-    "cpu_min_frequency_limit", TRACK_OF_COUNTERS, {{"cpu"}}, .name = "Cpu {0} Min Freq Limit"};
 static const struct track_kind throttle_kind = {
     "cpu_frequency_throttle", TRACK_OF_COUNTERS, {{"cpu"}}, .name = "cpufreq_throttle"};
 static const struct track_kind utilization_kind = {
@@ -24,8 +20,8 @@ static const struct rule hotplug_step[] = {
 
 const struct ftrace_handler cpu_handlers[] = {
     RULES(cpu_frequency_limits,
-          {SAMPLE, &max_limit_kind, .on = {FIELD(cpu_id)}, .value = FIELD(max_freq)},
-          {SAMPLE, &min_limit_kind, .on = {FIELD(cpu_id)}, .value = FIELD(min_freq)}),
+          {SAMPLE, &cpu_max_limit_kind, .on = {FIELD(cpu_id)}, .value = FIELD(max_freq)},
+          {SAMPLE, &cpu_min_limit_kind, .on = {FIELD(cpu_id)}, .value = FIELD(min_freq)}),
     RULES(dcvsh_freq, {SAMPLE, &throttle_kind, .on = {FIELD(cpu)}, .value = FIELD(freq)}),
     RULES(sched_cpu_util_cfs,
           {SAMPLE, &utilization_kind, .on = {FIELD(cpu)}, .value = FIELD(cpu_util)},

@@ -5,8 +5,6 @@
 
 #include <stdio.h>
 
-static const struct track_kind clock_state_kind = {
-    "clock_state", TRACK_OF_COUNTERS, {{"linux_device", DIMENSION_TEXT}}, .name = "{0} State"};
 static const struct track_kind device_frequency_kind = {
     "linux_device_frequency", TRACK_OF_COUNTERS, .dimensions = {{"linux_device", DIMENSION_TEXT}}};
 static const struct track_kind wakelock_kind = {"wakesource_wakelock", TRACK_OF_SLICES,

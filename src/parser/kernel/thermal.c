@@ -1,14 +1,6 @@
 /* Temperatures and cooling devices, from Linux's thermal core and from Exynos firmware. */
 #include "parser/kernel/families.h"
 
-static const struct track_kind temperature_kind = {"thermal_temperature",
-                                                   TRACK_OF_COUNTERS,
-                                                   {{"thermal_zone", DIMENSION_TEXT}},
-                                                   .name = "{0} Temperature"};
-static const struct track_kind cooling_kind = {"cooling_device_counter",
-                                               TRACK_OF_COUNTERS,
-                                               {{"linux_device", DIMENSION_TEXT}},
-                                               .name = "{0} Cooling Device"};
 static const struct track_kind exynos_temperature_kind = {"acpm_thermal_temperature",
                                                           TRACK_OF_COUNTERS,
                                                           {{"thermal_zone", DIMENSION_TEXT}},

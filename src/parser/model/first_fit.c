@@ -36,3 +36,8 @@ size_t first_fit_find(const struct first_fit *row, int64_t limit)
         node = 2 * node + (row->minima[2 * node] > limit);
     return node - row->leaf_count;
 }
+
+size_t first_fit_find_least(const struct first_fit *row)
+{
+    return row->leaf_count ? first_fit_find(row, row->minima[1]) : SIZE_MAX;
+}

@@ -15,3 +15,6 @@ void first_fit_set(struct first_fit *row, size_t place, int64_t value);
 
 /* SIZE_MAX if there is none. */
 size_t first_fit_find(const struct first_fit *row, int64_t limit);
+
+/* The first place of the least number, or SIZE_MAX. */
+size_t first_fit_find_least(const struct first_fit *row);

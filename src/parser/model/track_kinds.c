@@ -1,5 +1,7 @@
 #include "parser/model/track_kinds.h"
 
+#include "storage/arg_sets.h"
+
 const struct track_kind cpu_frequency_kind = {
     "cpu_frequency", TRACK_OF_COUNTERS, {{"cpu"}}, .name = "cpufreq"};
 
@@ -13,6 +15,25 @@ const struct track_kind clock_frequency_kind = {"clock_frequency",
                                                 TRACK_OF_COUNTERS,
                                                 {{"linux_device", DIMENSION_TEXT}},
                                                 .name = "{0} Frequency"};
+
+const struct track_kind cpu_max_limit_kind = {
+    "cpu_max_frequency_limit", TRACK_OF_COUNTERS, {{"cpu"}}, .name = "Cpu {0} Max Freq Limit"};
+
+const struct track_kind cpu_min_limit_kind = {
+    "cpu_min_frequency_limit", TRACK_OF_COUNTERS, {{"cpu"}}, .name = "Cpu {0} Min Freq Limit"};
+
+const struct track_kind clock_state_kind = {
+    "clock_state", TRACK_OF_COUNTERS, {{"linux_device", DIMENSION_TEXT}}, .name = "{0} State"};
+
+const struct track_kind temperature_kind = {"thermal_temperature",
+                                            TRACK_OF_COUNTERS,
+                                            {{"thermal_zone", DIMENSION_TEXT}},
+                                            .name = "{0} Temperature"};
+
+const struct track_kind cooling_kind = {"cooling_device_counter",
+                                        TRACK_OF_COUNTERS,
+                                        {{"linux_device", DIMENSION_TEXT}},
+                                        .name = "{0} Cooling Device"};
 
 const struct track_kind battery_counter_kind = {
     "battery_counter",
@@ -80,5 +101,18 @@ uint32_t battery_track(struct import *import, struct bytes battery, struct bytes
                   DIMENSIONS(intern(db, battery.size ? battery : BYTES("")), intern(db, counter)));
     if (!battery.size && track_needs_details(import, track))
         track_row_at(db, track)->name = intern_printf(db, "batt.%.*s", BYTES_FORMAT(counter));
+    return track;
+}
+
+uint32_t chrome_instant_track(struct import *import, uint32_t upid)
+{
+    uint32_t track = upid == NO_ID ? track_get(import, &legacy_global_instants_kind, NO_DIMENSIONS)
+                                   : track_get(import, &process_instant_kind, DIMENSIONS(upid));
+    if (track_needs_details(import, track)) {
+        struct arg_list args = args_new(import->db);
+        args_add_string(&args, "source", BYTES("chrome"));
+        track_set_args(import, track, &args);
+        VEC_FREE(&args);
+    }
     return track;
 }

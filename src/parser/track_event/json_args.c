@@ -1,34 +1,13 @@
 /* A JSON value in a debug annotation as args. Nulls are left out, and what precedes an error stays.
  */
+#include "parser/json_args.h"
 #include "parser/track_event/shaper.h"
 
 #include <yajl/yajl_parse.h>
 
-struct json_reader {
-    struct walker *walker;
-    size_t depth;
-    size_t skipped_depth; /* How far the reader is inside a container that is too deep. */
-    struct {
-        uint32_t key;
-        bool is_array;
-    } open[WALKER_MAX_DEPTH];
-};
-
-/* Moves to the key of the next value. An object's key has been entered already. */
-static void start_value(struct json_reader *reader)
+static int add_leaf(struct json_args *reader, enum arg_type type, int64_t value)
 {
-    if (!reader->depth || !reader->open[reader->depth - 1].is_array)
-        return;
-    walker_leave(reader->walker, reader->open[reader->depth - 1].key);
-    walker_enter_index(reader->walker, (*walker_array_length(reader->walker))++);
-}
-
-static int add_leaf(struct json_reader *reader, enum arg_type type, int64_t value)
-{
-    if (!reader->skipped_depth) {
-        start_value(reader);
-        walker_add(reader->walker, type, value);
-    }
+    json_args_add(reader, type, value);
     return true;
 }
 
@@ -49,54 +28,34 @@ static int on_number(void *reader, const char *digits, size_t size)
 
 static int on_string(void *context, const unsigned char *text, size_t size)
 {
-    struct json_reader *reader = context;
+    struct json_args *reader = context;
     return add_leaf(reader, ARG_STRING,
                     args_text(reader->walker->args, (struct bytes){(const char *)text, size}));
 }
 
-static int on_key(void *context, const unsigned char *text, size_t size)
+static int on_key(void *reader, const unsigned char *text, size_t size)
 {
-    struct json_reader *reader = context;
-    if (!reader->skipped_depth) {
-        walker_leave(reader->walker, reader->open[reader->depth - 1].key);
-        walker_enter(reader->walker, (struct bytes){(const char *)text, size});
-    }
-    return true;
-}
-
-static int open_container(struct json_reader *reader, bool is_array)
-{
-    if (reader->skipped_depth || !walker_descend(reader->walker)) {
-        reader->skipped_depth++;
-        return true;
-    }
-    start_value(reader);
-    reader->open[reader->depth].key = reader->walker->key;
-    reader->open[reader->depth++].is_array = is_array;
+    json_args_key(reader, (struct bytes){(const char *)text, size});
     return true;
 }
 
 static int on_object(void *reader)
 {
-    return open_container(reader, false);
+    json_args_open(reader, false);
+    return true;
 }
 
 static int on_array(void *context)
 {
-    struct json_reader *reader = context;
+    struct json_args *reader = context;
     ((struct shaper *)reader->walker->context)->has_arrays = true;
-    return open_container(reader, true);
+    json_args_open(reader, true);
+    return true;
 }
 
-static int on_close(void *context)
+static int on_close(void *reader)
 {
-    struct json_reader *reader = context;
-    if (reader->skipped_depth) {
-        reader->skipped_depth--;
-    } else {
-        reader->depth--;
-        walker_ascend(reader->walker);
-    }
+    json_args_close(reader);
     return true;
 }
 
@@ -112,15 +71,13 @@ void add_json(struct walker *walker, struct bytes json)
         .yajl_start_array = on_array,
         .yajl_end_array = on_close,
     };
-    struct json_reader reader;
-    reader.walker = walker;
-    reader.depth = reader.skipped_depth = 0;
+    struct json_args reader;
+    json_args_begin(&reader, walker);
     uint32_t key = walker->key;
     yajl_handle parser = allocated(yajl_alloc(&callbacks, NULL, &reader));
     yajl_config(parser, yajl_dont_validate_strings, 1);
     yajl_parse(parser, (const unsigned char *)json.data, json.size);
     yajl_free(parser);
-    while (reader.depth--)
-        walker_ascend(walker);
+    json_args_end(&reader);
     walker_leave(walker, key);
 }

@@ -116,25 +116,13 @@ static bool apply_async(const struct event *event, char phase)
     return true;
 }
 
-static uint32_t chrome_track(struct import *import, const struct track_kind *kind, uint32_t upid)
-{
-    uint32_t track = track_get(import, kind, DIMENSIONS(upid));
-    if (track_needs_details(import, track)) {
-        struct arg_list args = args_new(import->db);
-        args_add_string(&args, "source", BYTES("chrome"));
-        track_set_args(import, track, &args);
-        VEC_FREE(&args);
-    }
-    return track;
-}
-
 static bool apply_instant(const struct event *event)
 {
     uint32_t track = event_track(event, USE_INSTANT);
     if (instant_scope(event) == TrackEvent_LegacyEvent_SCOPE_GLOBAL)
-        track = chrome_track(event->import, &legacy_global_instants_kind, 0);
+        track = chrome_instant_track(event->import, NO_ID);
     else if (instant_scope(event) == TrackEvent_LegacyEvent_SCOPE_PROCESS)
-        track = chrome_track(event->import, &process_instant_kind, event->upid);
+        track = chrome_instant_track(event->import, event->upid);
     if (track != NO_ID)
         event_instant(event, track, event->utid != NO_ID);
     return track != NO_ID;

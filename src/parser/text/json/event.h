@@ -1,0 +1,67 @@
+/* An event of Chrome's JSON format, on its way from a worker to the merge. */
+#pragma once
+
+#include "parser/packed.h"
+#include "parser/text/text.h"
+
+enum json_flag {
+    HAS_PID = 1 << 0,
+    HAS_TID = 1 << 1,
+    PID_IS_TEXT = 1 << 2, /* Then it is a packed text. */
+    TID_IS_TEXT = 1 << 3,
+    HAS_ARGS = 1 << 4, /* Even if they are empty. */
+    FLOWS_IN = 1 << 5,
+    FLOWS_OUT = 1 << 6,
+    BINDS_TO_ENCLOSING = 1 << 7,
+    HAS_ASYNC_ID = 1 << 8,
+    ASYNC_ID_IS_LOCAL = 1 << 9,
+    HAS_FLOW_ID = 1 << 10,
+    HAS_BIND_ID = 1 << 11,
+    HAS_ANY_ID = HAS_ASYNC_ID | HAS_FLOW_ID | HAS_BIND_ID,
+};
+
+struct json_event {
+    int64_t pid, tid;
+    int64_t dur, thread_ts, thread_dur; /* Or NULL_CELL. */
+    uint32_t name, category;            /* Packed texts. */
+    uint32_t args; /* Packed. Those of a counter are only the values at their top level. */
+    uint16_t flags;
+    char phase, scope;
+    /* The rest is stored only with HAS_ANY_ID. */
+    uint64_t async_id;         /* A number, or the hash of a text. */
+    uint64_t flow_id, bind_id; /* A text is read as hexadecimal. */
+    uint32_t counter_id;       /* A packed text. */
+};
+
+/* What the tasks of one trace have in common. */
+struct json_lanes {
+    uint32_t events, profiles;
+    bool has_complete_events;
+};
+
+enum json_ending {
+    MORE_FOLLOWS,
+    FILE_MAY_END, /* In an array that is the whole trace, and need not be closed. */
+    FILE_IS_CUT,
+};
+
+/* A task: events with commas between them, and whatever damage the scan passed over. */
+struct json_range {
+    struct bytes text;
+    const struct json_lanes *lanes;
+    enum json_ending ending;
+};
+
+void json_decode_range(struct decoder *decoder, const void *argument);
+
+/* The lanes' callbacks. Their context is the import. Profile events come in file order. */
+void json_apply_event(void *context, const struct event_record *record,
+                      const struct shard_view *shard);
+void json_apply_profile(void *context, const struct event_record *record,
+                        const struct shard_view *shard);
+
+/* The number that stands for the event's process or thread, also where that is given by name. */
+int64_t json_pid(struct import *import, const struct json_event *event,
+                 const struct shard_view *shard);
+int64_t json_tid(struct import *import, const struct json_event *event,
+                 const struct shard_view *shard);

@@ -1,0 +1,37 @@
+/* Finds where JSON values end, by quotes and brackets alone. That is many times faster than parsing
+ * them, which is left to yajl. */
+#pragma once
+
+#include "base/vec.h"
+
+enum outline_stop {
+    AFTER_CONTAINER,    /* An object or array has ended. */
+    AT_CLOSING_BRACKET, /* One that was not opened in the text. */
+    AT_END_OF_TEXT,
+};
+
+/* Removes whole values from the front of *text, up to the first object or array that ends at least
+ * `least` bytes in. */
+enum outline_stop json_skip_containers(struct bytes *text, size_t least);
+
+/* Removes the value at the front and returns it. If the text ends first, it returns an absent run
+ * and removes nothing. */
+struct bytes json_take_value(struct bytes *text);
+
+enum member_status { MEMBER_FOUND, OBJECT_CLOSED, OBJECT_CUT, OBJECT_BROKEN };
+
+/* Inside an object: removes the next key, which stays in its quotes, and all up to its value. */
+enum member_status json_take_key(struct bytes *text, struct bytes *key);
+
+/* Without the white space and commas in front. */
+struct bytes json_skip_separators(struct bytes text);
+
+/* Whether an odd number of backslashes precedes that offset. */
+bool json_is_escaped(struct bytes text, size_t at);
+
+/* Appends the text that the inside of a string stands for. False if it is not valid. */
+bool json_unescape(struct bytes inside, struct buffer *text);
+
+/* Appends a value with the slips of hand-made writers put right: control characters and lone
+ * backslashes in strings, a comma before a closing bracket, NaN and Infinity. */
+void json_mend(struct bytes value, struct buffer *mended);

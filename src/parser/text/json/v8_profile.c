@@ -1,0 +1,234 @@
+/* V8's CPU profiles, the events of phase P. The first of a profile gives its start time. The others
+ * add nodes to its call tree, and samples, each timed from the one before. */
+#include "parser/model/threads.h"
+#include "parser/profiles/frames.h"
+#include "parser/profiles/samples.h"
+#include "parser/text/json/event.h"
+
+enum { NS_PER_US = 1000 };
+
+struct node {
+    int64_t frame;
+    int64_t parent;   /* A node's id, or NULL_CELL. It may come from the parent's "children". */
+    int64_t callsite; /* Once it is placed. */
+    enum { ONLY_MENTIONED, DEFINED, BEING_PLACED, PLACED } state;
+};
+
+struct profile {
+    int64_t ts, mapping;
+    struct map nodes;
+    VEC(struct node *) defined;
+};
+
+struct v8_sample {
+    int64_t ts, pid, tid, node;
+    const struct profile *profile;
+    size_t position;
+};
+
+struct v8_state {
+    struct map profiles; /* By pid and id. */
+    VEC(struct profile *) in_order;
+    VEC(struct v8_sample) samples;
+    VEC(struct node *) path;
+};
+
+IMPORT_STATE(state_of, struct v8_state)
+
+/* What one event holds. */
+struct chunk {
+    struct import *import;
+    struct profile *profile; /* NULL if it never started. */
+    int64_t start_us;
+    VEC(int64_t) samples, deltas_us;
+    /* The node being read. */
+    struct bytes node_key; /* "args.data.cpuProfile.nodes[3" */
+    int64_t id, parent;
+    struct frame_source source;
+    VEC(int64_t) children;
+};
+
+static struct node *node_of(struct profile *profile, int64_t id)
+{
+    struct node *node = map_find_object(&profile->nodes, (uint64_t)id);
+    if (!node) {
+        node = map_object(&profile->nodes, (uint64_t)id, sizeof *node);
+        node->parent = NULL_CELL;
+    }
+    return node;
+}
+
+static void define_node(struct chunk *chunk)
+{
+    struct node *node = chunk->profile ? node_of(chunk->profile, chunk->id) : NULL;
+    if (!node || node->state != ONLY_MENTIONED) {
+        import_count(chunk->import, STAT_legacy_v8_cpu_profile_invalid_callsite);
+        return;
+    }
+    node->state = DEFINED;
+    node->frame = frame_of_source(chunk->import, chunk->profile->mapping, &chunk->source);
+    if (chunk->parent != NULL_CELL)
+        node->parent = chunk->parent;
+    VEC_PUSH(&chunk->profile->defined, node);
+    VEC_FOR_EACH (child, &chunk->children)
+        node_of(chunk->profile, *child)->parent = chunk->id;
+}
+
+static void move_to_node(struct chunk *chunk, struct bytes key)
+{
+    if (bytes_equal(key, chunk->node_key))
+        return;
+    if (chunk->node_key.size)
+        define_node(chunk);
+    chunk->node_key = key;
+    chunk->id = 0;
+    chunk->parent = NULL_CELL;
+    chunk->source = (struct frame_source){BYTES(""), BYTES(""), NULL_CELL};
+    chunk->children.count = 0;
+}
+
+static void read_node_arg(struct chunk *chunk, struct bytes path, const struct arg *arg,
+                          const struct shard_view *shard)
+{
+    struct bytes key = packed_text_bytes(shard, arg->key);
+    move_to_node(chunk, bytes_split(&key, ']'));
+    if (arg->type == ARG_STRING) {
+        struct bytes text = packed_text_bytes(shard, (uint32_t)arg->value);
+        if (bytes_equal(path, BYTES("callFrame.functionName")))
+            chunk->source.function = text;
+        else if (bytes_equal(path, BYTES("callFrame.url")))
+            chunk->source.file = text;
+    } else if (arg->type == ARG_INT) {
+        if (bytes_equal(path, BYTES("id")))
+            chunk->id = arg->value;
+        else if (bytes_equal(path, BYTES("parent")))
+            chunk->parent = arg->value;
+        else if (bytes_equal(path, BYTES("children")))
+            VEC_PUSH(&chunk->children, arg->value);
+    }
+}
+
+static void read_arg(struct chunk *chunk, const struct arg *arg, const struct shard_view *shard)
+{
+    struct bytes path = packed_text_bytes(shard, arg->flat_key);
+    if (!take_prefix(&path, BYTES("args.data.")))
+        return;
+    if (take_prefix(&path, BYTES("cpuProfile.nodes.")))
+        read_node_arg(chunk, path, arg, shard);
+    else if (arg->type == ARG_INT && bytes_equal(path, BYTES("startTime")))
+        chunk->start_us = arg->value;
+    else if (arg->type == ARG_INT && bytes_equal(path, BYTES("cpuProfile.samples")))
+        VEC_PUSH(&chunk->samples, arg->value);
+    else if (arg->type == ARG_INT && bytes_equal(path, BYTES("timeDeltas")))
+        VEC_PUSH(&chunk->deltas_us, arg->value);
+}
+
+/* Gives the node and its ancestors their callsites. With a missing parent or in a cycle, they get
+ * NULL_CELL. */
+static void place(struct import *import, const struct profile *profile, struct node *node)
+{
+    struct v8_state *state = state_of(import);
+    bool reached_root = false;
+    while (node && node->state == DEFINED) {
+        node->state = BEING_PLACED;
+        VEC_PUSH(&state->path, node);
+        reached_root = node->parent == NULL_CELL;
+        node = reached_root ? NULL : map_find_object(&profile->nodes, (uint64_t)node->parent);
+    }
+    int64_t callsite = node && node->state == PLACED ? node->callsite : NULL_CELL;
+    bool is_rooted = reached_root || callsite != NULL_CELL;
+    while (state->path.count) {
+        node = state->path.items[--state->path.count];
+        if (is_rooted)
+            callsite = callsite_intern(import, callsite, node->frame);
+        else
+            import_count(import, STAT_legacy_v8_cpu_profile_invalid_callsite);
+        node->callsite = callsite;
+        node->state = PLACED;
+    }
+}
+
+static int compare_samples(const void *left, const void *right)
+{
+    const struct v8_sample *a = left, *b = right;
+    return a->ts != b->ts ? COMPARE(a->ts, b->ts) : COMPARE(a->position, b->position);
+}
+
+static void add_rows(struct import *import)
+{
+    struct v8_state *state = state_of(import);
+    VEC_FOR_EACH (profile, &state->in_order)
+        VEC_FOR_EACH (node, &(*profile)->defined)
+            place(import, *profile, *node);
+    VEC_SORT(&state->samples, compare_samples);
+    string_id source = intern_c(import->db, "legacy_v8");
+    VEC_FOR_EACH (each, &state->samples) {
+        const struct node *node = map_find_object(&each->profile->nodes, (uint64_t)each->node);
+        if (each->ts < 0 || !node || node->state != PLACED || node->callsite == NULL_CELL) {
+            import_count(import, STAT_legacy_v8_cpu_profile_invalid_sample);
+            continue;
+        }
+        struct sample sample = sample_new(each->ts, source);
+        sample.task = sample_thread_task(import, each->pid, each->tid);
+        sample.callsite = node->callsite;
+        sample_add(import, &sample);
+    }
+}
+
+static int64_t ns_of(int64_t us)
+{
+    return (int64_t)((uint64_t)us * NS_PER_US);
+}
+
+static void start_profile(struct import *import, uint64_t key, int64_t start_us)
+{
+    struct v8_state *state = state_of(import);
+    bool is_new = !map_find(&state->profiles, key);
+    struct profile *profile = map_object(&state->profiles, key, sizeof *profile);
+    profile->ts = ns_of(start_us);
+    if (!is_new)
+        return;
+    profile->mapping = mapping_placeholder(import, "", state->in_order.count);
+    VEC_PUSH(&state->in_order, profile);
+    import_on(import, HOOK_MERGED, add_rows);
+}
+
+static void queue_samples(const struct chunk *chunk, int64_t pid, int64_t tid)
+{
+    struct v8_state *state = state_of(chunk->import);
+    struct profile *profile = chunk->profile;
+    if (chunk->samples.count != chunk->deltas_us.count || (chunk->samples.count && !profile)) {
+        import_count(chunk->import, STAT_json_tokenizer_failure);
+        return;
+    }
+    for (size_t i = 0; i < chunk->samples.count; i++) {
+        profile->ts = time_add(profile->ts, ns_of(chunk->deltas_us.items[i]));
+        VEC_PUSH(&state->samples, (struct v8_sample){profile->ts, pid, tid, chunk->samples.items[i],
+                                                     profile, state->samples.count});
+    }
+}
+
+void json_apply_profile(void *context, const struct event_record *record,
+                        const struct shard_view *shard)
+{
+    struct import *import = context;
+    const struct json_event *event = shard_body(shard, record->ref);
+    const struct packed_args *args = packed_args_at(shard, event->args);
+    if (!(event->flags & HAS_FLOW_ID) || !args) {
+        ++*stats_at(import->stats, STAT_tracemill_json_events_skipped, event->phase);
+        return;
+    }
+    int64_t pid = json_pid(import, event, shard);
+    uint64_t key = key_mix((uint64_t)pid, event->flow_id);
+    struct chunk chunk = {import, map_find_object(&state_of(import)->profiles, key), NULL_CELL};
+    for (size_t i = 0; i < args->count; i++)
+        read_arg(&chunk, &args->items[i], shard);
+    move_to_node(&chunk, NO_BYTES);
+    if (chunk.start_us != NULL_CELL)
+        start_profile(import, key, chunk.start_us);
+    else
+        queue_samples(&chunk, pid, json_tid(import, event, shard));
+    VEC_FREE(&chunk.samples);
+    VEC_FREE(&chunk.deltas_us);
+    VEC_FREE(&chunk.children);
+}

@@ -1,0 +1,132 @@
+/* Ninja's build log. Each line has, between tabs: start and end in milliseconds, the output's
+ * modification time, its path, and a hash of the command. Jobs become slices on as many threads as
+ * ran at once. Versions 5 to 7 differ only in how the time and the hash are made. */
+#include "parser/format.h"
+#include "parser/model/first_fit.h"
+#include "parser/model/slices.h"
+#include "parser/model/threads.h"
+#include "parser/model/tracks.h"
+#include "parser/text/text.h"
+
+#define HEADING BYTES("# ninja log v")
+
+enum { FIRST_VERSION = 5, LAST_VERSION = 7, BUILD_PID = 1, NS_PER_MS = 1000000 };
+
+struct job {
+    int64_t start, end;
+    uint64_t command;
+    string_id outputs;
+};
+
+struct build {
+    struct import *import;
+    uint32_t lane;
+    struct job job; /* The last one read, which the next line may give one more output. */
+    struct buffer outputs;
+    /* By worker. A busy one is in the first row with the end of its job; an idle one is in the
+     * second with that negated, so that the least is the one that was busy last. */
+    struct first_fit busy, idle;
+    VEC(int64_t) job_ends;
+};
+
+/* A job was most likely started by the end of the one just before it, so it follows that one. */
+static size_t choose_worker(struct build *build, const struct job *job)
+{
+    for (size_t done; (done = first_fit_find(&build->busy, job->start)) != SIZE_MAX;) {
+        first_fit_set(&build->busy, done, INT64_MAX);
+        first_fit_set(&build->idle, done, -build->job_ends.items[done]);
+    }
+    size_t worker = first_fit_find_least(&build->idle);
+    if (worker == SIZE_MAX)
+        worker = build->job_ends.count;
+    *VEC_AT(&build->job_ends, worker) = job->end;
+    first_fit_set(&build->idle, worker, INT64_MAX);
+    first_fit_set(&build->busy, worker, job->end);
+    return worker;
+}
+
+static void apply_job(void *context, const struct event_record *record,
+                      const struct shard_view *shard)
+{
+    struct build *build = context;
+    struct import *import = build->import;
+    const struct job *job = shard_body(shard, record->ref);
+    process_set_name(import, process_get(import, BUILD_PID), intern_c(import->db, "Build"),
+                     PROCESS_NAME_OTHER);
+    uint32_t utid =
+        thread_get_in_process(import, (int64_t)choose_worker(build, job) + 1, BUILD_PID);
+    thread_set_name(import, utid, intern_c(import->db, "Worker"), THREAD_NAME_OTHER);
+    slice_complete(import, job->start, job->end - job->start, thread_track(import, utid),
+                   NULL_STRING, job->outputs);
+}
+
+static void emit_job(struct build *build)
+{
+    if (!build->outputs.count)
+        return;
+    struct shard *shard = build->import->shard;
+    uint32_t ref = 0;
+    build->job.outputs = intern(build->import->db, buffer_bytes(&build->outputs));
+    memcpy(shard_add_body(shard, sizeof build->job, &ref), &build->job, sizeof build->job);
+    shard_emit(shard, build->lane, build->job.start, 0, ref);
+    build->outputs.count = 0;
+}
+
+static bool take_time(struct bytes *line, int64_t *ns)
+{
+    int64_t ms = 0;
+    return bytes_to_int(bytes_split(line, '\t'), 10, &ms) && ms >= 0 &&
+           !__builtin_mul_overflow(ms, NS_PER_MS, ns);
+}
+
+static bool read_line(struct build *build, struct bytes line)
+{
+    struct job job = {0};
+    if (!take_time(&line, &job.start) || !take_time(&line, &job.end))
+        return false;
+    bytes_split(&line, '\t');
+    struct bytes output = bytes_split(&line, '\t');
+    if (!output.size || !text_to_unsigned(bytes_trim(line), 16, &job.command))
+        return false;
+    if (job.start != build->job.start || job.end != build->job.end ||
+        job.command != build->job.command)
+        emit_job(build);
+    if (build->outputs.count)
+        buffer_append(&build->outputs, BYTES(" "));
+    buffer_append(&build->outputs, output);
+    build->job = job;
+    return true;
+}
+
+static bool scan_log(struct import *import, struct bytes trace, struct error *error)
+{
+    struct bytes text = skip_byte_order_mark(trace);
+    int64_t version = 0;
+    if (!bytes_to_int(bytes_trim(bytes_after(take_line(&text), HEADING.size)), 10, &version) ||
+        version < FIRST_VERSION || version > LAST_VERSION)
+        return fail(error, "it is a ninja log, but not of version %d to %d", FIRST_VERSION,
+                    LAST_VERSION);
+    struct build *build = pool_alloc(sizeof *build);
+    build->import = import;
+    build->lane = sorter_add_lane(import->sorter, (struct lane_spec){apply_job, build});
+    while (text.size) {
+        struct bytes line = take_line(&text);
+        if (!skip_spaces(line).size || bytes_start_with(line, HEADING) || read_line(build, line))
+            continue;
+        if (!text.size && !bytes_end_with(trace, BYTES("\n"))) {
+            mark_truncated(import, import->stats, line.data);
+        } else {
+            import_count(import, STAT_ninja_parse_errors);
+            import_count_corrupt(import, import->stats, line);
+        }
+    }
+    emit_job(build);
+    return true;
+}
+
+static bool is_ninja_log(struct bytes trace)
+{
+    return bytes_start_with(skip_byte_order_mark(trace), HEADING);
+}
+
+const struct trace_format ninja_format = {"ninja_log", is_ninja_log, scan_log};

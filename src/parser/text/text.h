@@ -1,0 +1,79 @@
+/* What the text formats share: lines, numbers and the size of a task. */
+#pragma once
+
+#include "parser/import.h"
+
+#define TEXT_TASK_BYTES (2 * MIB)
+
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline bool is_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static inline struct bytes skip_spaces(struct bytes text)
+{
+    size_t count = 0;
+    while (count < text.size && is_space(text.data[count]))
+        count++;
+    return bytes_after(text, count);
+}
+
+/* Removes the character if the text starts with it. */
+static inline bool take_char(struct bytes *text, char c)
+{
+    bool is_there = text->size && text->data[0] == c;
+    *text = bytes_after(*text, is_there);
+    return is_there;
+}
+
+static inline bool take_prefix(struct bytes *text, struct bytes prefix)
+{
+    bool is_there = bytes_start_with(*text, prefix);
+    *text = bytes_after(*text, is_there ? prefix.size : 0);
+    return is_there;
+}
+
+static inline bool text_contains(struct bytes text, struct bytes part)
+{
+    return bytes_find(text, part) >= 0;
+}
+
+/* What precedes `rest`, which must be the end of `text`. */
+static inline struct bytes text_before(struct bytes text, struct bytes rest)
+{
+    return bytes_head(text, text.size - rest.size);
+}
+
+struct bytes skip_byte_order_mark(struct bytes text);
+
+/* Removes the first line and returns it without its LF or CRLF. */
+struct bytes take_line(struct bytes *text);
+
+/* Removes the spaces in front and the word after them, which it returns. */
+struct bytes take_word(struct bytes *text);
+
+struct number {
+    bool is_whole; /* Written with digits only, and within 64 bits. */
+    int64_t whole;
+    double real; /* Always set. */
+};
+
+/* False unless all of the text is one decimal number. */
+bool text_to_number(struct bytes text, struct number *number);
+
+/* The same for all 64 bits, in a base as strtoull() takes it. */
+bool text_to_unsigned(struct bytes text, int base, uint64_t *value);
+
+/* Adds the process if it is new, and returns its upid. */
+uint32_t name_process(struct import *import, int64_t pid, string_id name);
+
+/* Says that the trace is cut off at that place in it. */
+static inline void mark_truncated(const struct import *import, struct stats *stats, const char *at)
+{
+    stats_set(stats, STAT_tracemill_truncated_at, at - import->trace.data);
+}
