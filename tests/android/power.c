@@ -95,3 +95,20 @@ Test(android_power, app_wakelocks_last_until_their_release)
     expect_rows(db, ARGS_OF("slice"), "flags|0\nowner_uid|7\nflags|1\nflags|0\nowner_uid|7");
     expect_rows(db, RAISED, "app_wakelock_unknown_id|1\ninterned_data_tokenizer_errors|1");
 }
+
+Test(android_power, cpu_time_of_uids_adds_up_and_marks_when_it_stood_still)
+{
+    const char *db = convert_text(
+        "packet { timestamp: 1 cpu_per_uid_data { cluster_count: 1"
+        "  uid: 1000 total_time_ms: 50 uid: 99001 total_time_ms: 7 uid: 99002 total_time_ms: 9 } }"
+        "packet { timestamp: 2 cpu_per_uid_data {"
+        "  uid: 99001 total_time_ms: 1 uid: 99002 total_time_ms: 2 } }"
+        "packet { timestamp: 3 cpu_per_uid_data { uid: 1000 total_time_ms: 4 uid: 5 } }");
+    expect_rows(db,
+                "SELECT name, group_concat(ts || ':' || value, ' ') FROM counters "
+                "GROUP BY name ORDER BY name",
+                "CPU for Apps CL0|1:0.0 2:3.0\n"
+                "CPU for System CL0|1:0.0 2:0.0 3:4.0\n"
+                "CPU for UID 1000 CL0|1:50.0 2:50.0 3:54.0\n"
+                "CPU for UID 90000 CL0|1:0.0 2:3.0");
+}

@@ -157,3 +157,23 @@ Test(profiles_graph, distances_agree_with_a_recursive_query)
                     "60");
     }
 }
+
+Test(profiles_graph, running_out_of_memory_names_the_process_and_its_stack)
+{
+    const char *db = convert_text(
+        "packet { timestamp: 5 art_process_metadata { pid: 9 uid: 10001 process_name: 'app:ui'"
+        "  package_name: 'app' oom_allocation_size: 64 oom_thread_java_stack {"
+        "    frames { method_name: 'void a.B.grow(int, long)' } frames { method_name: 'main' } } } "
+        "}"
+        "packet { timestamp: 5 heap_graph { pid: 9 objects { id: 1 type_id: 1 } types { id: 1 } } }"
+        "packet { timestamp: 8 art_process_metadata { pid: 9 uid: 10001 package_name: 'app' } }");
+    expect_rows(
+        db, "SELECT ts, name, uid, dump_reason IS 'OOME' FROM heap_graph JOIN process USING (upid)",
+        "5|app:ui|10001|1\n8|app:ui|10001|0");
+    expect_rows(db, "SELECT package_name, uid FROM package_list", "app|10001");
+    expect_rows(db,
+                "SELECT depth, name FROM heap_graph_thread_callsite "
+                "JOIN stack_profile_callsite c ON c.id = callsite_id "
+                "JOIN stack_profile_frame f ON f.id = frame_id",
+                "1|a.B.grow");
+}

@@ -94,3 +94,31 @@ Test(profiles_samples, chrome_samples_count_from_their_thread_descriptor)
     expect_rows(db, RAISED("st*profile*"),
                 "stackprofile_parser_error|1\nstreaming_profile_invalid_timestamp|1");
 }
+
+#define V8_EVENT(ts, json)                                                    \
+    "packet { trusted_packet_sequence_id: 1 timestamp: " #ts " track_event {" \
+    "  legacy_event { phase: 80 unscoped_id: 1 }"                             \
+    "  debug_annotations { name: 'data' legacy_json_value: '" json "' } } }"
+
+Test(profiles_samples, v8_samples_follow_their_tree_across_chunks)
+{
+    const char *db = convert_text(
+        "packet { clock_snapshot { clocks { clock_id: 3 } clocks { clock_id: 6 timestamp: 50 } } }"
+        "packet { trusted_packet_sequence_id: 1 sequence_flags: 1 thread_descriptor { pid: 5 tid: "
+        "6 } }" V8_EVENT(1000, "{\"startTime\":1}")
+            V8_EVENT(8000, "{\"cpuProfile\":{\"nodes\":["
+                           "{\"id\":1,\"callFrame\":{\"functionName\":\"root\"},\"children\":[2]},"
+                           "{\"id\":2,\"callFrame\":{\"functionName\":\"f\"}}],"
+                           "\"samples\":[2,7]},\"timeDeltas\":[2,1]}")
+                V8_EVENT(9000, "{\"cpuProfile\":{\"nodes\":["
+                               "{\"callFrame\":{\"functionName\":\"g\"},\"id\":3,\"parent\":2}],"
+                               "\"samples\":[3]},\"timeDeltas\":[4]}"));
+    expect_rows(
+        db,
+        "SELECT ts, tid, depth, f.name FROM cpu_profile_stack_sample JOIN thread USING (utid) "
+        "JOIN stack_profile_callsite c ON c.id = callsite_id "
+        "JOIN stack_profile_frame f ON f.id = frame_id ORDER BY ts",
+        "3050|6|1|f\n8050|6|2|g");
+    expect_rows(db, "SELECT name, value FROM stats WHERE name GLOB 'legacy_v8*' AND value",
+                "legacy_v8_cpu_profile_invalid_sample|1");
+}

@@ -109,3 +109,17 @@ Test(system_recording, the_recorder_traces_itself)
     expect_rows(db, SAMPLES, "3|Counter 99|-1.0");
     expect_rows(db, RAISED, "metatrace_overruns|1");
 }
+
+Test(system_recording, other_sessions_become_tracks_of_states)
+{
+    const char *db = convert_text(
+        "packet { timestamp: 1 concurrent_session_event { state: STATE_STARTED session_id: 7 } }"
+        "packet { timestamp: 2 concurrent_session_event { state: STATE_CLONED_READ_ONLY"
+        "  session_id: 8 session_name: 'field' } }"
+        "packet { timestamp: 4 concurrent_session_event { state: STATE_DISABLED session_id: 7 } }"
+        "packet { timestamp: 5 concurrent_session_event { session_id: 9 } }");
+    expect_rows(
+        db, "SELECT ts, dur, t.name, value FROM state JOIN track t ON t.id = track_id ORDER BY ts",
+        "1|3|Session 7|STARTED\n2|-1|field (clone)|CLONED_READ_ONLY\n4|0|Session 7|DISABLED");
+    expect_rows(db, RAISED, "concurrent_session_event_unknown_state|1");
+}

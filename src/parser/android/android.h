@@ -8,6 +8,7 @@
 packet_handler app_wakelocks_scan;
 packet_handler battery_apply;
 packet_handler bluetooth_apply;
+packet_handler cpu_per_uid_scan;
 packet_handler display_state_apply;
 packet_handler energy_breakdown_scan;
 packet_handler entity_states_scan;

@@ -13,6 +13,7 @@ const struct packet_family android_families[] = {
     {TracePacket_android_system_property, .apply = system_properties_apply},
     {TracePacket_initial_display_state, .apply = display_state_apply},
     {TracePacket_kernel_wakelock_data, .scan = kernel_wakelocks_scan},
+    {TracePacket_cpu_per_uid_data, .scan = cpu_per_uid_scan},
     {TracePacket_app_wakelock_bundle, .scan = app_wakelocks_scan},
     {TracePacket_network_packet, .apply = network_packet_apply},
     {TracePacket_network_packet_bundle, .scan = network_bundle_scan},

@@ -1,8 +1,8 @@
 /* How long each of the kernel's wakelocks has been held, in nanoseconds. A poll lists only those
- * that grew, and by how much. A counter gets a sample when it changes, and one more at the poll
- * before, to show when it last stood still. */
+ * that grew, and by how much. */
 #include "parser/android/android.h"
-#include "parser/model/counters.h"
+#include "parser/android/polls.h"
+#include "parser/model/tracks.h"
 
 enum { NS_PER_MS = 1000000 };
 
@@ -23,9 +23,8 @@ static const enum stat_name recorder_errors[] = {
 };
 
 /* Ids and totals start again with each generation of their sequence. */
-struct polls {
-    uint64_t count;
-    int64_t last_ts;      /* Of the last that is complete. */
+struct wakelock_polls {
+    struct polls polls;
     struct map wakelocks; /* By id. */
     struct map held_ms;   /* By name. */
 };
@@ -34,58 +33,17 @@ struct wakelock {
     string_id name, type;
 };
 
-struct last_sample {
-    uint64_t held_ms;
-    const struct polls *polls; /* Those that last listed it, or NULL if none has. */
-    uint64_t sampled_at;       /* Their count then, or 0. */
-};
+IMPORT_STATE(polls_by_generation, struct map)
 
-struct wakelocks {
-    struct map polls_by_generation;
-    struct map samples_by_track;
-};
-
-IMPORT_STATE(wakelocks_of, struct wakelocks)
-
-struct sample {
-    uint32_t track;
-    uint64_t held_ms;
-};
-
-static void apply_sample(struct import *import, const struct packet *part)
-{
-    const struct sample *sample = (const struct sample *)(uintptr_t)part->extra;
-    counter_add(import, part->ts, sample->track, (double)sample->held_ms * NS_PER_MS);
-}
-
-static void schedule_sample(struct import *import, const struct packet *packet, int64_t ts,
-                            struct sample sample)
-{
-    struct sample *kept = pool_alloc(sizeof *kept);
-    *kept = sample;
-    schedule_part(import, packet, ts, NO_BYTES, (uintptr_t)kept, apply_sample);
-}
-
-static void report(struct import *import, const struct packet *packet, const struct polls *polls,
-                   const struct wakelock *wakelock)
+static void report(struct import *import, const struct packet *packet,
+                   const struct wakelock_polls *polls, const struct wakelock *wakelock)
 {
     uint32_t track = track_get(import, &wakelock_kind, DIMENSIONS(wakelock->name, wakelock->type));
     uint64_t held_ms = *map_find(&polls->held_ms, wakelock->name);
-    struct last_sample *last =
-        map_object(&wakelocks_of(import)->samples_by_track, track, sizeof *last);
-    if (last->polls && last->held_ms == held_ms) {
-        if (last->polls != polls)
-            *last = (struct last_sample){held_ms, polls, 0};
-        return;
-    }
-    if (last->polls && last->sampled_at != last->polls->count)
-        schedule_sample(import, packet, last->polls->last_ts,
-                        (struct sample){track, last->held_ms});
-    schedule_sample(import, packet, packet->ts, (struct sample){track, held_ms});
-    *last = (struct last_sample){held_ms, polls, polls->count + 1};
+    poll_report(import, packet, &polls->polls, track, (double)held_ms * NS_PER_MS);
 }
 
-static void add_wakelock(struct import *import, struct polls *polls,
+static void add_wakelock(struct import *import, struct wakelock_polls *polls,
                          const KernelWakelockData__Wakelock *described)
 {
     if (map_find(&polls->wakelocks, described->wakelock_id)) {
@@ -99,8 +57,8 @@ static void add_wakelock(struct import *import, struct polls *polls,
     wakelock->type = intern_c(import->db, type_names[type < COUNT_OF(type_names) ? type : 0]);
 }
 
-static void read_poll(struct import *import, const struct packet *packet, struct polls *polls,
-                      const KernelWakelockData *data)
+static void read_poll(struct import *import, const struct packet *packet,
+                      struct wakelock_polls *polls, const KernelWakelockData *data)
 {
     size_t count = MIN(data->n_wakelock_id, data->n_time_held_millis);
     for (size_t i = 0; i < count; i++) {
@@ -116,8 +74,7 @@ static void read_poll(struct import *import, const struct packet *packet, struct
         if (wakelock)
             report(import, packet, polls, wakelock);
     }
-    polls->count++;
-    polls->last_ts = packet->ts;
+    poll_end(&polls->polls, packet);
 }
 
 void kernel_wakelocks_scan(struct import *import, const struct packet *packet)
@@ -125,8 +82,8 @@ void kernel_wakelocks_scan(struct import *import, const struct packet *packet)
     KernelWakelockData *data = PACKET_UNPACK(import, packet->payload, kernel_wakelock_data);
     if (!data)
         return;
-    struct polls *polls = map_object(&wakelocks_of(import)->polls_by_generation,
-                                     packet->state->generation->serial, sizeof *polls);
+    struct wakelock_polls *polls =
+        map_object(polls_by_generation(import), packet->state->generation->serial, sizeof *polls);
     for (size_t i = 0; i < data->n_wakelock; i++)
         add_wakelock(import, polls, data->wakelock[i]);
     read_poll(import, packet, polls, data);

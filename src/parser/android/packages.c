@@ -1,9 +1,11 @@
 /* The packages that are installed, and the device's users. */
+#include "parser/android/packages.h"
+
 #include "generated/tables/android.h"
 #include "parser/android/android.h"
 
 struct installed {
-    struct map names;
+    struct map names, names_with_uids;
     struct map names_by_uid;
     struct map user_rows;
 };
@@ -17,6 +19,7 @@ static void add_package(struct import *import, const PackagesList__Package *pack
     if (map_find(&installed->names, name))
         return;
     map_add(&installed->names, name);
+    map_slot(&installed->names_with_uids, key_mix(name, (uint64_t)package->uid));
     if (!map_find(&installed->names_by_uid, (uint64_t)package->uid))
         *map_add(&installed->names_by_uid, (uint64_t)package->uid) = name;
     *package_list_row_add(import->db) = (struct package_list_row){
@@ -26,6 +29,16 @@ static void add_package(struct import *import, const PackagesList__Package *pack
         .profileable_from_shell = package->profileable_from_shell != 0,
         .version_code = package->version_code,
     };
+}
+
+void package_note(struct import *import, string_id name, int64_t uid)
+{
+    struct map *listed = &installed_of(import)->names_with_uids;
+    const uint64_t key = key_mix(name, (uint64_t)uid);
+    if (map_find(listed, key))
+        return;
+    map_add(listed, key);
+    *package_list_row_add(import->db) = (struct package_list_row){.package_name = name, .uid = uid};
 }
 
 void packages_scan(struct import *import, const struct packet *packet)

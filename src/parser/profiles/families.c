@@ -3,6 +3,7 @@
 #include "generated/wire/packet.h"
 
 const struct packet_family profiles_families[] = {
+    {TracePacket_art_process_metadata, .apply = art_process_apply},
     {TracePacket_deobfuscation_mapping, .scan = deobfuscation_scan, .timeless = true},
     {TracePacket_heap_graph, .apply = heap_graph_apply},
     {TracePacket_memory_tracker_snapshot, .apply = memory_snapshot_apply},

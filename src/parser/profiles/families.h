@@ -3,6 +3,7 @@
 
 #include "parser/proto/packet.h"
 
+packet_handler art_process_apply;
 packet_handler chrome_samples_scan;
 packet_handler deobfuscation_scan;
 packet_handler heap_graph_apply;

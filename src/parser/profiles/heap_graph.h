@@ -83,5 +83,8 @@ void heap_graph_measure_distances(struct import *import, struct heap_graph *grap
 void heap_graph_add_native_sizes(struct import *import, struct heap_graph *graph);
 void heap_graph_write(struct import *import, const struct heap_graph *graph);
 
+/* The id in heap_graph of that dump, which is added if it is new. */
+int64_t heap_graph_row_of(struct import *import, uint32_t upid, int64_t ts);
+
 /* After the last graph. */
 void heap_graph_link_superclasses(struct import *import);

@@ -11,19 +11,17 @@ static string_id enum_name(struct database *db, uint32_t type, int32_t value)
     return intern(db, descriptor_enum_name(builtin_type(type), value));
 }
 
-static void write_graph(struct import *import, const struct heap_graph *graph)
+int64_t heap_graph_row_of(struct import *import, uint32_t upid, int64_t ts)
 {
-    struct database *db = import->db;
-    uint64_t *known = map_slot(graph_rows_of(import), key_mix(graph->upid, graph->ts));
+    uint64_t *known = map_slot(graph_rows_of(import), key_mix(upid, ts));
     if (!*known) {
-        struct heap_graph_row *row = heap_graph_row_add(db);
-        row->ts = graph->ts;
-        row->upid = graph->upid;
-        *known = heap_graph_row_count(db);
+        struct heap_graph_row *row = heap_graph_row_add(import->db);
+        row->ts = ts;
+        row->upid = upid;
+        *known = heap_graph_row_count(import->db);
+        bounds_cover(import, ts);
     }
-    if (graph->heap_size != NULL_CELL)
-        heap_graph_row_at(db, (int64_t)*known - 1)->heap_size = graph->heap_size;
-    bounds_cover(import, graph->ts);
+    return (int64_t)*known - 1;
 }
 
 void heap_graph_write(struct import *import, const struct heap_graph *graph)
@@ -31,7 +29,9 @@ void heap_graph_write(struct import *import, const struct heap_graph *graph)
     struct database *db = import->db;
     const int64_t first_object = heap_object_row_count(db);
     const int64_t first_reference = heap_reference_row_count(db);
-    write_graph(import, graph);
+    const int64_t graph_row = heap_graph_row_of(import, graph->upid, graph->ts);
+    if (graph->heap_size != NULL_CELL)
+        heap_graph_row_at(db, graph_row)->heap_size = graph->heap_size;
     VEC_FOR_EACH (object, &graph->objects) {
         struct heap_object_row *row = heap_object_row_add(db);
         row->upid = graph->upid;

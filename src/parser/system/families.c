@@ -17,6 +17,7 @@ const struct packet_family system_families[] = {
     {TracePacket_chrome_benchmark_metadata, .scan = benchmark_metadata_scan},
     {TracePacket_trigger, .apply = trigger_apply},
     {TracePacket_clone_snapshot_trigger, .apply = trigger_apply},
+    {TracePacket_concurrent_session_event, .apply = other_session_apply},
     {TracePacket_perfetto_metatrace, .apply = metatrace_apply},
     {TracePacket_journald_event, .apply = journald_apply},
     {TracePacket_generic_kernel_process_tree, .apply = generic_process_tree_apply},

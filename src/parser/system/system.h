@@ -16,6 +16,7 @@ packet_handler generic_task_state_apply;
 packet_handler gpu_info_scan;
 packet_handler journald_apply;
 packet_handler metatrace_apply;
+packet_handler other_session_apply;
 packet_handler process_stats_apply;
 packet_handler process_tree_apply;
 packet_handler service_event_scan;

@@ -4,6 +4,7 @@
 #include "parser/model/legacy_async.h"
 #include "parser/model/threads.h"
 #include "parser/model/track_kinds.h"
+#include "parser/profiles/v8_samples.h"
 #include "parser/track_event/event.h"
 #include "parser/track_event/fields.h"
 
@@ -188,6 +189,17 @@ static bool skip(const struct event *event)
     return event->utid != NO_ID;
 }
 
+static bool apply_v8_samples(const struct event *event)
+{
+    const struct sequence_thread *thread = event->shape->thread;
+    const struct v8_session_id session = {legacy_of(event)->id, thread ? thread->pid : 0,
+                                          thread ? (uint32_t)thread->tid : 0, CLOCK_KEY_MONOTONIC};
+    struct arg_list *args = event_gather_args(event, NULL);
+    v8_samples_add(event->import, &session, args);
+    args->count = 0;
+    return event->utid != NO_ID;
+}
+
 static bool apply_metadata(const struct event *event)
 {
     struct import *import = event->import;
@@ -222,5 +234,7 @@ bool legacy_event_apply(const struct event *event)
         return apply_async(event, phase);
     if (is_one_of(phase, "stf"))
         return apply_flow(event);
+    if (phase == 'P')
+        return apply_v8_samples(event);
     return phase == 'M' ? apply_metadata(event) : skip(event);
 }
