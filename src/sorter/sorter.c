@@ -3,9 +3,10 @@
 
 #define EXHAUSTED ((uint64_t)INT64_MAX + 1)
 
-enum { PREFETCH_AHEAD = 6, PROGRESS_EVERY = 1 << 17 };
+enum { RECORDS_AHEAD = 32, BATCH_EVENTS = 64, PROGRESS_EVERY = 1 << 17 };
 
 struct run {
+    int64_t ts; /* Of the next record. */
     const struct event_record *next, *end;
     const struct shard_view *shard;
     uint64_t rank; /* Its place among the lane's runs, for ties. */
@@ -36,7 +37,8 @@ void sorter_add_shard(struct sorter *sorter, char *const parts[SHARD_PARTS],
     for (size_t i = 0; i < run_count; i++) {
         const struct event_record *first = shard->records + runs[i].first;
         /* All runs of a task are in one shard, in the order they were made. */
-        struct run run = {first, first + runs[i].count, shard, (uint64_t)runs[i].task << 32 | i};
+        struct run run = {first->ts, first, first + runs[i].count, shard,
+                          (uint64_t)runs[i].task << 32 | i};
         VEC_PUSH(&sorter->lanes.items[runs[i].lane].runs, run);
         sorter->event_count += runs[i].count;
     }
@@ -45,8 +47,8 @@ void sorter_add_shard(struct sorter *sorter, char *const parts[SHARD_PARTS],
 static ALWAYS_INLINE bool precedes(const struct lane *lane, const struct run *a,
                                    const struct run *b)
 {
-    if (LIKELY(a->next->ts != b->next->ts))
-        return a->next->ts < b->next->ts;
+    if (LIKELY(a->ts != b->ts))
+        return a->ts < b->ts;
     if (lane->spec.ties == TIES_BY_TAG && a->next->tag != b->next->tag)
         return a->next->tag < b->next->tag;
     return a->rank < b->rank;
@@ -69,20 +71,17 @@ static ALWAYS_INLINE void sift_down(struct lane *lane, size_t at)
 static ALWAYS_INLINE uint64_t advance(struct lane *lane)
 {
     struct run *top = lane->runs.items;
-    if (LIKELY(++top->next + PREFETCH_AHEAD < top->end)) {
-        uint32_t ref = top->next[PREFETCH_AHEAD].ref;
-        __builtin_prefetch(lane->spec.refs_are_values ? shard_value(top->shard, ref)
-                                                      : shard_body(top->shard, ref));
-        __builtin_prefetch(top->next + 4 * PREFETCH_AHEAD);
-        if (lane->spec.foresee)
-            lane->spec.foresee(lane->spec.context, top->next + PREFETCH_AHEAD / 2, top->shard);
-    } else if (top->next == top->end) {
+    if (LIKELY(++top->next < top->end)) {
+        top->ts = top->next->ts;
+        __builtin_prefetch(
+            (const void *)((uintptr_t)top->next + RECORDS_AHEAD * sizeof *top->next));
+    } else {
         *top = lane->runs.items[--lane->runs.count];
         if (!lane->runs.count)
             return EXHAUSTED;
     }
     sift_down(lane, 0);
-    return (uint64_t)top->next->ts;
+    return (uint64_t)top->ts;
 }
 
 /* Node 1 is the root, and the lanes are the leaves. Each node holds the earliest lane below it. */
@@ -105,36 +104,94 @@ static ALWAYS_INLINE struct contender replay(struct contender *tree, size_t leaf
     return best;
 }
 
-void sorter_merge(struct sorter *sorter, void (*progress)(void *context, uint64_t done),
-                  void *context)
+struct tournament {
+    VEC(struct lane) lanes; /* Those that have events. */
+    struct contender *tree, best;
+    size_t leaves;
+};
+
+static struct tournament tournament_of(struct sorter *sorter)
 {
-    VEC(struct lane) lanes = {0};
+    struct tournament all = {.best = {EXHAUSTED, 0}, .leaves = 1};
     VEC_FOR_EACH (lane, &sorter->lanes) {
         for (size_t at = lane->runs.count / 2; at-- > 0;)
             sift_down(lane, at);
         if (lane->runs.count)
-            VEC_PUSH(&lanes, *lane);
+            VEC_PUSH(&all.lanes, *lane);
     }
-    size_t leaves = 1;
-    while (leaves < lanes.count)
-        leaves *= 2;
-    struct contender *tree = pool_alloc(2 * leaves * sizeof *tree), best = {EXHAUSTED, 0};
-    for (size_t node = 0; node < 2 * leaves; node++)
-        tree[node] = best;
-    for (size_t i = 0; i < lanes.count; i++)
-        best = replay(tree, leaves + i, (uint64_t)lanes.items[i].runs.items->next->ts);
+    while (all.leaves < all.lanes.count)
+        all.leaves *= 2;
+    all.tree = pool_alloc(2 * all.leaves * sizeof *all.tree);
+    for (size_t node = 0; node < 2 * all.leaves; node++)
+        all.tree[node] = all.best;
+    for (size_t i = 0; i < all.lanes.count; i++)
+        all.best = replay(all.tree, all.leaves + i, (uint64_t)all.lanes.items[i].runs.items->ts);
+    return all;
+}
 
-    for (uint64_t done = 0; best.ts != EXHAUSTED; done++) {
+struct batch {
+    size_t count;
+    struct chosen {
+        const struct lane_spec *lane;
+        const struct event_record *event;
+        const struct shard_view *shard;
+    } items[BATCH_EVENTS];
+};
+
+static __attribute__((noinline)) void choose(struct tournament *all, struct batch *batch)
+{
+    struct contender best = all->best;
+    size_t count = 0;
+    for (; count < BATCH_EVENTS && best.ts != EXHAUSTED; count++) {
+        size_t leaf = best.leaf;
+        struct lane *lane = &all->lanes.items[leaf - all->leaves];
+        batch->items[count] =
+            (struct chosen){&lane->spec, lane->runs.items->next, lane->runs.items->shard};
+        uint64_t ts = advance(lane);
+        best = replay(all->tree, leaf, ts);
+        best.leaf = ts == best.ts ? leaf : best.leaf;
+    }
+    all->best = best;
+    batch->count = count;
+}
+
+/* In a tight loop, the misses of the cache and of the TLB overlap instead of adding up. */
+static __attribute__((noinline)) void prefetch(const struct batch *batch)
+{
+    for (const struct chosen *at = batch->items; at < batch->items + batch->count; at++) {
+        const char *heaps[] = {at->shard->bodies, at->shard->values};
+        __builtin_prefetch(heaps[at->lane->refs_are_values] + at->event->ref * SHARD_REF_UNIT);
+    }
+}
+
+static __attribute__((noinline)) void foresee(const struct batch *batch)
+{
+    const struct chosen *wanting[BATCH_EVENTS];
+    size_t count = 0;
+    for (const struct chosen *at = batch->items; at < batch->items + batch->count; at++) {
+        wanting[count] = at;
+        count += at->lane->foresee != NULL;
+    }
+    for (size_t i = 0; i < count; i++)
+        wanting[i]->lane->foresee(wanting[i]->lane->context, wanting[i]->event, wanting[i]->shard);
+}
+
+void sorter_merge(struct sorter *sorter, void (*progress)(void *context, uint64_t done),
+                  void *context)
+{
+    struct tournament all = tournament_of(sorter);
+    struct batch batches[2], *now = &batches[0], *next = &batches[1];
+    choose(&all, now);
+    for (uint64_t done = 0; now->count; done += BATCH_EVENTS) {
         if (UNLIKELY(done % PROGRESS_EVERY == 0))
             progress(context, done);
-        size_t leaf = best.leaf;
-        struct lane *lane = &lanes.items[leaf - leaves];
-        const struct event_record *event = lane->runs.items->next;
-        const struct shard_view *shard = lane->runs.items->shard;
-        /* The next event is chosen first, so that the processor can overlap the two. */
-        uint64_t ts = advance(lane);
-        best = replay(tree, leaf, ts);
-        best.leaf = ts == best.ts ? leaf : best.leaf;
-        lane->spec.apply(lane->spec.context, event, shard);
+        foresee(now);
+        choose(&all, next);
+        prefetch(next);
+        for (const struct chosen *at = now->items; at < now->items + now->count; at++)
+            at->lane->apply(at->lane->context, at->event, at->shard);
+        struct batch *applied = now;
+        now = next;
+        next = applied;
     }
 }

@@ -18,7 +18,7 @@ struct lane_spec {
     void *context;
     enum lane_ties ties;
     bool refs_are_values; /* Tells the merge what to prefetch. */
-    /* Optional: called for most events shortly before `apply`, to prefetch what they refer to. */
+    /* Optional: called for each event shortly before `apply`, to prefetch what they refer to. */
     void (*foresee)(void *context, const struct event_record *event,
                     const struct shard_view *shard);
 };
