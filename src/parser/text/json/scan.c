@@ -180,9 +180,12 @@ static void scan_object(const struct json_scan *scan, struct bytes text)
             status = OBJECT_CUT;
         }
     }
+    text = skip_spaces(text);
+    if (status == OBJECT_CLOSED) /* A second trace may follow, and is no single event. */
+        take_prefix(&text, BYTES("{\""));
     if (status == OBJECT_CUT)
         mark_truncated(import, import->stats, text.data);
-    else if (skip_spaces(text).size) /* Damage, which may have whole events in it. */
+    else if (text.size) /* Damage, which may have whole events in it. */
         add_range(scan, text, MORE_FOLLOWS);
 }
 
