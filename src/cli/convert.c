@@ -177,8 +177,8 @@ static int summarize(const struct request *request, const struct convert_result 
         return EXIT_DONE;
     struct error error;
     fail(&error,
-         "%s: the trace has errors or lost data, which --strict does not allow; %s was written all "
-         "the same",
+         "%s: the trace has errors or lost data, which --strict does not allow; "
+         "%s was written all the same",
          request->options.input_name, request->options.output);
     return report_failure(&error);
 }

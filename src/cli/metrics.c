@@ -84,8 +84,8 @@ static void print_values(struct catalog *catalog, const struct options *options)
     struct output *output = output_open(stdout, options->format, columns, COUNT_OF(columns));
     sqlite3_stmt *row =
         catalog_query(catalog,
-                      "SELECT id, source, name, subject, value, unit FROM trace CROSS JOIN metric "
-                      "ON trace_id = id "
+                      "SELECT id, source, name, subject, value, unit "
+                      "FROM trace CROSS JOIN metric ON trace_id = id "
                       "WHERE ?1 IS NULL OR label = ?1 ORDER BY id, name, value DESC, subject",
                       CELLS(cell_text(options->label)));
     while (!ferror(stdout) && catalog_step(catalog, row)) {

@@ -17,29 +17,82 @@ static inline bool proto_gather(struct bytes message, struct field *fields, size
 
 #define PROTO_GATHER(message, array) proto_gather(message, array, COUNT_OF(array))
 
-/* The values of a repeated varint field, packed or not. */
-struct varints {
-    struct cursor fields, run;
-    uint32_t number;
+/* The same as a value, for the many messages whose field numbers are all low. */
+enum { FLAT_FIELDS_MAX = 24 };
+
+struct flat_message {
+    struct field of[FLAT_FIELDS_MAX];
 };
 
-static inline struct varints varints_of(struct bytes message, uint32_t number)
+/* False if it is malformed, which leaves the fields before the fault. */
+static inline bool flat_read(struct flat_message *flat, struct bytes message)
 {
-    return (struct varints){.fields = cursor_over(message), .number = number};
+    return PROTO_GATHER(message, flat->of);
 }
 
-static inline bool varints_next(struct varints *varints, uint64_t *value)
+/* For callers that take what there is of a malformed message. */
+static inline struct flat_message flat_message_of(struct bytes message)
 {
-    for (struct field field; !cursor_varint(&varints->run, value);) {
-        if (!cursor_next(&varints->fields, &field))
-            return false;
-        if (field.number != varints->number)
-            continue;
-        varints->run = cursor_over(field.bytes);
-        if (field.type == WIRE_VARINT) {
+    struct flat_message flat;
+    flat_read(&flat, message);
+    return flat;
+}
+
+static inline bool flat_has(const struct flat_message *flat, uint32_t number)
+{
+    return flat->of[number].number != 0;
+}
+
+/* The values of one repeated field, in order. */
+struct repeated {
+    struct cursor fields, packed;
+    uint32_t number;
+    bool malformed; /* A packed run ended inside a number. */
+};
+
+static inline struct repeated repeated_in(struct bytes message, uint32_t number)
+{
+    return (struct repeated){.fields = cursor_over(message), .number = number};
+}
+
+static inline bool repeated_next_message(struct repeated *values, struct bytes *message)
+{
+    for (struct field field; cursor_next(&values->fields, &field);) {
+        if (field.number == values->number && field.type == WIRE_BYTES) {
+            *message = field.bytes;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Varints, whether packed or not. */
+static inline bool repeated_next_number(struct repeated *values, uint64_t *value)
+{
+    while (!cursor_varint(&values->packed, value)) {
+        values->malformed |= values->packed.at != values->packed.end;
+        struct field field;
+        do {
+            if (!cursor_next(&values->fields, &field))
+                return false;
+        } while (field.number != values->number);
+        values->packed = cursor_over(field.bytes);
+        if (field.type != WIRE_BYTES) {
             *value = field.value;
             break;
         }
     }
     return true;
 }
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `name` is being declared. */
+#define FOR_EACH_REPEATED(type, next, name, message, field_number)                           \
+    for (struct repeated name##_all = repeated_in(message, field_number); name##_all.number; \
+         name##_all.number = 0)                                                              \
+        for (type name; next(&name##_all, &name);)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#define FOR_EACH_MESSAGE(name, message, number) \
+    FOR_EACH_REPEATED(struct bytes, repeated_next_message, name, message, number)
+#define FOR_EACH_NUMBER(name, message, number) \
+    FOR_EACH_REPEATED(uint64_t, repeated_next_number, name, message, number)

@@ -1,4 +1,4 @@
-#include "system/rows.h"
+#include "support/rows.h"
 
 TestSuite(android_power, .init = enter_test_folder);
 

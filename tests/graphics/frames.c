@@ -1,4 +1,4 @@
-#include "support/text_trace.h"
+#include "support/rows.h"
 
 TestSuite(graphics_frames, .init = enter_test_folder);
 
@@ -128,6 +128,5 @@ Test(graphics_frames, phases_survive_missing_and_early_events)
         {0},
     });
     expect_rows(db, phases, "APP_1 L|3|1|2|3\nAPP_2 L|0|4|-1|0\nSF_2 L|4|5|-1|4");
-    expect_rows(db, "SELECT value FROM stats WHERE name = 'graphics_frame_event_parser_errors'",
-                "1");
+    expect_stat(db, "graphics_frame_event_parser_errors", "1");
 }

@@ -4,7 +4,7 @@ TestSuite(kernel_binder, .init = enter_test_folder);
 
 Test(kernel_binder, a_call_and_its_reply_are_joined_by_a_flow)
 {
-    // clang-format off
+    /* clang-format off */
     const char *db = convert_events(
         AT(5, 1, "task_rename { pid: 2 newcomm: 'server' }")
         AT(10, 1, "binder_transaction { debug_id: 7 target_node: 3 to_proc: 2 code: 4 flags: 16 "
@@ -14,7 +14,7 @@ Test(kernel_binder, a_call_and_its_reply_are_joined_by_a_flow)
         AT(30, 2, "binder_transaction { debug_id: 8 to_proc: 1 to_thread: 1 reply: 1 }")
         AT(40, 1, "binder_transaction_received { debug_id: 8 }")
         AT(50, 1, "binder_transaction_received { debug_id: 8 }"));
-    // clang-format on
+    /* clang-format on */
     cr_expect_str_eq(slices(db), "thread_execution|10|30|binder transaction\n"
                                  "thread_execution|20|10|binder reply");
     cr_expect_str_eq(flows(db), "10|20");
@@ -27,7 +27,7 @@ Test(kernel_binder, a_call_and_its_reply_are_joined_by_a_flow)
 
 Test(kernel_binder, one_way_calls_are_instants_that_may_arrive_in_any_order)
 {
-    // clang-format off
+    /* clang-format off */
     const char *db = convert_events(
         AT(10, 1, "binder_transaction { debug_id: 1 flags: 1 }")
         AT(11, 1, "binder_transaction { debug_id: 2 flags: 1 }")
@@ -35,7 +35,7 @@ Test(kernel_binder, one_way_calls_are_instants_that_may_arrive_in_any_order)
         AT(20, 2, "binder_transaction_received { debug_id: 1 }")
         AT(21, 2, "binder_transaction_received { debug_id: 3 }")
         AT(22, 2, "binder_transaction_received { debug_id: 2 }"));
-    // clang-format on
+    /* clang-format on */
     cr_expect_str_eq(flows(db), "10|20\n"
                                 "11|22\n"
                                 "12|21");
@@ -46,7 +46,7 @@ Test(kernel_binder, one_way_calls_are_instants_that_may_arrive_in_any_order)
 
 Test(kernel_binder, a_failure_ends_only_the_call_that_was_sent)
 {
-    // clang-format off
+    /* clang-format off */
     const char *db = convert_events(
         AT(1, 1, "print { buf: 'B|1|outer' }")
         /* BC_TRANSACTION, and BR_FAILED_REPLY before anything is sent. */
@@ -61,7 +61,7 @@ Test(kernel_binder, a_failure_ends_only_the_call_that_was_sent)
         AT(30, 1, "binder_command { cmd: 0x40406300 }")
         AT(31, 1, "binder_transaction { debug_id: 2 flags: 1 }")
         AT(32, 1, "binder_return { cmd: 0x7212 }"));
-    // clang-format on
+    /* clang-format on */
     cr_expect_str_eq(slices(db), "thread_execution|1|-1|outer\n"
                                  "thread_execution|21|4|binder transaction\n"
                                  "thread_execution|31|0|binder transaction async");
@@ -69,7 +69,7 @@ Test(kernel_binder, a_failure_ends_only_the_call_that_was_sent)
 
 Test(kernel_binder, a_reply_that_fails_ends_the_servers_slice)
 {
-    // clang-format off
+    /* clang-format off */
     const char *db = convert_events(
         AT(10, 1, "binder_transaction { debug_id: 1 }")
         AT(20, 2, "binder_transaction_received { debug_id: 1 }")
@@ -77,21 +77,21 @@ Test(kernel_binder, a_reply_that_fails_ends_the_servers_slice)
         AT(21, 2, "binder_return { cmd: 0x80407202 }")
         AT(30, 2, "binder_command { cmd: 0x40406301 }")
         AT(31, 2, "binder_return { cmd: 0x7205 }"));
-    // clang-format on
+    /* clang-format on */
     cr_expect_str_eq(slices(db), "thread_execution|10|-1|binder transaction\n"
                                  "thread_execution|20|11|binder reply");
 }
 
 Test(kernel_binder, the_lock_is_waited_for_and_then_held)
 {
-    // clang-format off
+    /* clang-format off */
     const char *db = convert_events(
         AT(1, 1, "binder_locked {}")
         AT(2, 1, "binder_unlock {}")
         AT(10, 1, "binder_lock {}")
         AT(12, 1, "binder_locked {}")
         AT(17, 1, "binder_unlock {}"));
-    // clang-format on
+    /* clang-format on */
     cr_expect_str_eq(slices(db), "thread_execution|10|2|binder lock waiting\n"
                                  "thread_execution|12|5|binder lock held");
 }

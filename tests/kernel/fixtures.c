@@ -26,8 +26,3 @@ const char *args_of(const char *database, const char *table, const char *conditi
                  "ORDER BY key)",
                  table, condition);
 }
-
-const char *stat_value(const char *database, const char *name)
-{
-    return query(database, "SELECT value FROM stats WHERE name = '%s'", name);
-}

@@ -1,12 +1,12 @@
 /* Short ways to write ftrace events and to read what became of them. */
 #pragma once
 
-#include "support/text_trace.h"
+#include "support/packets.h"
+#include "support/rows.h"
 
 /* An event of that thread at that time, such as AT(10, 5, "mark_victim { pid: 7 }"). */
 #define AT(ts, pid, payload) "event { timestamp: " #ts " pid: " #pid " " payload " } "
 
-#define ON_CPU(cpu, events) "packet { ftrace_events { cpu: " #cpu " " events " } } "
 #define ON_KERNEL(release, machine)                                                               \
     "packet { system_info { utsname { sysname: 'Linux' release: '" release "' machine: '" machine \
     "' } } } "
@@ -24,5 +24,3 @@ const char *flows(const char *database);
 
 /* "key=value key=value", by key, for the row of `slice` or `counter` that meets the condition. */
 const char *args_of(const char *database, const char *table, const char *condition);
-
-const char *stat_value(const char *database, const char *name);

@@ -31,7 +31,7 @@ Test(profiles_callstacks, missing_parts_are_counted)
         "  callstacks { iid: 3 frame_ids: 9 } callstacks { iid: 4 } } }",
         SAMPLE(1, 7, 1), SAMPLE(2, 7, 2), SAMPLE(3, 7, 3), SAMPLE(4, 7, 4), SAMPLE(5, 7, 5));
     expect_rows(db, "SELECT count(*), count(callsite_id) FROM perf_sample", "5|0");
-    expect_rows(db, RAISED("stackprofile*"),
+    expect_rows(db, RAISED_AMONG("stackprofile*"),
                 "stackprofile_empty_callstack|1\nstackprofile_invalid_callstack_id|1\n"
                 "stackprofile_invalid_frame_id|1\nstackprofile_invalid_mapping_id|1\n"
                 "stackprofile_invalid_string_id|1");
@@ -51,7 +51,7 @@ Test(profiles_callstacks, symbols_reach_every_mapping_of_their_module)
                 "SELECT f.mapping, s.name, source_file, line_number FROM stack_profile_frame f"
                 " JOIN stack_profile_symbol s USING (symbol_set_id) ORDER BY 1, s.id",
                 "0|inner|a.c|3\n0|outer|NULL|NULL\n1|inner|a.c|3\n1|outer|NULL|NULL");
-    expect_rows(db, RAISED("stackprofile*"),
+    expect_rows(db, RAISED_AMONG("stackprofile*"),
                 "stackprofile_invalid_frame_id|1\nstackprofile_invalid_mapping_id|1");
 }
 

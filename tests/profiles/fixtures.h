@@ -1,14 +1,15 @@
 /* Pieces of traces and queries that the tests of profiles share. */
 #pragma once
 
-#include "support/text_trace.h"
+#include "support/packets.h"
+#include "support/rows.h"
 
 #define CLOCKS                                                         \
     "packet { clock_snapshot { clocks { clock_id: 6 timestamp: 1000 }" \
     "  clocks { clock_id: 3 timestamp: 0 } clocks { clock_id: 4 timestamp: 0 } } }"
 
-/* Opens a packet of sequence 1 that interns callstack 1 (main) and 2 (main, work) in /lib/app.so.
- */
+/* Opens a packet of sequence 1 that interns callstack 1 (main) and 2 (main, work) in
+ * /lib/app.so. */
 #define STACKS_PACKET                                                                 \
     "packet { trusted_packet_sequence_id: 1 sequence_flags: 1 interned_data {"        \
     "  build_ids { iid: 1 str: '\\x01\\xfe' }"                                        \
@@ -21,16 +22,10 @@
 
 #define STACKS STACKS_PACKET "}"
 
-#define ON_SEQUENCE(ts, payload) \
-    "packet { trusted_packet_sequence_id: 1 timestamp: " #ts " " payload " }"
-
 /* The name of the innermost function of a row's callsite_id. */
 #define LEAF                                                                                     \
     "(SELECT f.name FROM stack_profile_callsite c JOIN stack_profile_frame f ON f.id = frame_id" \
     " WHERE c.id = callsite_id)"
-
-#define RAISED(pattern) \
-    "SELECT name, value FROM stats WHERE name GLOB '" pattern "' AND value != 0 ORDER BY name"
 
 /* convert_text() of the pieces, one after the other. */
 #define CONVERT(...) convert_pieces(__VA_ARGS__, NULL)

@@ -2,7 +2,7 @@
 #include "generated/wire/profiles.h"
 #include "profiles/fixtures.h"
 
-TestSuite(profiles_graph, .init = enter_test_folder);
+TestSuite(profiles_heap_graph, .init = enter_test_folder);
 
 #define GRAPH(content) ON_SEQUENCE(5, "heap_graph { pid: 7 " content " }")
 
@@ -11,7 +11,7 @@ TestSuite(profiles_graph, .init = enter_test_folder);
     "SELECT (SELECT self_size FROM heap_graph_object o WHERE o.id = owned_id), field_name," \
     " field_type_name FROM heap_graph_reference"
 
-Test(profiles_graph, weak_references_keep_nothing_alive)
+Test(profiles_heap_graph, weak_references_keep_nothing_alive)
 {
     const char *db = convert_text(
         GRAPH("objects { id: 1 type_id: 1 self_size: 1 reference_field_id: [1, 2]"
@@ -33,7 +33,7 @@ Test(profiles_graph, weak_references_keep_nothing_alive)
                 "5|7|99");
 }
 
-Test(profiles_graph, classes_give_sizes_and_field_names)
+Test(profiles_heap_graph, classes_give_sizes_and_field_names)
 {
     const char *db = CONVERT(
         GRAPH("continued: true"
@@ -44,19 +44,19 @@ Test(profiles_graph, classes_give_sizes_and_field_names)
               " types { id: 2 superclass_id: 3 } types { id: 3 reference_field_id: 2 }"
               " field_names { iid: 1 str: 'A A.self' } field_names { iid: 2 str: 'Base.unset' }"));
     expect_rows(db, REFERENCES, "24|A.self|A\nNULL|Base.unset|NULL");
-    expect_rows(db, RAISED("heap_graph*"), "");
+    expect_rows(db, RAISED_AMONG("heap_graph*"), "");
 }
 
-Test(profiles_graph, a_cycle_of_superclasses_is_malformed)
+Test(profiles_heap_graph, a_cycle_of_superclasses_is_malformed)
 {
     const char *db =
         convert_text(GRAPH("objects { id: 1 type_id: 1 self_size: 8 reference_object_id: 1 }"
                            "types { id: 1 superclass_id: 2 } types { id: 2 superclass_id: 1 }"));
     expect_rows(db, REFERENCES, "8|NULL|NULL");
-    expect_rows(db, RAISED("heap_graph*"), "heap_graph_malformed_packet|1");
+    expect_rows(db, RAISED_AMONG("heap_graph*"), "heap_graph_malformed_packet|1");
 }
 
-Test(profiles_graph, class_objects_give_superclasses)
+Test(profiles_heap_graph, class_objects_give_superclasses)
 {
     const char *db = convert_text(
         GRAPH("objects { id: 1 type_id: 3 reference_field_id: 1 reference_object_id: 2 }"
@@ -71,7 +71,7 @@ Test(profiles_graph, class_objects_give_superclasses)
                 "Dog|Animal");
 }
 
-Test(profiles_graph, cleaners_that_have_not_run_give_native_sizes)
+Test(profiles_heap_graph, cleaners_that_have_not_run_give_native_sizes)
 {
     const char *db = convert_text(GRAPH(
         "objects { id: 1 type_id: 2 bitmap_id_field: 77 bitmap_width_field: 640 }"
@@ -92,14 +92,14 @@ Test(profiles_graph, cleaners_that_have_not_run_give_native_sizes)
                 "1000|android.graphics.Bitmap.mWidth|NULL|640");
 }
 
-Test(profiles_graph, a_dump_that_is_cut_off_keeps_what_it_has)
+Test(profiles_heap_graph, a_dump_that_is_cut_off_keeps_what_it_has)
 {
     const char *db = CONVERT(
         GRAPH("continued: true roots { object_ids: 1 }"
               " objects { id: 1 self_size: 8 reference_field_id: 1 reference_object_id: 2 }"),
         GRAPH("continued: true index: 2 objects { id: 3 reference_object_id: '\\x80' }"));
     expect_rows(db, "SELECT self_size, root_distance FROM heap_graph_object", "8|0\n-1|1");
-    expect_rows(db, RAISED("heap_graph*"),
+    expect_rows(db, RAISED_AMONG("heap_graph*"),
                 "heap_graph_malformed_packet|1\nheap_graph_missing_packet|1\n"
                 "heap_graph_non_finalized_graph|1");
 }
@@ -123,7 +123,7 @@ static const char *convert_graph(struct buffer *graph, const char *roots)
     return convert_payload(TracePacket_heap_graph, graph);
 }
 
-Test(profiles_graph, a_list_may_be_very_long)
+Test(profiles_heap_graph, a_list_may_be_very_long)
 {
     enum { LENGTH = 300000 };
     struct buffer graph = {0};
@@ -134,7 +134,7 @@ Test(profiles_graph, a_list_may_be_very_long)
                 "300000|300000");
 }
 
-Test(profiles_graph, distances_agree_with_a_recursive_query)
+Test(profiles_heap_graph, distances_agree_with_a_recursive_query)
 {
     enum { OBJECTS = 60 };
     for (uint64_t seed = 1; seed <= 5; seed++) {
@@ -158,7 +158,7 @@ Test(profiles_graph, distances_agree_with_a_recursive_query)
     }
 }
 
-Test(profiles_graph, running_out_of_memory_names_the_process_and_its_stack)
+Test(profiles_heap_graph, running_out_of_memory_names_the_process_and_its_stack)
 {
     const char *db = convert_text(
         "packet { timestamp: 5 art_process_metadata { pid: 9 uid: 10001 process_name: 'app:ui'"

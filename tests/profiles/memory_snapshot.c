@@ -1,7 +1,7 @@
 #include "parser/profiles/memory_graph.h"
 #include "profiles/fixtures.h"
 
-TestSuite(profiles_memory, .init = enter_test_folder);
+TestSuite(profiles_memory_snapshot, .init = enter_test_folder);
 
 #define PROCESS(ts, pid, content)                                             \
     ON_SEQUENCE(ts, "memory_tracker_snapshot { level_of_detail: DETAIL_LIGHT" \
@@ -12,7 +12,7 @@ TestSuite(profiles_memory, .init = enter_test_folder);
     "memory_edges { source_id: " #owner " target_id: " #target " importance: " #importance " }"
 #define SIZES "SELECT path, size, effective_size FROM memory_snapshot_node ORDER BY path"
 
-Test(profiles_memory, parents_cover_their_children)
+Test(profiles_memory_snapshot, parents_cover_their_children)
 {
     const char *db = convert_text(
         PROCESS(1, 7, NODE(1, "heap", 100) NODE(2, "heap/a/b", 30) NODE(3, "heap/c", 20)));
@@ -25,14 +25,14 @@ Test(profiles_memory, parents_cover_their_children)
                 "heap/a");
 }
 
-Test(profiles_memory, bytes_owned_within_a_tree_count_once)
+Test(profiles_memory_snapshot, bytes_owned_within_a_tree_count_once)
 {
     const char *db = convert_text(
         PROCESS(1, 7, NODE(1, "v8/objects", 30) NODE(2, "v8/pages", 100) EDGE(1, 2, 0)));
     expect_rows(db, SIZES, "v8|100|100\nv8/objects|30|30\nv8/pages|100|70");
 }
 
-Test(profiles_memory, shared_bytes_go_to_the_most_important_owners)
+Test(profiles_memory_snapshot, shared_bytes_go_to_the_most_important_owners)
 {
     const char *db =
         CONVERT(PROCESS(1, 7, NODE(1, "a", 60) NODE(9, "global/s", 100) EDGE(1, 9, 2)),
@@ -43,7 +43,7 @@ Test(profiles_memory, shared_bytes_go_to_the_most_important_owners)
                 "0\n7\n8");
 }
 
-Test(profiles_memory, entries_become_arguments)
+Test(profiles_memory_snapshot, entries_become_arguments)
 {
     const char *db =
         CONVERT(PROCESS(1, 7,
@@ -56,22 +56,22 @@ Test(profiles_memory, entries_become_arguments)
                 " ORDER BY key",
                 "locked.unit|bytes\nlocked.value|5\nurl.value|x");
     expect_rows(db, "SELECT timestamp, detail_level FROM memory_snapshot", "1|light\n2|light");
-    expect_rows(db, RAISED("memory_snapshot*"), "memory_snapshot_parser_failure|1");
+    expect_rows(db, RAISED_AMONG("memory_snapshot*"), "memory_snapshot_parser_failure|1");
 }
 
 #define EIGHT(text) text text text text text text text text
 
-Test(profiles_memory, cycles_and_endless_paths_are_counted)
+Test(profiles_memory_snapshot, cycles_and_endless_paths_are_counted)
 {
     const char *db = convert_text(PROCESS(1, 7,
                                           NODE(1, "a", 5) NODE(2, "b", 5) EDGE(1, 2, 0)
                                               EDGE(2, 1, 0) NODE(3, EIGHT(EIGHT("x/")) "x", 1)));
     expect_rows(db, "SELECT path FROM memory_snapshot_node WHERE size > 0", "a\nb");
-    expect_rows(db, RAISED("memory_snapshot*"), "memory_snapshot_parser_failure|2");
+    expect_rows(db, RAISED_AMONG("memory_snapshot*"), "memory_snapshot_parser_failure|2");
 }
 
 /* When owners only point at leaves of another tree, every byte of that tree is counted once. */
-Test(profiles_memory, effective_sizes_add_up)
+Test(profiles_memory_snapshot, effective_sizes_add_up)
 {
     enum { TARGETS = 20, OWNERS = 100 };
     for (uint64_t seed = 1; seed <= 50; seed++) {

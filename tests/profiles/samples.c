@@ -37,10 +37,10 @@ Test(profiles_samples, perf_losses_are_counted)
         ON_SEQUENCE(4, "perf_sample { producer_event { source_stop_reason: 1 } }"),
         ON_SEQUENCE(5, "perf_sample { cpu: 4000000000 }"));
     expect_rows(db, "SELECT ts, cpu FROM perf_sample", "2|NULL\n3|NULL\n5|NULL");
-    expect_rows(db, RAISED("perf_*"),
+    expect_rows(db, RAISED_AMONG("perf_*"),
                 "perf_cpu_lost_records|9\nperf_guardrail_stop_ts|4\nperf_samples_skipped|1\n"
                 "perf_samples_skipped_dataloss|1");
-    expect_rows(db, RAISED("tracemill_sample*"), "tracemill_sample_cpu_out_of_range|1");
+    expect_rows(db, RAISED_AMONG("tracemill_sample*"), "tracemill_sample_cpu_out_of_range|1");
 }
 
 Test(profiles_samples, stack_samples_take_parts_from_defaults)
@@ -61,7 +61,7 @@ Test(profiles_samples, stack_samples_take_parts_from_defaults)
                 "SELECT stack_sample_id, name, unit, cpu, value FROM stack_sample_counter c"
                 " JOIN stack_sample_counter_track t ON t.id = track_id ORDER BY c.id",
                 "0|wall|ns|NULL|10.0\n0|misses|NULL|3|20.0\n1|wall|ns|NULL|11.0");
-    expect_rows(db, RAISED("tracemill_sample*"), "tracemill_sample_weights_unattributed|1");
+    expect_rows(db, RAISED_AMONG("tracemill_sample*"), "tracemill_sample_weights_unattributed|1");
     expect_rows(db, "SELECT count(*) FROM perf_sample", "0");
 }
 
@@ -91,7 +91,7 @@ Test(profiles_samples, chrome_samples_count_from_their_thread_descriptor)
                 "SELECT ts, tid, process_priority, " LEAF
                 " FROM cpu_profile_stack_sample JOIN thread USING (utid) ORDER BY ts",
                 "12000|8|-5|main\n14000|8|-5|work\n21000|8|0|work");
-    expect_rows(db, RAISED("st*profile*"),
+    expect_rows(db, RAISED_AMONG("st*profile*"),
                 "stackprofile_parser_error|1\nstreaming_profile_invalid_timestamp|1");
 }
 

@@ -22,7 +22,7 @@ Test(profiles_smaps, packed_by_mapping_or_by_path)
         SMAPS(
             "packed_entries { string_table: ['c', 'd'] aggregate_count: [2, 3] pss_kb: [5, 6] }"));
     expect_rows(db, MAPPINGS, "b|0|1|4|0\nb|0|1|8|0\nc|0|2|0|5\nd|0|3|0|6");
-    expect_rows(db, RAISED("smaps*"), "");
+    expect_rows(db, RAISED_AMONG("smaps*"), "");
 }
 
 Test(profiles_smaps, arrays_that_do_not_fit_are_counted)
@@ -32,5 +32,5 @@ Test(profiles_smaps, arrays_that_do_not_fit_are_counted)
                 SMAPS("packed_entries { string_table: 'long' name_id: 0 size_kb: [4, 8] }"),
                 SMAPS("packed_entries { string_table: 'unnamed' name_id: 1 }"));
     expect_rows(db, "SELECT path FROM profiler_smaps", "short\nlong");
-    expect_rows(db, RAISED("smaps*"), "smaps_parser_errors|3");
+    expect_rows(db, RAISED_AMONG("smaps*"), "smaps_parser_errors|3");
 }

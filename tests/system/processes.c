@@ -1,4 +1,4 @@
-#include "system/rows.h"
+#include "support/rows.h"
 
 TestSuite(system_processes, .init = enter_test_folder);
 

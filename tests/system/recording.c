@@ -1,4 +1,4 @@
-#include "system/rows.h"
+#include "support/rows.h"
 
 TestSuite(system_recording, .init = enter_test_folder);
 

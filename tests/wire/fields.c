@@ -17,9 +17,10 @@ Test(wire_fields, gathers_the_last_of_each_number)
 Test(wire_fields, reads_varints_packed_or_not)
 {
     struct bytes message = text_message(NO_TYPE, "1: 1 2: 9 1: '\\x02\\x03\\x80' 1: '' 1: 4");
-    struct varints varints = varints_of(message, 1);
+    struct repeated values = repeated_in(message, 1);
     uint64_t digits = 0;
-    for (uint64_t value; varints_next(&varints, &value);)
+    for (uint64_t value; repeated_next_number(&values, &value);)
         digits = digits * 10 + value;
     cr_expect_eq(digits, 1234);
+    cr_expect(values.malformed);
 }

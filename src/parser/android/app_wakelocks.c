@@ -33,15 +33,15 @@ static const struct wakelock *wakelock_of(struct import *import, struct bytes me
         return wakelock;
     const struct flat_message info = flat_message_of(message);
     wakelock->is_read = true;
-    wakelock->tag = intern(import->db, info.at[AppWakelockInfo_tag].bytes);
+    wakelock->tag = intern(import->db, info.of[AppWakelockInfo_tag].bytes);
     wakelock->args = args_new(import->db);
-    args_add(&wakelock->args, "flags", ARG_INT, (int32_t)info.at[AppWakelockInfo_flags].value);
+    args_add(&wakelock->args, "flags", ARG_INT, (int32_t)info.of[AppWakelockInfo_flags].value);
     args_add_fields(&wakelock->args, &info, owner_args);
 
     /* A release has no id: it is paired with the acquisition that says all the same. */
     wakelock->cookie = wakelock->tag;
     for (size_t field = AppWakelockInfo_flags; field <= AppWakelockInfo_work_uid; field++)
-        wakelock->cookie = key_mix(wakelock->cookie, info.at[field].value);
+        wakelock->cookie = key_mix(wakelock->cookie, info.of[field].value);
     return wakelock;
 }
 
@@ -69,13 +69,13 @@ void app_wakelocks_scan(struct import *import, const struct packet *packet)
         return;
     }
     for (size_t i = 0; i < MIN(bundle->n_intern_id, bundle->n_encoded_ts); i++) {
-        struct bytes info = interned_or_counted(import, packet, InternedData_app_wakelock_info,
-                                                bundle->intern_id[i]);
-        uint64_t encoded =
-            bundle->encoded_ts[i]; /* The delay after the packet, then a bit for "acquired". */
+        struct bytes info = interned_or_counted(
+            import, packet->state, InternedData_app_wakelock_info, bundle->intern_id[i]);
+        /* The delay after the packet, then a bit for "acquired". */
+        uint64_t encoded = bundle->encoded_ts[i];
         if (info.data)
-            schedule_part(import, packet, time_add(packet->ts, (int64_t)(encoded >> 1)), info,
-                          encoded & 1, apply_change);
+            packet_schedule_part(import, packet, time_add(packet->ts, (int64_t)(encoded >> 1)),
+                                 info, encoded & 1, apply_change);
         else
             import_count(import, STAT_app_wakelock_unknown_id);
     }

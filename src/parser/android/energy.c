@@ -1,5 +1,5 @@
-/* The energy that each consumer, such as the display, is estimated to have used, and for which app.
- */
+/* The energy that each consumer, such as the display, is estimated to have used, and
+ * for which app. */
 #include "parser/android/android.h"
 #include "parser/model/counters.h"
 #include "storage/arg_sets.h"

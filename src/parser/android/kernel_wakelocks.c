@@ -53,8 +53,8 @@ static void add_wakelock(struct import *import, struct wakelock_polls *polls,
     uint32_t type = (uint32_t)described->wakelock_type;
     struct wakelock *wakelock =
         map_object(&polls->wakelocks, described->wakelock_id, sizeof *wakelock);
-    wakelock->name = intern(import->db, optional_text(true, FIELD_TEXT(described, wakelock_name)));
-    wakelock->type = intern_c(import->db, type_names[type < COUNT_OF(type_names) ? type : 0]);
+    wakelock->name = intern(import->db, text_or_empty(FIELD_TEXT(described, wakelock_name)));
+    wakelock->type = intern_c(import->db, NAME_OR(type_names, type, type_names[0]));
 }
 
 static void read_poll(struct import *import, const struct packet *packet,

@@ -13,10 +13,10 @@ IMPORT_STATE(scratch_text, struct buffer)
 static void append_field(struct buffer *text, struct bytes message)
 {
     const struct flat_message arg = flat_message_of(message);
-    const struct field *name = &arg.at[AndroidLogPacket_LogEvent_Arg_name];
-    const struct field *string = &arg.at[AndroidLogPacket_LogEvent_Arg_string_value];
-    const struct field *integer = &arg.at[AndroidLogPacket_LogEvent_Arg_int_value];
-    const struct field *real = &arg.at[AndroidLogPacket_LogEvent_Arg_float_value];
+    const struct field *name = &arg.of[AndroidLogPacket_LogEvent_Arg_name];
+    const struct field *string = &arg.of[AndroidLogPacket_LogEvent_Arg_string_value];
+    const struct field *integer = &arg.of[AndroidLogPacket_LogEvent_Arg_int_value];
+    const struct field *real = &arg.of[AndroidLogPacket_LogEvent_Arg_float_value];
     buffer_printf(text, " %.*s=", BYTES_FORMAT(name->bytes));
     if (string->number)
         buffer_printf(text, "\"%.*s\"", BYTES_FORMAT(string->bytes));
@@ -42,16 +42,16 @@ static void add_message(struct import *import, const struct packet *packet)
     struct database *db = import->db;
     const struct flat_message event = flat_message_of(packet->payload);
     uint32_t utid =
-        thread_get_in_process(import, (uint32_t)event.at[AndroidLogPacket_LogEvent_tid].value,
-                              (uint32_t)event.at[AndroidLogPacket_LogEvent_pid].value);
-    uint8_t priority = (uint8_t)event.at[AndroidLogPacket_LogEvent_prio].value;
-    struct bytes message = optional_text(true, event.at[AndroidLogPacket_LogEvent_message].bytes);
-    if (event.at[AndroidLogPacket_LogEvent_args].number)
+        thread_get_in_process(import, (uint32_t)event.of[AndroidLogPacket_LogEvent_tid].value,
+                              (uint32_t)event.of[AndroidLogPacket_LogEvent_pid].value);
+    uint8_t priority = (uint8_t)event.of[AndroidLogPacket_LogEvent_prio].value;
+    struct bytes message = text_or_empty(event.of[AndroidLogPacket_LogEvent_message].bytes);
+    if (event.of[AndroidLogPacket_LogEvent_args].number)
         message = with_fields(import, packet->payload, message);
 
     struct logs_row *row = log_add(import, packet->ts, utid, intern_c(db, "android_logcat"));
     row->prio = priority ? priority : AndroidLogPriority_PRIO_INFO;
-    row->tag = intern(db, optional_text(true, event.at[AndroidLogPacket_LogEvent_tag].bytes));
+    row->tag = intern(db, text_or_empty(event.of[AndroidLogPacket_LogEvent_tag].bytes));
     row->msg = intern(db, message);
 }
 
@@ -76,6 +76,6 @@ void logcat_scan(struct import *import, const struct packet *packet)
             continue;
         int64_t ts = (int64_t)proto_find(field.bytes, AndroidLogPacket_LogEvent_timestamp).value;
         if (packet_convert_time(import, packet, CLOCK_KEY_REALTIME, &ts))
-            schedule_part(import, packet, ts, field.bytes, 0, add_message);
+            packet_schedule_part(import, packet, ts, field.bytes, 0, add_message);
     }
 }

@@ -68,27 +68,27 @@ static void read_context(struct import *import, struct context *context)
 {
     struct database *db = import->db;
     const struct flat_message event = flat_message_of(context->message);
-    uint64_t way = event.at[NetworkPacketEvent_direction].value;
+    uint64_t way = event.of[NetworkPacketEvent_direction].value;
     const char *direction = way == TrafficDirection_DIR_INGRESS  ? "Received"
                             : way == TrafficDirection_DIR_EGRESS ? "Transmitted"
                                                                  : "DIR_UNKNOWN";
-    string_id interface = intern(db, event.at[NetworkPacketEvent_network_interface].bytes);
+    string_id interface = intern(db, event.of[NetworkPacketEvent_network_interface].bytes);
     context->tracks =
         track_set_get(import, &traffic_kind, DIMENSIONS(interface, intern_c(db, direction)));
 
-    uint32_t uid = (uint32_t)event.at[NetworkPacketEvent_uid].value;
+    uint32_t uid = (uint32_t)event.of[NetworkPacketEvent_uid].value;
     string_id package = uid ? package_of_app(import, uid % UIDS_PER_ANDROID_USER) : NULL_STRING;
     context->name = package ? package : intern_printf(db, "uid=%u", uid);
 
     struct arg_list *args = &context->args;
     *args = args_new(db);
     args_add(args, "packet_transport", ARG_STRING,
-             transport_name(db, (uint32_t)event.at[NetworkPacketEvent_ip_proto].value));
+             transport_name(db, (uint32_t)event.of[NetworkPacketEvent_ip_proto].value));
     args_add(args, "socket_uid", ARG_INT, uid);
     args_add(args, "socket_tag", ARG_STRING,
-             intern_printf(db, "0x%x", (unsigned)event.at[NetworkPacketEvent_tag].value));
-    if (event.at[NetworkPacketEvent_tcp_flags].number)
-        add_tcp_flags(args, event.at[NetworkPacketEvent_tcp_flags].value);
+             intern_printf(db, "0x%x", (unsigned)event.of[NetworkPacketEvent_tag].value));
+    if (event.of[NetworkPacketEvent_tcp_flags].number)
+        add_tcp_flags(args, event.of[NetworkPacketEvent_tcp_flags].value);
     args_add_fields(args, &event, socket_args);
 }
 
@@ -126,8 +126,8 @@ static void schedule_traffic(struct import *import, const struct packet *packet,
 {
     struct traffic *kept = pool_alloc(sizeof *kept);
     *kept = traffic;
-    schedule_part(import, packet, time_add(packet->ts, delay), NO_BYTES, (uintptr_t)kept,
-                  apply_traffic);
+    packet_schedule_part(import, packet, time_add(packet->ts, delay), NO_BYTES, (uintptr_t)kept,
+                         apply_traffic);
 }
 
 static struct bytes context_message(struct import *import, const struct packet *packet,
@@ -135,7 +135,7 @@ static struct bytes context_message(struct import *import, const struct packet *
 {
     if (bundle->has_iid) {
         struct bytes interned =
-            interned_or_counted(import, packet, InternedData_packet_context, bundle->iid);
+            interned_or_counted(import, packet->state, InternedData_packet_context, bundle->iid);
         if (interned.data)
             return proto_find(interned, NetworkPacketContext_ctx).bytes;
         import_count(import, STAT_network_trace_intern_errors);

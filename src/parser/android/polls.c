@@ -27,7 +27,7 @@ static void schedule_sample(struct import *import, const struct packet *packet, 
 {
     struct sample *kept = pool_alloc(sizeof *kept);
     *kept = sample;
-    schedule_part(import, packet, ts, NO_BYTES, (uintptr_t)kept, apply_sample);
+    packet_schedule_part(import, packet, ts, NO_BYTES, (uintptr_t)kept, apply_sample);
 }
 
 void poll_report(struct import *import, const struct packet *packet, const struct polls *polls,

@@ -1,5 +1,5 @@
-/* The energy that each power rail has delivered. A sample costs one look-up and one sorted event.
- */
+/* The energy that each power rail has delivered.
+ * A sample costs one look-up and one sorted event. */
 #include "generated/wire/android.h"
 #include "parser/android/android.h"
 #include "parser/model/counters.h"
@@ -116,7 +116,7 @@ static void schedule_sample(struct import *import, const struct packet *packet,
     struct field measured_at = proto_find(sample, PowerRails_EnergyData_timestamp_ms);
     int64_t ts = measured_at.number ? (int64_t)(measured_at.value * NS_PER_MS) : packet->ts;
     if (!measured_at.number || packet_convert_time(import, packet, CLOCK_KEY_BOOTTIME, &ts))
-        schedule_part(import, packet, ts, sample, (uintptr_t)poll, add_sample);
+        packet_schedule_part(import, packet, ts, sample, (uintptr_t)poll, add_sample);
 }
 
 void power_rails_scan(struct import *import, const struct packet *packet)

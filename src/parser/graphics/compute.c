@@ -39,7 +39,8 @@ static void add_extra_arg(struct import *import, const struct packet *packet, st
 void compute_add_kernel_args(struct import *import, const struct packet *packet, uint64_t iid,
                              struct arg_list *args)
 {
-    PROTO_FOR_EACH (field, graphics_interned(import, packet, InternedData_compute_kernels, iid)) {
+    PROTO_FOR_EACH (field,
+                    interned_or_counted(import, packet->state, InternedData_compute_kernels, iid)) {
         if (field.number == InternedComputeKernel_name)
             args_add_string(args, "kernel_name", field.bytes);
         else if (field.number == InternedComputeKernel_demangled_name)

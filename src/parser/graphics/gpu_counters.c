@@ -58,13 +58,13 @@ static string_id unit_of(struct database *db, const Gpu__CounterSpec *spec)
 static uint32_t counter_track(struct import *import, uint32_t gpu, const Gpu__CounterSpec *spec)
 {
     struct database *db = import->db;
-    string_id name = intern(db, OPTIONAL_TEXT(spec, name));
+    string_id name = FIELD_STRING(db, spec, name);
     uint32_t track =
         track_get_named(import, &counter_kind, DIMENSIONS(gpu_get(import, gpu), gpu, name), name);
     if (track_needs_details(import, track)) {
         track_row_at(db, track)->unit = unit_of(db, spec);
         struct arg_list args = args_new(db);
-        args_add_string(&args, "description", OPTIONAL_TEXT(spec, description));
+        args_add_string(&args, "description", FIELD_TEXT(spec, description));
         track_set_args(import, track, &args);
         VEC_FREE(&args);
     }
@@ -78,8 +78,8 @@ struct group_label {
 
 static struct group_label label_of(struct database *db, const Gpu__CounterGroup *group)
 {
-    string_id name = intern(db, OPTIONAL_TEXT(group, name));
-    return (struct group_label){name, intern(db, OPTIONAL_TEXT(group, description))};
+    string_id name = FIELD_STRING(db, group, name);
+    return (struct group_label){name, FIELD_STRING(db, group, description)};
 }
 
 /* `label` may be NULL. */
@@ -168,7 +168,7 @@ static uint64_t add_interned_list(struct import *import, const struct packet *pa
     if (map_find(scopes, scope))
         return scope;
     struct bytes entry =
-        graphics_interned(import, packet, InternedData_gpu_counter_descriptors, iid);
+        interned_or_counted(import, packet->state, InternedData_gpu_counter_descriptors, iid);
     struct field list = proto_find(entry, InternedGpuCounterDescriptor_counter_descriptor);
     if (list.number) {
         map_add(scopes, scope);

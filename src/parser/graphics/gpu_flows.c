@@ -56,8 +56,7 @@ void gpu_flows_add_stage(struct import *import, int64_t slice, uint64_t event_id
     flow_connect(import, own->submitter, slice);
     flow_connect(import, slice, own->waiter);
     connect_all(import, slice, FROM_SLICE, &own->waiting_stages);
-    struct varints awaited = varints_of(event, GpuRenderStageEvent_event_wait_ids);
-    for (uint64_t id; varints_next(&awaited, &id);) {
+    FOR_EACH_NUMBER (id, event, GpuRenderStageEvent_event_wait_ids) {
         struct gpu_event *other = mention(import, id);
         connect_all(import, slice, TO_SLICE, &other->stages);
         VEC_PUSH(&other->waiting_stages, slice);
@@ -66,14 +65,12 @@ void gpu_flows_add_stage(struct import *import, int64_t slice, uint64_t event_id
 
 void gpu_flows_add_correlation(struct import *import, int64_t slice, struct bytes correlation)
 {
-    struct varints ids = varints_of(correlation, GpuCorrelation_render_stage_submission_event_ids);
-    for (uint64_t id; varints_next(&ids, &id);) {
+    FOR_EACH_NUMBER (id, correlation, GpuCorrelation_render_stage_submission_event_ids) {
         struct gpu_event *event = mention(import, id);
         event->submitter = slice;
         connect_all(import, slice, FROM_SLICE, &event->stages);
     }
-    ids = varints_of(correlation, GpuCorrelation_render_stage_wait_event_ids);
-    for (uint64_t id; varints_next(&ids, &id);) {
+    FOR_EACH_NUMBER (id, correlation, GpuCorrelation_render_stage_wait_event_ids) {
         struct gpu_event *event = mention(import, id);
         event->waiter = slice;
         connect_all(import, slice, TO_SLICE, &event->stages);

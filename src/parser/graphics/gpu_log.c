@@ -14,9 +14,9 @@ void gpu_log_apply(struct import *import, const struct packet *packet)
         return;
     struct arg_list args = args_new(import->db);
     if (log->has_tag)
-        args_add_string(&args, "tag", OPTIONAL_TEXT(log, tag));
+        args_add_string(&args, "tag", FIELD_TEXT(log, tag));
     if (log->has_text)
-        args_add_string(&args, "message", OPTIONAL_TEXT(log, text));
+        args_add_string(&args, "message", FIELD_TEXT(log, text));
     string_id name = intern_c(import->db, NAME_OR(severities, log->severity, "UNKNOWN_SEVERITY"));
     uint32_t track = track_get(import, &kind, NO_DIMENSIONS);
     slice_add_args(import, slice_instant(import, packet->ts, track, NULL_STRING, name), &args);

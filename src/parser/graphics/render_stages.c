@@ -111,8 +111,8 @@ static void read_context(struct import *import, struct stage_event *event)
     const struct field *iid = &event->fields[GpuRenderStageEvent_context];
     if (!iid->number)
         return;
-    struct bytes context =
-        graphics_interned(import, event->packet, InternedData_graphics_contexts, iid->value);
+    struct bytes context = interned_or_counted(import, event->packet->state,
+                                               InternedData_graphics_contexts, iid->value);
     if (context.data)
         event->pid = (uint32_t)proto_find(context, InternedGraphicsContext_pid).value;
 }
@@ -126,8 +126,8 @@ static uint32_t place_on_queue(struct import *import, struct stage_event *event)
     event->queue =
         iid->number ? iid->value : (uint32_t)event->fields[GpuRenderStageEvent_hw_queue_id].value;
     if (iid->number) {
-        struct bytes queue =
-            graphics_interned(import, event->packet, InternedData_gpu_specifications, iid->value);
+        struct bytes queue = interned_or_counted(import, event->packet->state,
+                                                 InternedData_gpu_specifications, iid->value);
         if (!queue.data)
             return NO_ID;
         label = interned_label(import->db, queue);
@@ -151,8 +151,8 @@ static uint32_t place_on_queue(struct import *import, struct stage_event *event)
 
 static struct bytes interned_stage(struct import *import, const struct stage_event *event)
 {
-    return graphics_interned(import, event->packet, InternedData_gpu_specifications,
-                             event->fields[GpuRenderStageEvent_stage_iid].value);
+    return interned_or_counted(import, event->packet->state, InternedData_gpu_specifications,
+                               event->fields[GpuRenderStageEvent_stage_iid].value);
 }
 
 static uint64_t stage_position(const struct stage_event *event)
@@ -206,9 +206,9 @@ static string_id subpass_list(struct database *db, const struct stage_event *eve
     if (!event->fields[GpuRenderStageEvent_render_subpass_index_mask].number)
         return NULL_STRING;
     struct buffer list = {0};
-    struct varints words =
-        varints_of(event->packet->payload, GpuRenderStageEvent_render_subpass_index_mask);
-    for (uint64_t word, first = 0; varints_next(&words, &word); first += 64)
+    struct repeated words =
+        repeated_in(event->packet->payload, GpuRenderStageEvent_render_subpass_index_mask);
+    for (uint64_t word, first = 0; repeated_next_number(&words, &word); first += 64)
         for (; word; word &= word - 1)
             buffer_printf(&list, "%s%" PRIu64, list.count ? "," : "",
                           first + __builtin_ctzll(word));

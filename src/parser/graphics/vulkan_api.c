@@ -43,7 +43,7 @@ void vulkan_api_apply(struct import *import, const struct packet *packet)
     const Gpu__ObjectName *named = call->object_name;
     if (named)
         *map_slot(object_names(import), key_mix((uint32_t)named->type, named->handle)) =
-            intern(import->db, named->name.len ? BYTES_OF_BINARY(named->name) : BYTES(""));
+            intern(import->db, text_or_empty(BYTES_OF_BINARY(named->name)));
     if (call->queue_submit)
         add_submission(import, packet->ts, call->queue_submit);
     PACKET_FREE(call);

@@ -115,11 +115,6 @@ static int64_t store_annotations(struct import *import, const struct packet *pac
     return arg_set_id;
 }
 
-static int64_t optional_cell(struct field field)
-{
-    return field.number ? (int64_t)field.value : NULL_CELL;
-}
-
 void vulkan_memory_apply(struct import *import, const struct packet *packet)
 {
     struct field event[EVENT_FIELDS];
@@ -134,13 +129,13 @@ void vulkan_memory_apply(struct import *import, const struct packet *packet)
         intern_c(db, NAME_OR(operations, event[VulkanMemoryEvent_operation].value, NULL));
     row->timestamp = (int64_t)event[VulkanMemoryEvent_timestamp].value;
     row->upid = process_get(import, (uint32_t)event[VulkanMemoryEvent_pid].value);
-    row->device = optional_cell(event[VulkanMemoryEvent_device]);
-    row->device_memory = optional_cell(event[VulkanMemoryEvent_device_memory]);
-    row->memory_type = optional_cell(event[VulkanMemoryEvent_memory_type]);
-    row->heap = optional_cell(event[VulkanMemoryEvent_heap]);
-    row->object_handle = optional_cell(event[VulkanMemoryEvent_object_handle]);
-    row->memory_address = optional_cell(event[VulkanMemoryEvent_memory_address]);
-    row->memory_size = optional_cell(event[VulkanMemoryEvent_memory_size]);
+    row->device = field_cell(event[VulkanMemoryEvent_device]);
+    row->device_memory = field_cell(event[VulkanMemoryEvent_device_memory]);
+    row->memory_type = field_cell(event[VulkanMemoryEvent_memory_type]);
+    row->heap = field_cell(event[VulkanMemoryEvent_heap]);
+    row->object_handle = field_cell(event[VulkanMemoryEvent_object_handle]);
+    row->memory_address = field_cell(event[VulkanMemoryEvent_memory_address]);
+    row->memory_size = field_cell(event[VulkanMemoryEvent_memory_size]);
     const struct field *caller = &event[VulkanMemoryEvent_caller_iid];
     if (caller->number)
         row->function_name =

@@ -5,14 +5,14 @@
 static const struct track_kind stay_kind = {
     "pkvm_hypervisor", TRACK_OF_SLICES, {{"cpu"}}, .name = "pkVM Hypervisor CPU {0}"};
 
-// clang-format off
+/* clang-format off */
 #define STAY(action, ...) \
     {action, &stay_kind, .on = {EVENT_CPU}, .category = "pkvm_hyp", .name = TEXT("hyp"), .args = __VA_ARGS__}
 #define REASON(reason, ...) \
     STAY(ANNOTATE, ARGS({"hyp_enter_reason", ARG_STRING, TEXT(#reason)}, __VA_ARGS__))
 #define ON(event, ...) {FtraceEvent_##event, rules_apply, RULE_LIST(__VA_ARGS__), .needs_no_pid = true}
 #define ON_BOTH(event, ...) ON(event, __VA_ARGS__), ON(hypervisor_##event, __VA_ARGS__)
-// clang-format on
+/* clang-format on */
 
 const struct ftrace_handler hypervisor_handlers[] = {
     ON_BOTH(hyp_enter, STAY(BEGIN, NULL)),

@@ -1,5 +1,5 @@
-/* Memory pressure: the OOM killer, fault and reclaim latencies, reclaim, and contiguous allocation.
- */
+/* Memory pressure: the OOM killer, fault and reclaim latencies, reclaim, and
+ * contiguous allocation. */
 #include "parser/kernel/families.h"
 #include "parser/model/counters.h"
 #include "parser/model/machine.h"
@@ -7,12 +7,12 @@
 
 #include <math.h>
 
-// clang-format off
+/* clang-format off */
 #define MM_EVENT_KIND(type, owner) \
     {type, TRACK_OF_COUNTERS, \
      {{owner}, {"mm_event_type", DIMENSION_TEXT}, {"mm_event_metric", DIMENSION_TEXT}}, \
      "mem.mm.{1}.{2}"}
-// clang-format on
+/* clang-format on */
 
 static const struct process_counter_kind mm_event_kind = {
     MM_EVENT_KIND("mm_event", "upid"),

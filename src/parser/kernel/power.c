@@ -1,5 +1,5 @@
-/* Power management of devices: clocks, frequencies, runtime states, wakelocks and current limits.
- */
+/* Power management of devices: clocks, frequencies, runtime states, wakelocks and
+ * current limits. */
 #include "parser/kernel/families.h"
 #include "parser/model/counters.h"
 

@@ -43,7 +43,7 @@ struct operand {
     int64_t (*call)(struct import *import, const struct ftrace_event *event);
 };
 
-// clang-format off
+/* clang-format off */
 #define FIELD(name) {FROM_FIELD, #name}
 #define TEXT(text) {FROM_TEXT, text}
 #define FORMAT(text) {FROM_FORMAT, text} /* "{name}" is that field; "{#name}" in hexadecimal. */
@@ -61,7 +61,7 @@ struct operand {
 /* An entry of a table of handlers. The rules apply in order. */
 #define RULE_LIST(...) (const struct rule[]){__VA_ARGS__, {NO_ACTION}}
 #define RULES(event, ...) {FtraceEvent_##event, rules_apply, RULE_LIST(__VA_ARGS__)}
-// clang-format on
+/* clang-format on */
 
 struct rule_arg {
     const char *key;

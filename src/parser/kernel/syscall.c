@@ -73,8 +73,7 @@ static void put_call_args(struct import *import, struct syscall_state *state, st
 {
     struct arg_list *const args = scratch_args(import);
     const string_id flat_key = static_text(import, "args");
-    struct varints values = varints_of(message, SysEnterFtraceEvent_args);
-    for (uint64_t value; varints_next(&values, &value);) {
+    FOR_EACH_NUMBER (value, message, SysEnterFtraceEvent_args) {
         const size_t index = args->count;
         if (UNLIKELY(index == state->arg_keys.count))
             VEC_PUSH(&state->arg_keys, intern_printf(import->db, "args[%zu]", index));

@@ -11,14 +11,14 @@
 
 enum scope { SCOPE_THREAD, SCOPE_PROCESS, SCOPE_CPU, SCOPE_CUSTOM };
 
-// clang-format off
+/* clang-format off */
 #define KIND(type, content, owner) \
     {"kernel_trackevent_" type, content, \
      {{owner}, {"tracepoint", DIMENSION_TEXT}, {"name", DIMENSION_TEXT}}, "{2}"}
 #define KINDS(scope, owner) \
     {[TRACK_OF_SLICES] = KIND(scope "_slice", TRACK_OF_SLICES, owner), \
      [TRACK_OF_COUNTERS] = KIND(scope "_counter", TRACK_OF_COUNTERS, owner)}
-// clang-format on
+/* clang-format on */
 
 static const struct track_kind kinds[][2] = {
     [SCOPE_THREAD] = KINDS("thread", "utid"),

@@ -1,13 +1,13 @@
 /* Calls into Trusty, Android's secure operating system, on the calling thread's track. */
 #include "parser/kernel/families.h"
 
-// clang-format off
+/* clang-format off */
 #define ENTER(text) {BEGIN, THREAD_TRACK, .category = "tipc", .name = FORMAT(text)}
 #define LEAVE {END, THREAD_TRACK, .category = "tipc"}
 #define NOTE(text) {INSTANT, THREAD_TRACK, .category = "tipc", .name = FORMAT(text)}
 #define NOTE_IF(signs, field, text) \
     {INSTANT, THREAD_TRACK, .category = "tipc", .name = FORMAT(text), .when = {signs, FIELD(field)}}
-// clang-format on
+/* clang-format on */
 
 const struct ftrace_handler trusty_handlers[] = {
     RULES(trusty_smc, ENTER("trusty_smc:r0= {r0}")),

@@ -141,10 +141,10 @@ static void on_ioctl(struct import *import, const struct ftrace_event *event)
     }
 }
 
-// clang-format off
+/* clang-format off */
 #define MARK(format, arguments) \
     RULE_LIST({INSTANT, THREAD_TRACK, .category = "Video 4 Linux 2", .name = FORMAT(format), .args = (arguments)})
-// clang-format on
+/* clang-format on */
 #define IOCTL(name) MARK(name " minor={minor} seq={sequence} type={type} index={index}", ioctl_args)
 #define DRIVER(name) \
     MARK(name " minor={minor} seq={sequence} type=0 index=0", ioctl_args + IOCTL_ONLY_ARGS)

@@ -40,8 +40,8 @@ void threads_reserve_idle(struct import *import);
 uint32_t thread_find(struct import *import, int64_t tid);
 uint32_t thread_get(struct import *import, int64_t tid);
 
-/* The same for a thread known to be in that process. One in another process is an earlier holder.
- */
+/* The same for a thread known to be in that process.
+ * One in another process is an earlier holder. */
 uint32_t thread_get_in_process(struct import *import, int64_t tid, int64_t pid);
 
 /* For systems where tid == pid does not mark the main thread: the thread is not marked as one. */

@@ -20,8 +20,8 @@ uint32_t track_set_end(struct import *import, struct track_set *set, int64_t coo
 /* The same, but one end undoes any number of begins. See slice_begin_unnestable(). */
 uint32_t track_set_begin_unnestable(struct import *import, struct track_set *set, int64_t cookie);
 
-/* Slices of known duration. `place` finds an idle lane; `nest` also takes one where it fits inside.
- */
+/* Slices of known duration.
+ * `place` finds an idle lane; `nest` also takes one where it fits inside. */
 uint32_t track_set_place(struct import *import, struct track_set *set, int64_t ts, int64_t dur);
 uint32_t track_set_nest(struct import *import, struct track_set *set, int64_t ts, int64_t dur);
 

@@ -1,8 +1,8 @@
 /* Tracks. A track is identified by its type and the values of that type's dimensions:
  *
  *     static const struct track_kind limit_kind = {
- *         "cpu_limit", TRACK_OF_COUNTERS, {{"cpu"}, {"bound", DIMENSION_TEXT}}, .name = "Cpu {0}
- * {1}"}; uint32_t track = track_get(import, &limit_kind, DIMENSIONS(cpu, intern_c(db, "Max")));
+ *         "cpu_limit", TRACK_OF_COUNTERS, {{"cpu"}, {"bound", DIMENSION_TEXT}}, "Cpu {0} {1}"};
+ *     uint32_t track = track_get(import, &limit_kind, DIMENSIONS(cpu, intern_c(db, "Max")));
  *
  * Dimensions named utid, upid, cpu and ugpu decide which of the *_track views show it. A look-up
  * costs one map search. The name, unit and parent_id of track_row_at() can be set at any time. */

@@ -6,9 +6,9 @@
 #include "parser/model/threads.h"
 #include "parser/profiles/deobfuscation.h"
 #include "parser/profiles/families.h"
-#include "parser/profiles/fields.h"
 #include "parser/profiles/frames.h"
 #include "parser/profiles/heap_graph.h"
+#include "parser/proto/field_values.h"
 #include "wire/fields.h"
 
 /* "void a.B.c(int)" is "a.B.c". */

@@ -3,8 +3,9 @@
 #include "generated/tables/stacks.h"
 #include "generated/wire/packet.h"
 #include "generated/wire/profiles.h"
-#include "parser/profiles/fields.h"
 #include "parser/profiles/frames.h"
+#include "parser/proto/field_values.h"
+#include "parser/proto/packet.h"
 
 /* Components are ids, so a short message could otherwise ask for a path of any length. */
 enum { MAPPING_PATH_MAX = 16 * KIB };
@@ -43,15 +44,6 @@ static const struct part frames = {InternedData_frames, ProfilePacket_frames,
 static const struct part stacks = {InternedData_callstacks, ProfilePacket_callstacks,
                                    STAT_stackprofile_invalid_callstack_id, import_callstack};
 
-struct bytes interned_or_count(struct import *import, const struct sequence_state *state,
-                               uint32_t field, uint64_t iid)
-{
-    struct bytes message = sequence_interned(state, field, iid);
-    if (!message.data)
-        import_count(import, STAT_interned_data_tokenizer_errors);
-    return message;
-}
-
 static int64_t find_in_dump(const struct dump_callstacks *dump, uint32_t field, uint64_t id)
 {
     const uint64_t *known = map_find(&dump->known, key_mix(field, id));
@@ -82,7 +74,7 @@ static int64_t resolve(const struct scope *scope, const struct part *part, uint6
     if (found)
         return (int64_t)*found;
 
-    struct bytes message = interned_or_count(import, scope->state, part->interned_field, iid);
+    struct bytes message = interned_or_counted(import, scope->state, part->interned_field, iid);
     if (!message.data) {
         import_count(import, part->missing);
         return NULL_CELL;
@@ -99,7 +91,7 @@ static bool resolve_text(const struct scope *scope, uint32_t field, uint64_t iid
 {
     struct bytes message = BYTES("");
     if (!scope->dump) {
-        message = interned_or_count(scope->import, scope->state, field, iid);
+        message = interned_or_counted(scope->import, scope->state, field, iid);
     } else if (iid) {
         int64_t at = find_in_dump(scope->dump, ProfilePacket_strings, iid);
         message = at == NULL_CELL ? NO_BYTES : scope->dump->strings.items[at];
@@ -144,8 +136,7 @@ static bool is_kernel(const struct mapping *mapping)
 static int64_t import_mapping(const struct scope *scope, struct bytes message)
 {
     struct import *import = scope->import;
-    struct flat_message fields;
-    flat_read(&fields, message);
+    const struct flat_message fields = flat_message_of(message);
     struct mapping mapping = {
         .name = mapping_path(scope, message),
         .start = fields.of[Mapping_start].value,
@@ -184,8 +175,7 @@ static string_id frame_type(struct database *db, const struct flat_message *fram
 static int64_t import_frame(const struct scope *scope, struct bytes message)
 {
     struct import *import = scope->import;
-    struct flat_message fields;
-    flat_read(&fields, message);
+    const struct flat_message fields = flat_message_of(message);
     struct frame_source source = {.line = flat_uint32_cell(&fields, Frame_line_number)};
     uint64_t function = fields.of[Frame_function_name_id].value;
     if ((function || scope->dump) &&
@@ -243,8 +233,7 @@ int64_t callstack_inline(struct import *import, const char *mapping_name, struct
     int64_t mapping = mapping_placeholder(import, mapping_name, 0);
     int64_t callsite = NULL_CELL;
     FOR_EACH_MESSAGE (frame, callstack, InlineCallstack_frames) {
-        struct flat_message fields;
-        flat_read(&fields, frame);
+        const struct flat_message fields = flat_message_of(frame);
         const struct frame_source source = {
             .function = fields.of[InlineCallstack_Frame_function_name].bytes,
             .file = fields.of[InlineCallstack_Frame_source_file].bytes,

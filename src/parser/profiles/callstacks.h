@@ -31,7 +31,3 @@ void dump_callstacks_add(struct import *import, struct dump_callstacks *dump,
 /* This one counts nothing, as the callstack may be among the sequence's instead. */
 int64_t dump_callstacks_find(const struct dump_callstacks *dump, uint64_t id);
 void dump_callstacks_free(struct dump_callstacks *dump);
-
-/* sequence_interned(), counting a message that is missing. */
-struct bytes interned_or_count(struct import *import, const struct sequence_state *state,
-                               uint32_t field, uint64_t iid);

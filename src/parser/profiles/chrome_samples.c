@@ -5,8 +5,8 @@
 #include "parser/model/model.h"
 #include "parser/profiles/callstacks.h"
 #include "parser/profiles/families.h"
-#include "parser/profiles/fields.h"
 #include "parser/profiles/samples.h"
+#include "parser/proto/field_values.h"
 #include "parser/track_event/sequence_threads.h"
 
 struct sampler_clock {
@@ -85,8 +85,6 @@ void chrome_samples_scan(struct import *import, const struct packet *packet)
         .process_priority =
             (int32_t)proto_find(message, StreamingProfilePacket_process_priority).value};
     struct repeated callstacks = repeated_in(message, StreamingProfilePacket_callstack_iid);
-    struct packet event = *packet;
-    event.has_ts = true;
     FOR_EACH_NUMBER (step, message, StreamingProfilePacket_timestamp_delta_us) {
         if (!clock_step(clock, (int64_t)step)) {
             import_count(import, STAT_streaming_profile_invalid_timestamp);
@@ -94,10 +92,9 @@ void chrome_samples_scan(struct import *import, const struct packet *packet)
         }
         if (!repeated_next_number(&callstacks, &pending.callstack))
             continue;
-        event.ts = time_add(clock->ns, offset);
-        event.extra = samples->pending.count;
         VEC_PUSH(&samples->pending, pending);
-        packet_schedule(import, &event, apply_sample);
+        packet_schedule_part(import, packet, time_add(clock->ns, offset), NO_BYTES,
+                             samples->pending.count - 1, apply_sample);
     }
     if (repeated_next_number(&callstacks, &pending.callstack))
         import_count(import, STAT_stackprofile_parser_error);

@@ -3,8 +3,8 @@
 #include "base/hash.h"
 #include "generated/wire/profiles.h"
 #include "parser/profiles/families.h"
-#include "parser/profiles/fields.h"
 #include "parser/profiles/java_names.h"
+#include "parser/proto/field_values.h"
 
 struct field_origin {
     struct bytes class_name, name;
@@ -65,8 +65,7 @@ static void index_method(struct deobfuscation *maps, uint64_t key, struct bytes 
 
 static void index_class(struct deobfuscation *maps, struct bytes package, struct bytes message)
 {
-    struct flat_message fields;
-    flat_read(&fields, message);
+    const struct flat_message fields = flat_message_of(message);
     struct bytes obfuscated = fields.of[ObfuscatedClass_obfuscated_name].bytes;
     struct bytes original = fields.of[ObfuscatedClass_deobfuscated_name].bytes;
     const struct bytes packages[] = {NO_BYTES, package};
@@ -80,8 +79,7 @@ static void index_class(struct deobfuscation *maps, struct bytes package, struct
         bool is_method = field.number == ObfuscatedClass_obfuscated_methods && package.size;
         if (!is_method && field.number != ObfuscatedClass_obfuscated_members)
             continue;
-        struct flat_message member;
-        flat_read(&member, field.bytes);
+        const struct flat_message member = flat_message_of(field.bytes);
         struct bytes name =
             join(maps, obfuscated, BYTES("."), member.of[ObfuscatedMember_obfuscated_name].bytes);
         if (is_method) {

@@ -33,8 +33,8 @@ int64_t frame_at_address(struct import *import, int64_t mapping, uint64_t rel_pc
                          const struct frame_source *source);
 int64_t frame_of_source(struct import *import, int64_t mapping, const struct frame_source *source);
 
-/* Gives the symbol set to every frame so far at that address of a module. False if there is none.
- */
+/* Gives the symbol set to every frame so far at that address of a module.
+ * False if there is none. */
 bool frames_set_symbols(struct import *import, uint64_t module, uint64_t rel_pc,
                         int64_t symbol_set);
 

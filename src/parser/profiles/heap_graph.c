@@ -7,7 +7,7 @@
 #include "parser/model/threads.h"
 #include "parser/profiles/deobfuscation.h"
 #include "parser/profiles/families.h"
-#include "parser/profiles/fields.h"
+#include "parser/proto/field_values.h"
 
 struct numbers {
     uint64_t *items;

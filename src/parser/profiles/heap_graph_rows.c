@@ -1,3 +1,4 @@
+/* Writes a finished heap graph into its tables. */
 #include "generated/tables/heap_graph.h"
 #include "generated/wire/profiles.h"
 #include "parser/model/bounds.h"

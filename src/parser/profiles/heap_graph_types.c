@@ -1,10 +1,11 @@
+/* A heap graph's classes, and what they tell about its objects' sizes and fields. */
 #include "base/hash.h"
 #include "generated/tables/heap_graph.h"
 #include "generated/wire/profiles.h"
 #include "parser/profiles/deobfuscation.h"
-#include "parser/profiles/fields.h"
 #include "parser/profiles/heap_graph.h"
 #include "parser/profiles/java_names.h"
+#include "parser/proto/field_values.h"
 #include "wire/descriptor.h"
 
 /* Values of heap_type.declaring, besides a type and NO_ID. */
@@ -59,8 +60,7 @@ static void fill_class(struct import *import, struct heap_graph *graph,
 
 static void read_type(struct import *import, struct heap_graph *graph, struct heap_type *type)
 {
-    struct flat_message fields;
-    flat_read(&fields, type->message);
+    const struct flat_message fields = flat_message_of(type->message);
     uint64_t kind = fields.of[HeapGraphType_kind].value;
     type->kind = kind <= HeapGraphType_KIND_PHANTOM_REFERENCE ? (uint32_t)kind : 0;
     type->object_size = (int64_t)fields.of[HeapGraphType_object_size].value;

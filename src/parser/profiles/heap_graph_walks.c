@@ -1,3 +1,4 @@
+/* What is found by following the references of a heap graph: root distances and native sizes. */
 #include "generated/tables/heap_graph.h"
 #include "generated/wire/profiles.h"
 #include "parser/profiles/heap_graph.h"

@@ -8,7 +8,7 @@
 #include "parser/profiles/callstacks.h"
 #include "parser/profiles/deobfuscation.h"
 #include "parser/profiles/families.h"
-#include "parser/profiles/fields.h"
+#include "parser/proto/field_values.h"
 
 enum total { ALLOCATED_COUNT, ALLOCATED_SIZE, FREED_COUNT, FREED_SIZE, TOTAL_COUNT };
 
@@ -111,8 +111,7 @@ static void report_heap(struct import *import, const struct sequence_state *stat
         .heap_name = heap->heap_name ? heap->heap_name : intern_c(import->db, "unknown"),
     };
     FOR_EACH_MESSAGE (message, heap->message, ProfilePacket_ProcessHeapSamples_samples) {
-        struct flat_message sample;
-        flat_read(&sample, message);
+        const struct flat_message sample = flat_message_of(message);
         uint64_t callstack = sample.of[ProfilePacket_HeapSample_callstack_id].value;
         row.callsite_id = dump_callstacks_find(&profile->callstacks, callstack);
         if (row.callsite_id == NULL_CELL)

@@ -4,9 +4,9 @@
 #include "parser/model/tracks.h"
 #include "parser/profiles/callstacks.h"
 #include "parser/profiles/families.h"
-#include "parser/profiles/fields.h"
 #include "parser/profiles/perf_defaults.pb-c.h"
 #include "parser/profiles/samples.h"
+#include "parser/proto/field_values.h"
 #include "storage/arg_sets.h"
 
 #include <inttypes.h>

@@ -5,7 +5,7 @@
 #include "parser/model/bounds.h"
 #include "parser/model/threads.h"
 #include "parser/profiles/families.h"
-#include "parser/profiles/fields.h"
+#include "parser/proto/field_values.h"
 
 #define COLUMN(member) offsetof(struct smaps_row, member)
 
@@ -65,8 +65,7 @@ static void add_row(struct import *import, struct smaps_row row, struct path pat
 static void add_entry(struct import *import, struct smaps_row row, struct bytes message)
 {
     struct database *db = import->db;
-    struct flat_message entry;
-    flat_read(&entry, message);
+    const struct flat_message entry = flat_message_of(message);
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         if (columns[i].entry_field)
             set_column(&row, &columns[i], entry.of[columns[i].entry_field].value);

@@ -7,8 +7,8 @@
 #include "parser/model/tracks.h"
 #include "parser/profiles/callstacks.h"
 #include "parser/profiles/families.h"
-#include "parser/profiles/fields.h"
 #include "parser/profiles/samples.h"
+#include "parser/proto/field_values.h"
 #include "storage/arg_sets.h"
 
 struct stack_samples {
@@ -42,7 +42,7 @@ static const struct track_kind cpu_counter_kind = {
 
 static struct bytes interned(const struct reading *reading, uint32_t field, uint64_t iid)
 {
-    return interned_or_count(reading->import, reading->packet->state, field, iid);
+    return interned_or_counted(reading->import, reading->packet->state, field, iid);
 }
 
 /* The message in one field of the sample, or else the interned one that another field names. */
@@ -78,8 +78,7 @@ static int64_t async_context(const struct reading *reading, uint64_t iid)
             interned(reading, InternedData_stack_sample_async_context_descriptors, iid);
         if (!message.data)
             break;
-        struct flat_message fields;
-        flat_read(&fields, message);
+        const struct flat_message fields = flat_message_of(message);
         *link = sample_async_row_count(db);
         *map_add(known, key) = *link;
         struct sample_async_row *row = sample_async_row_add(db);
@@ -99,8 +98,7 @@ static void read_task(struct reading *reading)
                            InternedData_stack_sample_task_contexts);
     if (!message.data)
         return;
-    struct flat_message task;
-    flat_read(&task, message);
+    const struct flat_message task = flat_message_of(message);
     int64_t pid = flat_uint32_cell(&task, StackSample_TaskContext_pid);
     int64_t tid = flat_uint32_cell(&task, StackSample_TaskContext_tid);
     int64_t upid = pid == NULL_CELL ? NULL_CELL : process_get(import, pid);
@@ -118,8 +116,7 @@ static void read_execution(struct reading *reading)
                                               InternedData_stack_sample_execution_contexts);
     if (!message.data)
         return;
-    struct flat_message execution;
-    flat_read(&execution, message);
+    const struct flat_message execution = flat_message_of(message);
     reading->cpu = flat_uint32_cell(&execution, StackSample_ExecutionContext_cpu);
     uint64_t mode = execution.of[StackSample_ExecutionContext_mode].value;
     string_id mode_name =
@@ -157,7 +154,7 @@ static string_id counter_unit(struct database *db, const struct flat_message *co
     };
     uint64_t unit = counter->of[StackSample_CounterDescriptor_unit].value;
     if (unit)
-        return intern_c(db, unit < COUNT_OF(names) ? names[unit] : "");
+        return intern_c(db, NAME_OR(names, unit, ""));
     return text_unless_empty(db, counter->of[StackSample_CounterDescriptor_unit_str].bytes);
 }
 
@@ -182,8 +179,7 @@ static void read_counter(const struct reading *reading, struct bytes descriptor,
 {
     struct import *import = reading->import;
     const struct sample *sample = &reading->sample;
-    struct flat_message counter;
-    flat_read(&counter, descriptor);
+    const struct flat_message counter = flat_message_of(descriptor);
     if (is_timebase)
         sample_session_set_unit(import, sample->session, counter_unit(import->db, &counter));
     bool per_cpu = counter.of[StackSample_CounterDescriptor_scope].value ==

@@ -3,8 +3,8 @@
 #include "generated/tables/stacks.h"
 #include "generated/wire/profiles.h"
 #include "parser/profiles/families.h"
-#include "parser/profiles/fields.h"
 #include "parser/profiles/frames.h"
+#include "parser/proto/field_values.h"
 
 struct symbols {
     VEC(struct bytes) unindexed; /* ModuleSymbols. Few traces ever ask for the index. */
@@ -17,8 +17,7 @@ IMPORT_STATE(symbols_of, struct symbols)
 
 static uint64_t module_of(struct bytes module_symbols)
 {
-    struct flat_message fields;
-    flat_read(&fields, module_symbols);
+    const struct flat_message fields = flat_message_of(module_symbols);
     struct bytes build_id = fields.of[ModuleSymbols_build_id].bytes;
     return module_key(fields.of[ModuleSymbols_path].bytes, build_id.size ? build_id : NO_BYTES);
 }
@@ -51,8 +50,7 @@ bool symbol_at(struct import *import, int64_t mapping, uint64_t rel_pc,
         map_find_object(&symbols->lines, key_mix(mapping_module(import, mapping), rel_pc));
     if (!line || !line->data)
         return false;
-    struct flat_message fields;
-    flat_read(&fields, *line);
+    const struct flat_message fields = flat_message_of(*line);
     *location = (struct symbol_location){fields.of[Line_function_name].bytes,
                                          fields.of[Line_source_file_name].bytes,
                                          (uint32_t)fields.of[Line_line_number].value};
@@ -69,8 +67,7 @@ static bool is_mapped(struct import *import, uint64_t module)
 
 static void add_symbol(struct database *db, int64_t symbol_set, struct bytes line)
 {
-    struct flat_message fields;
-    flat_read(&fields, line);
+    const struct flat_message fields = flat_message_of(line);
     struct stack_profile_symbol_row *symbol = stack_profile_symbol_row_add(db);
     symbol->symbol_set_id = symbol_set;
     symbol->name = intern(db, fields.of[Line_function_name].bytes);

@@ -36,9 +36,32 @@ struct packet_family {
 };
 
 /* From a scan handler: has `apply` called with a copy of the packet at packet->ts, or, without
- * has_ts, at the latest time before it. To split a packet into events, schedule copies that differ
- * in ts, payload or extra. Equal times keep their order. */
+ * has_ts, at the latest time before it. Equal times keep their order. */
 void packet_schedule(struct import *import, const struct packet *packet, packet_handler *apply);
+
+/* Schedules one of the events that a packet holds. */
+static inline void packet_schedule_part(struct import *import, const struct packet *packet,
+                                        int64_t ts, struct bytes payload, uint64_t extra,
+                                        packet_handler *apply)
+{
+    struct packet part = *packet;
+    part.ts = ts;
+    part.has_ts = true;
+    part.payload = payload;
+    part.extra = extra;
+    packet_schedule(import, &part, apply);
+}
+
+/* sequence_interned() that counts a message which is missing. */
+static inline struct bytes interned_or_counted(struct import *import,
+                                               const struct sequence_state *state, uint32_t field,
+                                               uint64_t iid)
+{
+    struct bytes message = sequence_interned(state, field, iid);
+    if (!message.data)
+        import_count(import, STAT_interned_data_tokenizer_errors);
+    return message;
+}
 
 /* From a scan or apply handler: turns *ts, a reading of one of the format's clocks on the packet's
  * sequence, into trace time. If it cannot, it counts why and returns false. */

@@ -14,7 +14,7 @@ void benchmark_metadata_scan(struct import *import, const struct packet *packet)
     metadata_set_if_given(import, "benchmark_story_name", FIELD_TEXT(run, story_name));
     for (size_t i = 0; i < run->n_story_tags; i++)
         metadata_put_text(import, METADATA_APPEND, BYTES("benchmark_story_tags"),
-                          optional_text(true, BYTES_OF_BINARY(run->story_tags[i])));
+                          text_or_empty(BYTES_OF_BINARY(run->story_tags[i])));
     if (run->has_benchmark_start_time_us)
         metadata_set_int(import, "benchmark_start_time_us", run->benchmark_start_time_us);
     if (run->has_story_run_time_us)

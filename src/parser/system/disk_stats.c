@@ -55,12 +55,12 @@ static void add_sample(struct import *import, int64_t ts, string_id disk,
 void disk_stats_add(struct import *import, int64_t ts, struct bytes message)
 {
     const struct flat_message now = flat_message_of(message);
-    string_id name = intern(import->db, now.at[SysStats_DiskStat_device_name].bytes);
+    string_id name = intern(import->db, now.of[SysStats_DiskStat_device_name].bytes);
     struct disk *disk = map_object(disks_by_name(import), name, sizeof *disk);
     int64_t growth[DISK_FIELD_COUNT];
     for (size_t field = 0; field < DISK_FIELD_COUNT; field++) {
-        growth[field] = (int64_t)(now.at[field].value - disk->totals[field]);
-        disk->totals[field] = now.at[field].value;
+        growth[field] = (int64_t)(now.of[field].value - disk->totals[field]);
+        disk->totals[field] = now.of[field].value;
     }
     for (size_t i = 0; disk->polled && i < COUNT_OF(disk_counters); i++)
         add_sample(import, ts, name, &disk_counters[i], growth);

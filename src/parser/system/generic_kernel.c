@@ -131,11 +131,11 @@ void generic_task_state_apply(struct import *import, const struct packet *packet
     const struct flat_message fields = flat_message_of(packet->payload);
     const struct task_event event = {
         .ts = packet->ts,
-        .tid = (int64_t)fields.at[GenericKernelTaskStateEvent_tid].value,
-        .cpu = (uint32_t)fields.at[GenericKernelTaskStateEvent_cpu].value,
-        .state = (uint32_t)fields.at[GenericKernelTaskStateEvent_state].value,
-        .priority = (int32_t)fields.at[GenericKernelTaskStateEvent_prio].value,
-        .name = intern(import->db, fields.at[GenericKernelTaskStateEvent_comm].bytes),
+        .tid = (int64_t)fields.of[GenericKernelTaskStateEvent_tid].value,
+        .cpu = (uint32_t)fields.of[GenericKernelTaskStateEvent_cpu].value,
+        .state = (uint32_t)fields.of[GenericKernelTaskStateEvent_state].value,
+        .priority = (int32_t)fields.of[GenericKernelTaskStateEvent_prio].value,
+        .name = intern(import->db, fields.of[GenericKernelTaskStateEvent_comm].bytes),
     };
     if (event.state < CREATED || event.state > DESTROYED) {
         import_count(import, STAT_task_state_invalid);

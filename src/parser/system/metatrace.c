@@ -102,10 +102,10 @@ static void read_args(struct import *import, struct bytes event, struct arg_list
         if (field.number != PerfettoMetatrace_args)
             continue;
         const struct flat_message arg = flat_message_of(field.bytes);
-        string_id key = resolve(import, &arg.at[PerfettoMetatrace_Arg_key],
-                                &arg.at[PerfettoMetatrace_Arg_key_iid]);
-        string_id value = resolve(import, &arg.at[PerfettoMetatrace_Arg_value],
-                                  &arg.at[PerfettoMetatrace_Arg_value_iid]);
+        string_id key = resolve(import, &arg.of[PerfettoMetatrace_Arg_key],
+                                &arg.of[PerfettoMetatrace_Arg_key_iid]);
+        string_id value = resolve(import, &arg.of[PerfettoMetatrace_Arg_value],
+                                  &arg.of[PerfettoMetatrace_Arg_value_iid]);
         args_put(args, key, key, ARG_STRING, value);
     }
     index_repeated_keys(import->db, args);
@@ -113,10 +113,10 @@ static void read_args(struct import *import, struct bytes event, struct arg_list
 
 static string_id event_name(struct import *import, const struct flat_message *event)
 {
-    const struct field *id = &event->at[PerfettoMetatrace_event_id];
+    const struct field *id = &event->of[PerfettoMetatrace_event_id];
     if (!id->number)
-        return resolve(import, &event->at[PerfettoMetatrace_event_name],
-                       &event->at[PerfettoMetatrace_event_name_iid]);
+        return resolve(import, &event->of[PerfettoMetatrace_event_name],
+                       &event->of[PerfettoMetatrace_event_name_iid]);
     return id->value < COUNT_OF(event_names)
                ? intern_c(import->db, event_names[id->value])
                : intern_printf(import->db, "Event %u", (unsigned)id->value);
@@ -124,9 +124,9 @@ static string_id event_name(struct import *import, const struct flat_message *ev
 
 static string_id counter_name(struct database *db, const struct flat_message *event)
 {
-    const struct field *id = &event->at[PerfettoMetatrace_counter_id];
+    const struct field *id = &event->of[PerfettoMetatrace_counter_id];
     if (!id->number)
-        return intern(db, event->at[PerfettoMetatrace_counter_name].bytes);
+        return intern(db, event->of[PerfettoMetatrace_counter_name].bytes);
     return id->value < COUNT_OF(counter_names)
                ? intern_c(db, counter_names[id->value])
                : intern_printf(db, "Counter %u", (unsigned)id->value);
@@ -139,23 +139,23 @@ void metatrace_apply(struct import *import, const struct packet *packet)
         if (field.number == PerfettoMetatrace_interned_strings)
             add_interned(import, field.bytes);
     const struct flat_message event = flat_message_of(packet->payload);
-    uint32_t utid = thread_get(import, (uint32_t)event.at[PerfettoMetatrace_thread_id].value);
+    uint32_t utid = thread_get(import, (uint32_t)event.of[PerfettoMetatrace_thread_id].value);
     struct arg_list args = args_new(db);
     read_args(import, packet->payload, &args);
 
     string_id as_event = event_name(import, &event), as_counter = counter_name(db, &event);
     if (as_event) {
-        int64_t dur = (int64_t)event.at[PerfettoMetatrace_event_duration_ns].value;
+        int64_t dur = (int64_t)event.of[PerfettoMetatrace_event_duration_ns].value;
         struct slice *slice = slice_complete(import, packet->ts, dur, thread_track(import, utid),
                                              intern_c(db, "metatrace"), as_event);
         slice_add_args(import, slice, &args);
     } else if (as_counter) {
         int64_t id = counter_add(import, packet->ts,
                                  track_get(import, &counter_kind, DIMENSIONS(utid, as_counter)),
-                                 (int32_t)event.at[PerfettoMetatrace_counter_value].value);
+                                 (int32_t)event.of[PerfettoMetatrace_counter_value].value);
         counter_set_args(import, id, args_commit(db, &args));
     }
-    if (event.at[PerfettoMetatrace_has_overruns].value)
+    if (event.of[PerfettoMetatrace_has_overruns].value)
         import_count(import, STAT_metatrace_overruns);
     VEC_FREE(&args);
 }

@@ -60,7 +60,7 @@ static void add_process(struct import *import, const struct packet *packet,
                         const ProcessTree__Process *process)
 {
     namespace_add_process(import, process->pid, process->nspid, process->n_nspid);
-    struct bytes first = optional_text(true, BYTES_OF_BINARY(process->cmdline[0]));
+    struct bytes first = text_or_empty(BYTES_OF_BINARY(process->cmdline[0]));
     struct bytes name = process->ppid == KTHREADD_PID ? without_work_queue(first) : first;
     string_id cmdline =
         name.size < first.size ? intern(import->db, name) : join_words(import->db, process);

@@ -25,8 +25,8 @@ static uint32_t top_frequency(const CpuInfo__Cpu *cpu)
     return top;
 }
 
-/* Clusters count up from the weakest CPUs: by capacity, or else by top frequency, if all have one.
- */
+/* Clusters count up from the weakest CPUs: by capacity, or else by top frequency, if
+ * all have one. */
 static void number_clusters(struct import *import, CpuInfo__Cpu *const *cpus, uint32_t count)
 {
     bool all_capacities = true, all_frequencies = true;

@@ -6,8 +6,6 @@
 #include "storage/arg_sets.h"
 #include "wire/descriptor.h"
 
-#include <ctype.h>
-
 static const struct track_kind meminfo_kind = {"meminfo",
                                                TRACK_OF_COUNTERS,
                                                {{"meminfo_key", DIMENSION_TEXT}},
@@ -90,7 +88,7 @@ static double number_in(struct bytes message, uint32_t field)
 
 static string_id text_in(const struct poll *poll, struct bytes message, uint32_t field)
 {
-    return intern(poll->import->db, optional_text(true, proto_find(message, field).bytes));
+    return intern(poll->import->db, text_or_empty(proto_find(message, field).bytes));
 }
 
 static void add_meminfo(const struct poll *poll, struct bytes message)
@@ -108,13 +106,7 @@ static string_id name_vmstat(struct database *db, int32_t key)
 {
     if (key == 0)
         return intern_c(db, "VmstatUnspecified");
-    struct bytes name = descriptor_enum_name(builtin_type(ENUM_VmstatCounters), key);
-    name = bytes_after(name, strlen("VMSTAT_"));
-    char lower[64];
-    size_t size = MIN(name.size, sizeof lower);
-    for (size_t i = 0; i < size; i++)
-        lower[i] = (char)tolower((unsigned char)name.data[i]);
-    return size ? intern(db, (struct bytes){lower, size}) : NULL_STRING;
+    return enum_word(db, ENUM_VmstatCounters, BYTES("VMSTAT_"), (uint64_t)key, NULL);
 }
 
 static void add_vmstat(const struct poll *poll, struct bytes message)
@@ -133,7 +125,7 @@ static void add_vmstat(const struct poll *poll, struct bytes message)
 static void add_cpu_times(const struct poll *poll, struct bytes message)
 {
     const struct flat_message times = flat_message_of(message);
-    const struct field *cpu = &times.at[SysStats_CpuTimes_cpu_id];
+    const struct field *cpu = &times.of[SysStats_CpuTimes_cpu_id];
     if (!cpu->number) {
         import_count(poll->import, STAT_invalid_cpu_times);
         return;
@@ -142,7 +134,7 @@ static void add_cpu_times(const struct poll *poll, struct bytes message)
         struct bytes name = descriptor_field(builtin_type(MESSAGE_SysStats_CpuTimes), field)->name;
         sample(poll, &cpu_times_kind,
                DIMENSIONS((uint32_t)cpu->value, intern(poll->import->db, name)),
-               (double)times.at[field].value);
+               (double)times.of[field].value);
     }
 }
 

@@ -2,8 +2,8 @@
  * families.c registers, and what those share. */
 #pragma once
 
+#include "parser/proto/field_values.h"
 #include "parser/proto/packet.h"
-#include "parser/system/fields.h"
 #include "parser/system/system.pb-c.h"
 
 packet_handler benchmark_metadata_scan;
@@ -36,8 +36,8 @@ int64_t system_ticks_per_second(struct import *import);
 /* One SysStats.DiskStat. */
 void disk_stats_add(struct import *import, int64_t ts, struct bytes message);
 
-/* The time that threads spent at each CPU frequency: the frequencies, then one ProcessStats.Thread.
- */
+/* The time that threads spent at each CPU frequency: the frequencies, then one
+ * ProcessStats.Thread. */
 void time_in_state_set_cpus(struct import *import, const CpuInfo *info);
 void time_in_state_add(struct import *import, int64_t ts, uint32_t pid, struct bytes message);
 

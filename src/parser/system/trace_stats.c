@@ -53,7 +53,7 @@ static void set_all(struct stats *stats, struct bytes message, const struct repo
 {
     const struct flat_message flat = flat_message_of(message);
     for (size_t i = 0; i < count; i++)
-        stats_set(stats, table[i].stat, (int64_t)flat.at[table[i].field].value);
+        stats_set(stats, table[i].stat, (int64_t)flat.of[table[i].field].value);
 }
 
 static void read_filter(struct stats *stats, struct bytes message)
@@ -69,7 +69,7 @@ static void read_buffer(struct stats *stats, int64_t buffer, struct bytes messag
 {
     const struct flat_message flat = flat_message_of(message);
     for (size_t i = 0; i < COUNT_OF(of_buffer); i++)
-        *stats_at(stats, of_buffer[i].stat, buffer) = (int64_t)flat.at[of_buffer[i].field].value;
+        *stats_at(stats, of_buffer[i].stat, buffer) = (int64_t)flat.of[of_buffer[i].field].value;
 }
 
 void trace_stats_scan(struct import *import, const struct packet *packet)

@@ -1,4 +1,4 @@
-#include "parser/profiles/fields.h"
+#include "parser/proto/field_values.h"
 
 #include "wire/descriptor.h"
 
