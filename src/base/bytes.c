@@ -58,3 +58,21 @@ bool bytes_to_double(struct bytes run, double *value)
     *value = strtod(text, &end);
     return end == text + run.size;
 }
+
+size_t utf8_character_size(struct bytes text)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *at = (const unsigned char *)text.data;
+    if (at[0] < 0x80)
+        return 1;
+    size_t size = at[0] < 0xc0 ? 0 : at[0] < 0xe0 ? 2 : at[0] < 0xf0 ? 3 : at[0] < 0xf8 ? 4 : 0;
+    if (size == 0 || size > text.size)
+        return 0;
+    uint32_t code = at[0] & (0x7fU >> size);
+    for (size_t i = 1; i < size; i++) {
+        if ((at[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (at[i] & 0x3fU);
+    }
+    return code < least[size] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : size;
+}

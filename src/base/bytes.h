@@ -65,3 +65,6 @@ struct bytes bytes_trim(struct bytes run);
 /* Both are false unless the whole run is one number. */
 bool bytes_to_int(struct bytes run, int base, int64_t *value);
 bool bytes_to_double(struct bytes run, double *value);
+
+/* The size of the well-formed UTF-8 character that a non-empty text starts with, or 0. */
+size_t utf8_character_size(struct bytes text);

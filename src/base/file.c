@@ -65,3 +65,14 @@ char *path_folder(const char *path)
     int size = (int)(path_name(path) - path);
     return size ? xasprintf("%.*s", size > 1 ? size - 1 : size, path) : xstrdup(".");
 }
+
+bool file_is_same(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool path_is_same(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && file_is_same(&first, &second);
+}

@@ -3,6 +3,7 @@
 
 #include "base/bytes.h"
 
+#include <sys/stat.h>
 #include <sys/types.h>
 
 /* Writes everything, at the file position or at an offset. */
@@ -20,3 +21,7 @@ char *path_folder(const char *path);
 
 /* The part of the path after its last slash. */
 const char *path_name(const char *path);
+
+/* Whether two results of stat(), or two paths, are of one file or folder. */
+bool file_is_same(const struct stat *a, const struct stat *b);
+bool path_is_same(const char *a, const char *b);

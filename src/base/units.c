@@ -71,15 +71,9 @@ bool parse_size(const char *text, size_t *bytes)
 static size_t printable_size(struct bytes text)
 {
     const unsigned char *at = (const unsigned char *)text.data;
-    if (at[0] < 0x80)
-        return at[0] >= ' ' && at[0] != 0x7f;
-    size_t size = at[0] < 0xc2 ? 0 : at[0] < 0xe0 ? 2 : at[0] < 0xf0 ? 3 : at[0] < 0xf5 ? 4 : 0;
-    if (size == 0 || size > text.size || (at[0] == 0xc2 && at[1] < 0xa0)) /* C1 controls */
-        return 0;
-    for (size_t i = 1; i < size; i++)
-        if ((at[i] & 0xc0) != 0x80)
-            return 0;
-    return size;
+    size_t size = utf8_character_size(text);
+    bool is_control = at[0] < ' ' || at[0] == 0x7f || (size == 2 && at[0] == 0xc2 && at[1] < 0xa0);
+    return is_control ? 0 : size;
 }
 
 void print_printable(FILE *out, struct bytes text)

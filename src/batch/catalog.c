@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "query/functions.h"
+#include "storage/open.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -149,7 +150,7 @@ struct catalog *catalog_open(const char *folder, enum catalog_access access, str
     /* Even a reader asks for write access, to roll back what a killed writer left half done. */
     bool is_open = (access != CATALOG_CREATE || make_folders(folder, error)) &&
                    open_file(catalog, path, access, error) &&
-                   (open_database_file(path, &catalog->db, SQLITE_OPEN_READWRITE) ||
+                   (database_open_file(path, &catalog->db, SQLITE_OPEN_READWRITE) ||
                     fail_catalog(catalog, error)) &&
                    sqlite3_busy_timeout(catalog->db, QUERY_BUSY_MILLISECONDS) == SQLITE_OK &&
                    check_format(catalog, access, error);

@@ -3,7 +3,6 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/map.h"
-#include "batch/store.h"
 
 #include <errno.h>
 #include <fts.h>
@@ -45,7 +44,7 @@ static bool is_left_out(const struct walk *walk, const FTSENT *folder)
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strcmp(folder->fts_name, names[i]) == 0)
             return true;
-    return is_same_file(folder->fts_path, walk->output);
+    return path_is_same(folder->fts_path, walk->output);
 }
 
 static void walk_folder(const struct walk *walk, char *root)
@@ -142,7 +141,7 @@ bool inputs_check(const struct batch_options *options, struct error *error)
         const char *input = options->inputs[i];
         if (input[0] == '@' && strcmp(input, "@-") != 0 && access(input + 1, R_OK) != 0)
             return fail_errno(error, "cannot read the list %s", input + 1);
-        if (is_same_file(input, options->folder))
+        if (path_is_same(input, options->folder))
             return fail(error, "%s is both an input and the output; a folder inside it would do",
                         input);
     }

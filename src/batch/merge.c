@@ -3,6 +3,7 @@
 #include "batch/merge.h"
 
 #include "base/alloc.h"
+#include "base/file.h"
 #include "batch/store.h"
 #include "batch/trace_tables.h"
 
@@ -220,7 +221,7 @@ bool archive_merge(char *const *parts, size_t count, const char *folder,
         return false;
     bool is_merged = true;
     for (size_t i = 0; i < count && is_merged; i++)
-        is_merged = is_same_file(parts[i], folder) || merge_part(catalog, parts[i], summary, error);
+        is_merged = path_is_same(parts[i], folder) || merge_part(catalog, parts[i], summary, error);
     if (is_merged) {
         catalog_execute(catalog, "BEGIN");
         trace_tables_finalize_ids(catalog);

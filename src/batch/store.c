@@ -148,10 +148,3 @@ void store_close(struct catalog *catalog, bool sync, bool is_tidy)
     }
     catalog_close(catalog);
 }
-
-bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}

@@ -29,6 +29,3 @@ bool store_has(const struct catalog *catalog, const char *path);
 
 /* Removes a database and its draft. False, with errno set, if the database is still there. */
 bool store_remove(const struct catalog *catalog, const char *path);
-
-/* Whether two paths lead to one file or folder. */
-bool is_same_file(const char *a, const char *b);

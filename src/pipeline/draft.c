@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "pipeline/convert.h"
+#include "storage/open.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -70,11 +71,6 @@ void draft_leave_to_parent(void)
     signal(SIGBUS, SIG_DFL);
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 static bool may_replace(const char *destination, int input, struct error *error)
 {
     struct stat old, source;
@@ -84,7 +80,7 @@ static bool may_replace(const char *destination, int input, struct error *error)
     if (!S_ISREG(old.st_mode))
         return fail(error, "cannot write %s: it is %s", destination,
                     S_ISDIR(old.st_mode) ? "a folder" : "not a regular file");
-    if (fstat(input, &source) == 0 && is_same_file(&old, &source))
+    if (fstat(input, &source) == 0 && file_is_same(&old, &source))
         return fail(error, "cannot write %s: it is the input", destination);
     return true;
 }
@@ -112,7 +108,7 @@ static bool create(struct draft *draft, const char *destination, struct error *e
         bool is_locked = lock(draft->fd);
         /* Its last holder may have renamed it meanwhile. */
         if (is_locked && fstat(draft->fd, &opened) == 0 && lstat(draft->path, &named) == 0 &&
-            is_same_file(&opened, &named)) {
+            file_is_same(&opened, &named)) {
             if (opened.st_size == 0)
                 return true;
             if (unlink(draft->path) != 0)
@@ -151,24 +147,11 @@ bool draft_open(struct draft *draft, const char *destination, int input, const c
     return true;
 }
 
-/* SQLite would replay the old database's journal onto the new one. */
-static bool remove_journals(const char *destination, struct error *error)
-{
-    static const char *const suffixes[] = {"-wal", "-shm", "-journal"};
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-        char path[PATH_MAX + 16];
-        snprintf(path, sizeof path, "%s%s", destination, suffixes[i]);
-        if (unlink(path) != 0 && errno != ENOENT && errno != ENAMETOOLONG)
-            return fail_errno(error, "cannot remove %s", path);
-    }
-    return true;
-}
-
 bool draft_commit(struct draft *draft, bool sync, struct error *error)
 {
     if (sync && fsync(draft->fd) != 0)
         return fail_errno(error, "cannot write %s", draft->destination);
-    if (!remove_journals(draft->destination, error))
+    if (!database_remove_journals(draft->destination, error))
         return false;
     if (rename(draft->path, draft->destination) != 0)
         return fail_errno(error, "cannot write %s", draft->destination);

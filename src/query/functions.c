@@ -161,7 +161,7 @@ sqlite3 *query_open_database(const char *path, struct error *error)
 sqlite3 *query_open_any(const char *path, struct error *error)
 {
     sqlite3 *db = NULL;
-    bool is_open = open_database_file(path, &db, SQLITE_OPEN_READONLY) &&
+    bool is_open = database_open_file(path, &db, SQLITE_OPEN_READONLY) &&
                    sqlite3_busy_timeout(db, QUERY_BUSY_MILLISECONDS) == SQLITE_OK;
     sqlite3_stmt *pragma = is_open ? statement_prepare(db, "PRAGMA application_id") : NULL;
     bool is_other =

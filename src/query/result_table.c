@@ -5,6 +5,7 @@
 #include "pipeline/convert.h"
 #include "query/functions.h"
 #include "query/statement.h"
+#include "storage/open.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,7 +27,7 @@ static bool may_replace(const char *path)
         return true;
     sqlite3 *db = NULL;
     bool is_result =
-        S_ISREG(status.st_mode) && open_database_file(path, &db, SQLITE_OPEN_READONLY) &&
+        S_ISREG(status.st_mode) && database_open_file(path, &db, SQLITE_OPEN_READONLY) &&
         sqlite3_exec(db, "SELECT 1 FROM result LIMIT 0", NULL, NULL, NULL) == SQLITE_OK;
     sqlite3_close(db);
     return is_result;
@@ -53,7 +54,7 @@ static bool create(struct result_table *table, const char *const *columns, int c
 /* Without a path, the database is temporary. */
 static bool open_database(struct result_table *table, const char *path, int flags)
 {
-    if (path ? !open_database_file(path, &table->db, flags)
+    if (path ? !database_open_file(path, &table->db, flags)
              : sqlite3_open("", &table->db) != SQLITE_OK)
         return false;
     query_register_functions(table->db);
@@ -96,18 +97,13 @@ static void close_database(struct result_table *table)
 
 bool result_table_finish(struct result_table *table, struct error *error)
 {
-    static const char *const journals[] = {"-journal", "-wal", "-shm"};
     if (!check(table, sqlite3_exec(table->db, "COMMIT", NULL, NULL, NULL) == SQLITE_OK, error))
         return false;
     if (!table->path)
         return true;
     close_database(table);
-    /* An earlier result's journal would be replayed onto the new file. */
-    for (size_t i = 0; i < COUNT_OF(journals); i++) {
-        char *journal = xasprintf("%s%s", table->path, journals[i]);
-        unlink(journal);
-        free(journal);
-    }
+    if (!database_remove_journals(table->path, error))
+        return false;
     if (rename(table->draft, table->path) != 0)
         return fail_errno(error, "cannot write %s", table->path);
     return check(table, open_database(table, table->path, SQLITE_OPEN_READWRITE), error);

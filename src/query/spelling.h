@@ -11,8 +11,5 @@ struct bytes spell_cell(struct cell cell, struct buffer *scratch);
 /* What print_printable() would print, from the heap. */
 char *spell_printable(struct bytes text);
 
-/* The size of the well-formed UTF-8 character that the text starts with, or 0. */
-size_t utf8_character_size(struct bytes text);
-
 /* Appends the name to a list of heap strings, as NAME_2, NAME_3 and so on if it is taken. */
 void append_unique_name(char **names, int count, const char *name);

@@ -1,17 +1,6 @@
 #include "query/statement.h"
 
-#include "base/alloc.h"
 #include "base/pool.h"
-
-#include <stdlib.h>
-
-bool open_database_file(const char *path, sqlite3 **db, int flags)
-{
-    char *plain_path = xasprintf("%s%s", path[0] == '/' ? "" : "./", path);
-    bool is_open = sqlite3_open_v2(plain_path, db, flags, NULL) == SQLITE_OK;
-    free(plain_path);
-    return is_open;
-}
 
 bool fail_statement(struct error *error, sqlite3_stmt *statement)
 {

@@ -6,9 +6,6 @@
 
 #include <sqlite3.h>
 
-/* sqlite3_open_v2() of a file by any name, even ":memory:" or "file:x". */
-bool open_database_file(const char *path, sqlite3 **db, int flags);
-
 /* NULL on failure, with the cause in sqlite3_errmsg(). A NULL statement gives no rows. */
 static inline sqlite3_stmt *statement_prepare(sqlite3 *db, const char *sql)
 {

@@ -1,12 +1,14 @@
 /* usage: generate-tables OUT_FOLDER FILE.sql...
  * A build tool. It runs the statements in libsqlite3, which thereby checks them, and writes what
  * schema.h describes: one header per file, and schema.c. */
+#include "base/error.h"
+#include "base/file.h"
+#include "base/generator.h"
+#include "base/pool.h"
 #include "storage/schema.h"
 
 #include <sqlite3.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct generator {
@@ -16,12 +18,6 @@ struct generator {
     sqlite3_int64 objects_seen;
 };
 
-static _Noreturn void stop(const char *subject, const char *cause)
-{
-    fprintf(stderr, "generate-tables: %s: %s\n", subject, cause);
-    exit(1);
-}
-
 static sqlite3_stmt *prepare(sqlite3 *db, const char *format, ...)
 {
     va_list values;
@@ -30,7 +26,7 @@ static sqlite3_stmt *prepare(sqlite3 *db, const char *format, ...)
     va_end(values);
     sqlite3_stmt *statement = NULL;
     if (sqlite3_prepare_v2(db, sql, -1, &statement, NULL) != SQLITE_OK)
-        stop(sql, sqlite3_errmsg(db));
+        fatal("%s: %s", sql, sqlite3_errmsg(db));
     sqlite3_free(sql);
     return statement;
 }
@@ -40,30 +36,12 @@ static const char *text_at(sqlite3_stmt *row, int column)
     return (const char *)sqlite3_column_text(row, column);
 }
 
-static char *read_text(const char *path)
+static void write_text(const char *folder, struct bytes name, const char *suffix,
+                       sqlite3_str *content)
 {
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return NULL;
-    char *text = NULL;
-    size_t capacity = 0;
-    if (getdelim(&text, &capacity, '\0', file) < 0 && text)
-        text[0] = '\0';
-    fclose(file);
-    return text;
-}
-
-static void write_if_changed(char *path, sqlite3_str *content)
-{
-    char *text = sqlite3_str_finish(content), *old = read_text(path);
-    if (!old || strcmp(old, text) != 0) {
-        FILE *file = fopen(path, "wb");
-        if (!file || fputs(text, file) < 0 || fclose(file) != 0)
-            stop(path, "cannot write it");
-    }
-    free(old);
+    char *text = sqlite3_str_finish(content);
+    write_if_changed(folder, name, suffix, bytes_of(text));
     sqlite3_free(text);
-    sqlite3_free(path);
 }
 
 static void append_literal(sqlite3_str *out, const char *text)
@@ -118,7 +96,7 @@ static void add_table(struct generator *generator, sqlite3_str *header, const ch
         }
         if (streamed &&
             (id_position >= 0 || !strcmp(type, "TEXT") || count == STREAMED_COLUMNS_MAX))
-            stop(name, "a streamed table has few columns, none of them TEXT, and its id last");
+            fatal("%s: a streamed table has few columns, none of them TEXT, and its id last", name);
         if (!strcmp(member, "dur"))
             duration_column = count;
         sqlite3_str_appendf(header, "    %s %s;\n", strcmp(type, "REAL") ? "int64_t" : "double",
@@ -149,12 +127,11 @@ static void add_view(struct generator *generator, const char *name, const char *
 
 static void add_file(struct generator *generator, const char *folder, const char *path)
 {
-    char *statements = read_text(path);
+    const char *statements = read_whole_file(path).data;
     if (!statements)
-        stop(path, "cannot read it");
+        fatal("%s: cannot read it", path);
     if (sqlite3_exec(generator->db, statements, NULL, NULL, NULL) != SQLITE_OK)
-        stop(path, sqlite3_errmsg(generator->db));
-    free(statements);
+        fatal("%s: %s", path, sqlite3_errmsg(generator->db));
 
     sqlite3_str *header = sqlite3_str_new(NULL);
     sqlite3_str_appendall(header, "#pragma once\n#include \"storage/database.h\"\n\n");
@@ -168,11 +145,11 @@ static void add_file(struct generator *generator, const char *folder, const char
         else if (!strcmp(text_at(object, 1), "view"))
             add_view(generator, text_at(object, 2), text_at(object, 3));
         else
-            stop(text_at(object, 2), "only tables and views can be defined");
+            fatal("%s: only tables and views can be defined", text_at(object, 2));
     }
     sqlite3_finalize(object);
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    write_if_changed(sqlite3_mprintf("%s/%.*s.h", folder, (int)strcspn(name, "."), name), header);
+    struct bytes name = bytes_of(path_name(path));
+    write_text(folder, bytes_split(&name, '.'), ".h", header);
 }
 
 /* A view is only checked when it is used. */
@@ -190,7 +167,8 @@ int main(int argc, char **argv)
                                   .table_list = sqlite3_str_new(NULL),
                                   .view_list = sqlite3_str_new(NULL)};
     if (argc < 3 || sqlite3_open(":memory:", &generator.db) != SQLITE_OK)
-        stop("usage", "generate-tables OUT_FOLDER FILE.sql...");
+        fatal("usage: generate-tables OUT_FOLDER FILE.sql...");
+    pool_begin(GIB, argv[1]);
     sqlite3_str_appendall(generator.specs, "#include \"storage/schema.h\"\n\n");
     for (int i = 2; i < argc; i++)
         add_file(&generator, argv[1], argv[i]);
@@ -202,6 +180,7 @@ int main(int argc, char **argv)
                         sqlite3_str_finish(generator.table_list),
                         sqlite3_str_finish(generator.view_list), generator.table_count,
                         generator.view_count);
-    write_if_changed(sqlite3_mprintf("%s/schema.c", argv[1]), generator.specs);
+    write_text(argv[1], BYTES("schema"), ".c", generator.specs);
+    pool_end();
     return sqlite3_close(generator.db) != SQLITE_OK;
 }

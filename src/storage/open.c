@@ -2,8 +2,20 @@
 
 #include "base/alloc.h"
 
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+bool database_open_file(const char *path, sqlite3 **db, int flags)
+{
+    char *plain_path = xasprintf("%s%s", path[0] == '/' ? "" : "./", path);
+    bool is_open = sqlite3_open_v2(plain_path, db, flags, NULL) == SQLITE_OK;
+    free(plain_path);
+    return is_open;
+}
 
 static bool read_pragma(sqlite3 *db, const char *sql, int *value)
 {
@@ -19,14 +31,9 @@ sqlite3 *database_open_readonly(const char *path, struct error *error)
 {
     sqlite3 *db = NULL;
     int application = 0, version = 0;
-    /* Without a folder, a name such as ":memory:" or "file:x" would mean something else. */
-    char *plain_path = xasprintf("%s%s", path[0] == '/' ? "" : "./", path);
-    int status = sqlite3_open_v2(plain_path, &db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
-    free(plain_path);
-    if (status != SQLITE_OK)
+    if (!database_open_file(path, &db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX))
         fail(error, "%s: %s", path,
-             sqlite3_system_errno(db) ? strerror(sqlite3_system_errno(db))
-                                      : sqlite3_errstr(status));
+             sqlite3_system_errno(db) ? strerror(sqlite3_system_errno(db)) : sqlite3_errmsg(db));
     else if (!read_pragma(db, "PRAGMA application_id", &application) ||
              !read_pragma(db, "PRAGMA user_version", &version))
         fail(error, "%s: %s", path, sqlite3_errmsg(db));
@@ -40,4 +47,16 @@ sqlite3 *database_open_readonly(const char *path, struct error *error)
         return db;
     sqlite3_close(db);
     return NULL;
+}
+
+bool database_remove_journals(const char *destination, struct error *error)
+{
+    static const char *const suffixes[] = {"-wal", "-shm", "-journal"};
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        char path[PATH_MAX + 16];
+        snprintf(path, sizeof path, "%s%s", destination, suffixes[i]);
+        if (unlink(path) != 0 && errno != ENOENT && errno != ENAMETOOLONG)
+            return fail_errno(error, "cannot remove %s", path);
+    }
+    return true;
 }

@@ -1,4 +1,4 @@
-/* Opens a finished trace database with libsqlite3. */
+/* Finished database files, as libsqlite3 sees them. */
 #pragma once
 
 #include "base/error.h"
@@ -8,5 +8,11 @@
 #define DATABASE_APPLICATION_ID 0x546d6c44 /* "TmlD" */
 #define DATABASE_FORMAT_VERSION 1
 
+/* sqlite3_open_v2() of a file by any name, even ":memory:" or "file:x". */
+bool database_open_file(const char *path, sqlite3 **db, int flags);
+
 /* NULL, with an error that names the file, unless it is a trace database of a known version. */
 sqlite3 *database_open_readonly(const char *path, struct error *error);
+
+/* Before a database is replaced: SQLite would replay the old one's journal onto the new one. */
+bool database_remove_journals(const char *destination, struct error *error);

@@ -94,7 +94,8 @@ Test(core_base, numbers_as_people_read_them)
 Test(core_base, control_characters_never_reach_the_terminal)
 {
     FILE *out = fopen("out", "w");
-    print_printable(out, BYTES("a\x1b[2J\xc2\x9b\xff \xc3\xa9\n"));
+    print_printable(out, BYTES("a\x1b[2J\xc2\x9b\xff \xc3\xa9\n\xe0\x80\x9b"));
     fclose(out);
-    cr_expect_str_eq(read_file("out").data, "a\\x1b[2J\\xc2\\x9b\\xff \xc3\xa9\\x0a");
+    cr_expect_str_eq(read_file("out").data,
+                     "a\\x1b[2J\\xc2\\x9b\\xff \xc3\xa9\\x0a\\xe0\\x80\\x9b");
 }

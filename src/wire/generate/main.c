@@ -1,26 +1,11 @@
 /* Run by the build as `generate-wire FOLDER SCHEMA...`. Writes the tables that descriptor.h
  * declares to FOLDER/tables.c, and one header of constants for each schema file. */
-#include "base/alloc.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/generator.h"
 #include "wire/generate/schema.h"
 
-#include <stdio.h>
-
 #define NOTICE "/* Generated from src/wire/schema/. Do not edit. */\n"
-
-/* An unchanged file keeps its time, so that what includes it is not compiled again. */
-static void write_if_changed(const char *folder, struct bytes name, const char *suffix,
-                             const struct buffer *content)
-{
-    char *path = xasprintf("%s/%.*s%s", folder, BYTES_FORMAT(name), suffix);
-    if (!bytes_equal(read_whole_file(path), buffer_bytes(content))) {
-        FILE *file = fopen(path, "wb");
-        if (!file || fputs(content->items, file) < 0 || fclose(file) != 0)
-            fatal("%s: cannot be written", path);
-    }
-    free(path);
-}
 
 static void print_identifier(struct buffer *out, struct bytes name)
 {
@@ -63,7 +48,7 @@ static void write_header(const struct schema *schema, const char *folder, const 
         if (schema->types.items[i].path == path)
             print_constants(&out, &schema->types.items[i], i + 1);
     struct bytes name = bytes_of(path_name(path));
-    write_if_changed(folder, bytes_split(&name, '.'), ".h", &out);
+    write_if_changed(folder, bytes_split(&name, '.'), ".h", buffer_bytes(&out));
 }
 
 /* Returns the mask of the table. */
@@ -113,7 +98,7 @@ static void write_tables(struct schema *schema, const char *folder)
                          "{{\"\", 0}, fields, slots},\n%s};\n"
                          "const uint32_t builtin_type_count = COUNT_OF(builtin_types);\n",
                   buffer_bytes(&fields).data, buffer_bytes(&slots).data, buffer_bytes(&types).data);
-    write_if_changed(folder, BYTES("tables"), ".c", &out);
+    write_if_changed(folder, BYTES("tables"), ".c", buffer_bytes(&out));
 }
 
 int main(int argc, char **argv)

@@ -1,8 +1,7 @@
 #include "wire/generate/schema.h"
 
 #include "base/error.h"
-
-#include <stdio.h>
+#include "base/generator.h"
 
 struct reader {
     struct schema *schema;
@@ -11,19 +10,6 @@ struct reader {
     int64_t next_number;
     bool in_extensions;
 };
-
-struct bytes read_whole_file(const char *path)
-{
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return NO_BYTES;
-    struct buffer content = {0};
-    char block[4096];
-    for (size_t size; (size = fread(block, 1, sizeof block, file)) > 0;)
-        buffer_append(&content, (struct bytes){block, size});
-    fclose(file);
-    return buffer_bytes(&content);
-}
 
 static enum field_kind kind_named(struct bytes word)
 {
@@ -110,7 +96,7 @@ void schema_read(struct schema *schema, const char *path)
     }
 }
 
-uint32_t schema_find(const struct schema *schema, struct bytes name)
+static uint32_t schema_find(const struct schema *schema, struct bytes name)
 {
     for (uint32_t i = 0; i < schema->types.count; i++)
         if (bytes_equal(schema->types.items[i].name, name))

@@ -30,9 +30,3 @@ struct schema {
 /* Both end the process at the first mistake. */
 void schema_read(struct schema *schema, const char *path);
 void schema_resolve(struct schema *schema);
-
-/* NO_TYPE if there is none. */
-uint32_t schema_find(const struct schema *schema, struct bytes name);
-
-/* The whole file, in pool memory. Absent if it cannot be opened. */
-struct bytes read_whole_file(const char *path);
