@@ -7,152 +7,179 @@
 
 enum { NS_PER_US = 1000 };
 
-enum part { START, SAMPLE, STEP, NODE_ID, PARENT, CHILD, FUNCTION, URL, PART_COUNT };
-
-static const char *const part_keys[PART_COUNT] = {
-    [START] = "data.startTime",
-    [SAMPLE] = "data.cpuProfile.samples",
-    [STEP] = "data.timeDeltas",
-    [NODE_ID] = "data.cpuProfile.nodes.id",
-    [PARENT] = "data.cpuProfile.nodes.parent",
-    [CHILD] = "data.cpuProfile.nodes.children",
-    [FUNCTION] = "data.cpuProfile.nodes.callFrame.functionName",
-    [URL] = "data.cpuProfile.nodes.callFrame.url",
-};
-
 struct node {
-    struct bytes place; /* What its keys start with. */
-    int64_t id, parent; /* The parent may be NULL_CELL. */
-    string_id function, url;
-    size_t children_end;
+    int64_t frame;
+    int64_t parent;   /* A node's id, or NULL_CELL. It may come from the parent's "children". */
+    int64_t callsite; /* Once it is placed. */
+    enum { ONLY_MENTIONED, DEFINED, BEING_PLACED, PLACED } state;
 };
 
-struct chunk {
-    int64_t start; /* Or NULL_CELL. */
-    VEC(struct node) nodes;
-    VEC(int64_t) children, samples, steps;
-};
-
-struct session {
+struct profile {
     int64_t ts, mapping;
-    struct map callsites; /* By node. */
-    struct map parents;   /* By node, for writers that list children instead. */
+    struct map nodes;
+    VEC(struct node *) defined;
 };
 
-IMPORT_STATE(sessions_of, struct map)
+struct v8_sample {
+    int64_t ts, pid, tid, node;
+    const struct profile *profile;
+    size_t position;
+};
 
-static enum part part_of(const struct database *db, const struct arg *arg)
-{
-    struct bytes key = text_of(db, arg->flat_key);
-    bytes_split(&key, '.');
-    enum part part = START;
-    while (part < PART_COUNT && !bytes_equal(key, bytes_of(part_keys[part])))
-        part++;
-    const bool is_number = arg->type == ARG_INT || arg->type == ARG_UINT;
-    return (part >= FUNCTION ? arg->type == ARG_STRING : is_number) ? part : PART_COUNT;
-}
+struct v8_state {
+    struct map profiles; /* By pid and id. */
+    VEC(struct profile *) in_order;
+    VEC(struct v8_sample) samples;
+    VEC(struct node *) path;
+};
 
-static void read_node_part(const struct database *db, struct chunk *chunk, const struct arg *arg,
-                           enum part part)
-{
-    struct bytes key = text_of(db, arg->key);
-    const struct bytes place = bytes_split(&key, ']');
-    if (!chunk->nodes.count || !bytes_equal(VEC_LAST(&chunk->nodes)->place, place))
-        VEC_PUSH(&chunk->nodes, (struct node){place, .parent = NULL_CELL});
-    struct node *node = VEC_LAST(&chunk->nodes);
-    if (part == NODE_ID)
-        node->id = arg->value;
-    else if (part == PARENT)
-        node->parent = arg->value;
-    else if (part == CHILD)
-        VEC_PUSH(&chunk->children, arg->value);
-    else
-        *(part == URL ? &node->url : &node->function) = (string_id)arg->value;
-    node->children_end = chunk->children.count;
-}
+IMPORT_STATE(state_of, struct v8_state)
 
-static struct chunk read_chunk(const struct database *db, const struct arg_list *args)
+/* What one event holds. */
+struct chunk {
+    struct import *import;
+    struct profile *profile; /* NULL if it never started. */
+    int64_t start_us;
+    VEC(int64_t) samples, deltas_us;
+    /* The node being read. */
+    struct bytes node_key; /* "args.data.cpuProfile.nodes[3" */
+    int64_t id, parent;
+    struct frame_source source;
+    VEC(int64_t) children;
+};
+
+static struct node *node_of(struct profile *profile, int64_t id)
 {
-    struct chunk chunk = {.start = NULL_CELL};
-    VEC_FOR_EACH (arg, args) {
-        const enum part part = part_of(db, arg);
-        if (part == START)
-            chunk.start = arg->value;
-        else if (part == SAMPLE)
-            VEC_PUSH(&chunk.samples, arg->value);
-        else if (part == STEP)
-            VEC_PUSH(&chunk.steps, arg->value);
-        else if (part != PART_COUNT)
-            read_node_part(db, &chunk, arg, part);
+    struct node *node = map_find_object(&profile->nodes, (uint64_t)id);
+    if (!node) {
+        node = map_object(&profile->nodes, (uint64_t)id, sizeof *node);
+        node->parent = NULL_CELL;
     }
-    return chunk;
+    return node;
 }
 
-static int64_t frame_of(struct import *import, const struct session *session,
-                        const struct node *node)
+static void define_node(struct chunk *chunk)
 {
-    const struct bytes url = text_of(import->db, node->url);
-    const struct frame_source source = {node->function ? text_of(import->db, node->function)
-                                                       : BYTES(""),
-                                        url.size ? url : NO_BYTES, NULL_CELL};
-    return frame_of_source(import, session->mapping, &source);
-}
-
-/* False if its id is taken or its parent has not come before it. */
-static bool add_node(struct import *import, struct session *session, const struct node *node)
-{
-    if (map_find(&session->callsites, (uint64_t)node->id))
-        return false;
-    const int64_t frame = frame_of(import, session, node);
-    const uint64_t *adopter = map_find(&session->parents, (uint64_t)node->id);
-    const int64_t parent = node->parent == NULL_CELL && adopter ? (int64_t)*adopter : node->parent;
-    const uint64_t *caller = map_find(&session->callsites, (uint64_t)parent);
-    if (parent != NULL_CELL && !caller)
-        return false;
-    const int64_t callsite = callsite_intern(import, caller ? (int64_t)*caller : NULL_CELL, frame);
-    *map_add(&session->callsites, (uint64_t)node->id) = (uint64_t)callsite;
-    return true;
-}
-
-static void add_nodes(struct import *import, struct session *session, const struct chunk *chunk)
-{
-    size_t child = 0;
-    VEC_FOR_EACH (node, &chunk->nodes) {
-        if (!session || !add_node(import, session, node))
-            import_count(import, STAT_legacy_v8_cpu_profile_invalid_callsite);
-        for (; session && child < node->children_end; child++)
-            *map_slot(&session->parents, (uint64_t)chunk->children.items[child]) =
-                (uint64_t)node->id;
-    }
-}
-
-static int64_t to_ns(int64_t microseconds)
-{
-    return (int64_t)((uint64_t)microseconds * NS_PER_US);
-}
-
-static void add_samples(struct import *import, const struct v8_session_id *id,
-                        struct session *session, const struct chunk *chunk)
-{
-    if (chunk->samples.count != chunk->steps.count || (chunk->samples.count && !session)) {
-        import_count(import, STAT_legacy_v8_cpu_profile_invalid_sample);
+    struct node *node = chunk->profile ? node_of(chunk->profile, chunk->id) : NULL;
+    if (!node || node->state != ONLY_MENTIONED) {
+        import_count(chunk->import, STAT_legacy_v8_cpu_profile_invalid_callsite);
         return;
     }
-    for (size_t i = 0; i < chunk->samples.count; i++) {
-        session->ts = time_add(session->ts, to_ns(chunk->steps.items[i]));
-        const uint64_t *callsite = map_find(&session->callsites, (uint64_t)chunk->samples.items[i]);
-        if (!callsite || session->ts < 0) {
+    node->state = DEFINED;
+    node->frame = frame_of_source(chunk->import, chunk->profile->mapping, &chunk->source);
+    if (chunk->parent != NULL_CELL)
+        node->parent = chunk->parent;
+    VEC_PUSH(&chunk->profile->defined, node);
+    VEC_FOR_EACH (child, &chunk->children)
+        node_of(chunk->profile, *child)->parent = chunk->id;
+}
+
+static void move_to_node(struct chunk *chunk, struct bytes key)
+{
+    if (bytes_equal(key, chunk->node_key))
+        return;
+    if (chunk->node_key.size)
+        define_node(chunk);
+    chunk->node_key = key;
+    chunk->id = 0;
+    chunk->parent = NULL_CELL;
+    chunk->source = (struct frame_source){BYTES(""), NO_BYTES, NULL_CELL};
+    chunk->children.count = 0;
+}
+
+static void read_node_arg(struct chunk *chunk, struct bytes path, const struct arg *arg)
+{
+    struct bytes key = text_of(chunk->import->db, arg->key);
+    move_to_node(chunk, bytes_split(&key, ']'));
+    if (arg->type == ARG_STRING) {
+        struct bytes text = text_of(chunk->import->db, arg->value);
+        if (bytes_equal(path, BYTES("callFrame.functionName")))
+            chunk->source.function = text;
+        else if (bytes_equal(path, BYTES("callFrame.url")) && text.size)
+            chunk->source.file = text;
+    } else if (arg->type == ARG_INT) {
+        if (bytes_equal(path, BYTES("id")))
+            chunk->id = arg->value;
+        else if (bytes_equal(path, BYTES("parent")))
+            chunk->parent = arg->value;
+        else if (bytes_equal(path, BYTES("children")))
+            VEC_PUSH(&chunk->children, arg->value);
+    }
+}
+
+static void read_arg(struct chunk *chunk, const struct arg *arg)
+{
+    struct bytes path = text_of(chunk->import->db, arg->flat_key);
+    const struct bytes nodes = BYTES("data.cpuProfile.nodes.");
+    bytes_split(&path, '.');
+    if (bytes_start_with(path, nodes))
+        read_node_arg(chunk, bytes_after(path, nodes.size), arg);
+    else if (arg->type == ARG_INT && bytes_equal(path, BYTES("data.startTime")))
+        chunk->start_us = arg->value;
+    else if (arg->type == ARG_INT && bytes_equal(path, BYTES("data.cpuProfile.samples")))
+        VEC_PUSH(&chunk->samples, arg->value);
+    else if (arg->type == ARG_INT && bytes_equal(path, BYTES("data.timeDeltas")))
+        VEC_PUSH(&chunk->deltas_us, arg->value);
+}
+
+/* Gives the node and its ancestors their callsites. With a missing parent or in a cycle, they get
+ * NULL_CELL. */
+static void place(struct import *import, const struct profile *profile, struct node *node)
+{
+    struct v8_state *state = state_of(import);
+    bool reached_root = false;
+    while (node && node->state == DEFINED) {
+        node->state = BEING_PLACED;
+        VEC_PUSH(&state->path, node);
+        reached_root = node->parent == NULL_CELL;
+        node = reached_root ? NULL : map_find_object(&profile->nodes, (uint64_t)node->parent);
+    }
+    int64_t callsite = node && node->state == PLACED ? node->callsite : NULL_CELL;
+    bool is_rooted = reached_root || callsite != NULL_CELL;
+    while (state->path.count) {
+        node = state->path.items[--state->path.count];
+        if (is_rooted)
+            callsite = callsite_intern(import, callsite, node->frame);
+        else
+            import_count(import, STAT_legacy_v8_cpu_profile_invalid_callsite);
+        node->callsite = callsite;
+        node->state = PLACED;
+    }
+}
+
+static int compare_samples(const void *left, const void *right)
+{
+    const struct v8_sample *a = left, *b = right;
+    return a->ts != b->ts ? COMPARE(a->ts, b->ts) : COMPARE(a->position, b->position);
+}
+
+static void add_rows(struct import *import)
+{
+    struct v8_state *state = state_of(import);
+    VEC_FOR_EACH (profile, &state->in_order)
+        VEC_FOR_EACH (node, &(*profile)->defined)
+            place(import, *profile, *node);
+    VEC_SORT(&state->samples, compare_samples);
+    string_id source = intern_c(import->db, "legacy_v8");
+    VEC_FOR_EACH (each, &state->samples) {
+        const struct node *node = map_find_object(&each->profile->nodes, (uint64_t)each->node);
+        if (each->ts < 0 || !node || node->state != PLACED || node->callsite == NULL_CELL) {
             import_count(import, STAT_legacy_v8_cpu_profile_invalid_sample);
             continue;
         }
-        struct sample sample = sample_new(session->ts, intern(import->db, BYTES("legacy_v8")));
-        sample.task = sample_thread_task(import, id->pid, id->tid);
-        sample.callsite = (int64_t)*callsite;
+        struct sample sample = sample_new(each->ts, source);
+        sample.task = sample_thread_task(import, each->pid, each->tid);
+        sample.callsite = node->callsite;
         sample_add(import, &sample);
     }
 }
 
-static void start_session(struct import *import, uint64_t key, uint32_t clock, int64_t ts)
+static int64_t ns_of(int64_t us)
+{
+    return (int64_t)((uint64_t)us * NS_PER_US);
+}
+
+static bool start_profile(struct import *import, uint64_t key, uint32_t clock, int64_t ts)
 {
     struct clock_converter converter = {0};
     const enum clock_fault fault =
@@ -160,28 +187,47 @@ static void start_session(struct import *import, uint64_t key, uint32_t clock, i
               : CLOCK_CONVERTED;
     if (fault) {
         trace_time_count_fault(import->stats, fault);
-        import_count(import, STAT_legacy_v8_cpu_profile_invalid_sample);
-        return;
+        return false;
     }
-    struct session *session = map_object(sessions_of(import), key, sizeof *session);
-    session->ts = ts;
-    session->mapping = mapping_placeholder(import, "", key);
+    struct v8_state *state = state_of(import);
+    bool is_new = !map_find(&state->profiles, key);
+    struct profile *profile = map_object(&state->profiles, key, sizeof *profile);
+    profile->ts = ts;
+    if (!is_new)
+        return true;
+    profile->mapping = mapping_placeholder(import, "", state->in_order.count);
+    VEC_PUSH(&state->in_order, profile);
+    import_on(import, HOOK_MERGED, add_rows);
+    return true;
 }
 
-void v8_samples_add(struct import *import, const struct v8_session_id *id,
+static bool queue_samples(const struct chunk *chunk, int64_t pid, int64_t tid)
+{
+    struct v8_state *state = state_of(chunk->import);
+    struct profile *profile = chunk->profile;
+    if (chunk->samples.count != chunk->deltas_us.count || (chunk->samples.count && !profile))
+        return false;
+    for (size_t i = 0; i < chunk->samples.count; i++) {
+        profile->ts = time_add(profile->ts, ns_of(chunk->deltas_us.items[i]));
+        VEC_PUSH(&state->samples, (struct v8_sample){profile->ts, pid, tid, chunk->samples.items[i],
+                                                     profile, state->samples.count});
+    }
+    return true;
+}
+
+bool v8_samples_add(struct import *import, const struct v8_session_id *id,
                     const struct arg_list *args)
 {
-    struct chunk chunk = read_chunk(import->db, args);
-    const uint64_t key = key_mix(key_mix(0, id->id), (uint64_t)id->pid);
-    if (chunk.start != NULL_CELL) {
-        start_session(import, key, id->clock, to_ns(chunk.start));
-    } else {
-        struct session *session = map_find_object(sessions_of(import), key);
-        add_nodes(import, session, &chunk);
-        add_samples(import, id, session, &chunk);
-    }
-    VEC_FREE(&chunk.nodes);
-    VEC_FREE(&chunk.children);
+    uint64_t key = key_mix((uint64_t)id->pid, id->id);
+    struct chunk chunk = {import, map_find_object(&state_of(import)->profiles, key), NULL_CELL};
+    VEC_FOR_EACH (arg, args)
+        read_arg(&chunk, arg);
+    move_to_node(&chunk, NO_BYTES);
+    bool is_timed = chunk.start_us == NULL_CELL
+                        ? queue_samples(&chunk, id->pid, id->tid)
+                        : start_profile(import, key, id->clock, ns_of(chunk.start_us));
     VEC_FREE(&chunk.samples);
-    VEC_FREE(&chunk.steps);
+    VEC_FREE(&chunk.deltas_us);
+    VEC_FREE(&chunk.children);
+    return is_timed;
 }

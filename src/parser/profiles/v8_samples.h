@@ -12,6 +12,7 @@ struct v8_session_id {
     uint32_t clock; /* Of its start time; 0 for trace time. */
 };
 
-/* In the merge. `args` are the event's, in their order, with the profile under "PREFIX.data". */
-void v8_samples_add(struct import *import, const struct v8_session_id *id,
+/* In the merge. `args` are the event's, in their order, with the profile under "PREFIX.data".
+ * False if its times make no sense, which the caller counts. */
+bool v8_samples_add(struct import *import, const struct v8_session_id *id,
                     const struct arg_list *args);

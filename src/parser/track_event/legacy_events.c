@@ -195,7 +195,8 @@ static bool apply_v8_samples(const struct event *event)
     const struct v8_session_id session = {legacy_of(event)->id, thread ? thread->pid : 0,
                                           thread ? (uint32_t)thread->tid : 0, CLOCK_KEY_MONOTONIC};
     struct arg_list *args = event_gather_args(event, NULL);
-    v8_samples_add(event->import, &session, args);
+    if (!v8_samples_add(event->import, &session, args))
+        import_count(event->import, STAT_legacy_v8_cpu_profile_invalid_sample);
     args->count = 0;
     return event->utid != NO_ID;
 }
