@@ -100,7 +100,7 @@ Test(formats_json, v8_profiles_become_samples)
 
 Test(formats_json, wide_and_named_thread_ids_stay_distinct)
 {
-    expect_rows(convert_json("[{'ph':'i','ts':1,'pid':1,'tid':5},"
+    expect_rows(convert_json("[{'ph':'i','ts':1,'pid':1,'tid':'5'},"
                              "{'ph':'i','ts':2,'pid':1,'tid':4294967301},"
                              "{'ph':'i','ts':3,'pid':1,'tid':8589934597},"
                              "{'ph':'i','ts':4,'pid':1,'tid':9223372036854775813},"
@@ -205,6 +205,7 @@ Test(formats_json, other_documents_are_not_traces)
         "{\"name\":\"package\",\"notes\":{\"traceEvents\":[]}}",
         "[{\"ts\":1,\"ph\":\"7.2\"}]",
         "[]",
+        "# tracer: nop\r a-5 [000] 1.0: 0: E\r",
         "  A README.\n# tracer: nop\n",
         "<!DOCTYPE html>\n<html><script>let a = 1;</script></html>",
         "\x89PNG\r\n\x1a\n",

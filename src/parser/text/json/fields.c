@@ -96,6 +96,10 @@ static void set_task(struct json_fields *fields, int64_t *id, const struct json_
 {
     if (value->type != JSON_NUMBER && value->type != JSON_STRING)
         return;
+    struct json_value quoted = {JSON_NUMBER, value->text};
+    if (value->type == JSON_STRING && value->text.size && is_digit(value->text.data[0]) &&
+        text_to_number(value->text, &quoted.number) && quoted.number.is_whole)
+        value = &quoted;
     bool is_text = value->type == JSON_STRING;
     *id = is_text ? pack_text(fields->decoder->shard, value->text) : task_number(value);
     set_flag(fields, has_id, true);

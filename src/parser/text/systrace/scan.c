@@ -54,7 +54,7 @@ static bool is_text_trace(struct bytes trace)
          rest.size;) {
         struct bytes line = bytes_trim(take_line(&rest));
         if (bytes_start_with(line, BYTES("# tracer:")))
-            return true;
+            return !text_contains(line, BYTES("\r")); /* A CR alone ends no line. */
         if (line.size && line.data[0] != '#' && !bytes_end_with(line, BYTES(" is empty")) &&
             !bytes_start_with(line, BYTES("version = ")) && !bytes_start_with(line, BYTES("CPU:")))
             return systrace_parse_line(line, &event);
