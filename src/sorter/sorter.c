@@ -73,8 +73,7 @@ static ALWAYS_INLINE uint64_t advance(struct lane *lane)
     struct run *top = lane->runs.items;
     if (LIKELY(++top->next < top->end)) {
         top->ts = top->next->ts;
-        __builtin_prefetch(
-            (const void *)((uintptr_t)top->next + RECORDS_AHEAD * sizeof *top->next));
+        PREFETCH_BEYOND(top->next, RECORDS_AHEAD * sizeof *top->next);
     } else {
         *top = lane->runs.items[--lane->runs.count];
         if (!lane->runs.count)
@@ -98,7 +97,7 @@ static ALWAYS_INLINE struct contender replay(struct contender *tree, size_t leaf
         struct contender rival = tree[node ^ 1];
         /* The left one wins a tie. As a mask, since which lane is next cannot be predicted. */
         uint64_t rival_wins = -(uint64_t)(rival.ts < best.ts + (node & 1));
-        best.ts ^= (best.ts ^ rival.ts) & rival_wins;
+        best.ts = MIN(best.ts, rival.ts);
         best.leaf ^= (best.leaf ^ rival.leaf) & rival_wins;
     }
     return best;
@@ -160,7 +159,9 @@ static __attribute__((noinline)) void prefetch(const struct batch *batch)
 {
     for (const struct chosen *at = batch->items; at < batch->items + batch->count; at++) {
         const char *heaps[] = {at->shard->bodies, at->shard->values};
-        __builtin_prefetch(heaps[at->lane->refs_are_values] + at->event->ref * SHARD_REF_UNIT);
+        const char *start = heaps[at->lane->refs_are_values] + at->event->ref * SHARD_REF_UNIT;
+        __builtin_prefetch(start);
+        PREFETCH_BEYOND(start, 5 * SHARD_REF_UNIT);
     }
 }
 

@@ -65,6 +65,7 @@ static inline void *table_add(struct table *table, size_t row_size)
     int64_t *row = table->next_row;
     table->next_row += row_size / sizeof *row;
     table->count++;
+    PREFETCH_BEYOND(row, 512);
     return memcpy(row, table->null_row, row_size);
 }
 

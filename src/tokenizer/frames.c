@@ -3,7 +3,6 @@
 #include "wire/descriptor.h"
 
 enum {
-    PACKET_TAG = TRACE_PACKET_FIELD << 3 | WIRE_BYTES,
     /* Packets in a row that make a place believable. Events inside a packet can look like one. */
     WITNESSES = 3,
     /* Bounds on the work done at one place, which keep the search linear. */

@@ -4,7 +4,7 @@
 #include "tokenizer/envelope.h"
 #include "tokenizer/limits.h"
 
-enum { TRACE_PACKET_FIELD = 1 };
+enum { TRACE_PACKET_FIELD = 1, PACKET_TAG = TRACE_PACKET_FIELD << 3 | WIRE_BYTES };
 
 enum frame_kind {
     FRAME_END,
@@ -27,14 +27,17 @@ enum frame_kind frame_take_unusual(struct bytes *rest, struct frame *frame);
 static ALWAYS_INLINE enum frame_kind frame_take(struct bytes *rest, struct frame *frame)
 {
     struct cursor fields = cursor_over(*rest);
-    struct field field;
-    if (UNLIKELY(!cursor_next(&fields, &field) || field.number != TRACE_PACKET_FIELD ||
-                 field.type != WIRE_BYTES || field.bytes.size > PACKET_BYTES_MAX ||
-                 !envelope_read(&frame->envelope, field.bytes)))
+    uint64_t size = 0;
+    PREFETCH_BEYOND(fields.at, KIB);
+    if (UNLIKELY(!rest->size || *fields.at++ != PACKET_TAG || !cursor_varint(&fields, &size) ||
+                 size > MIN((size_t)(fields.end - fields.at), PACKET_BYTES_MAX)))
         return frame_take_unusual(rest, frame);
-    frame->packet = field.bytes;
-    frame->framed = (struct bytes){rest->data, (size_t)((const char *)fields.at - rest->data)};
-    *rest = (struct bytes){(const char *)fields.at, rest->size - frame->framed.size};
+    const char *start = rest->data, *packet = (const char *)fields.at;
+    if (UNLIKELY(!envelope_read(&frame->envelope, (struct bytes){packet, size})))
+        return frame_take_unusual(rest, frame);
+    frame->packet = (struct bytes){packet, size};
+    frame->framed = (struct bytes){start, (size_t)(packet + size - start)};
+    *rest = (struct bytes){packet + size, (size_t)((const char *)fields.end - packet) - size};
     return FRAME_PACKET;
 }
 

@@ -6,13 +6,11 @@
 AREAS(X)
 #undef X
 
-enum { FIELD_LIMIT = 2000 }; /* TracePacket's extensions end here. */
-
-static struct field_families by_field[FIELD_LIMIT];
+struct field_families families_by_field[PACKET_FIELD_LIMIT];
 
 static void add_family(const struct packet_family *family)
 {
-    struct field_families *all = &by_field[family->field];
+    struct field_families *all = &families_by_field[family->field];
     size_t at = 0;
     while (all->families[at])
         at++;
@@ -33,9 +31,4 @@ __attribute__((constructor)) static void index_families(void)
     for (size_t i = 0; i < COUNT_OF(areas); i++)
         for (const struct packet_family *family = areas[i]; family->field; family++)
             add_family(family);
-}
-
-const struct field_families *families_of(uint32_t field)
-{
-    return field < FIELD_LIMIT && by_field[field].families[0] ? &by_field[field] : NULL;
 }

@@ -3,12 +3,22 @@
 
 #include "parser/proto/packet.h"
 
-enum { FAMILIES_PER_FIELD_MAX = 3 };
+enum {
+    FAMILIES_PER_FIELD_MAX = 3,
+    PACKET_FIELD_LIMIT = 2000, /* TracePacket's extensions end here. */
+};
 
 struct field_families {
     const struct packet_family *families[FAMILIES_PER_FIELD_MAX + 1]; /* NULL ends them. */
     bool any_timeless, any_timed, any_decoded, any_handler;
 };
 
+extern struct field_families families_by_field[PACKET_FIELD_LIMIT];
+
 /* NULL if the field is not imported. */
-const struct field_families *families_of(uint32_t field);
+static inline const struct field_families *families_of(uint32_t field)
+{
+    return field < PACKET_FIELD_LIMIT && families_by_field[field].families[0]
+               ? &families_by_field[field]
+               : NULL;
+}

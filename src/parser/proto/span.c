@@ -59,6 +59,7 @@ bool span_reader_next(struct span_reader *reader)
     struct envelope envelope;
     for (struct field frame; cursor_next(&reader->rest, &frame);) {
         packet->ordinal++;
+        PREFETCH_BEYOND(frame.bytes.data, 512);
         if (UNLIKELY(!envelope_read(&envelope, frame.bytes) || !envelope.payload_count))
             continue; /* The file has changed since the scan. */
         uint32_t clock = envelope.clock ? envelope.clock : reader->span->implied_clock;
