@@ -163,12 +163,18 @@ void pool_end(void)
 
 static size_t ordinary_budget(void)
 {
-    return scope->budget / 2;
+    return scope->budget / 3 * 2;
 }
 
 void *pool_alloc_scattered(size_t size)
 {
-    return is_small(size) ? pool_alloc(size) : block_alloc(size, scope->budget);
+    if (is_small(size))
+        return pool_alloc(size);
+    struct block *block = (struct block *)block_alloc(size, scope->budget) - 1;
+    /* All of it will be read and then written, which would fault each page in twice. */
+    if (!block->spilled && is_mapped(block->size))
+        madvise(block, block->size, MADV_POPULATE_WRITE);
+    return block + 1;
 }
 
 void *pool_alloc(size_t size)
@@ -231,4 +237,9 @@ void *pool_map(int fd, size_t size, bool writable)
     *mapping = (struct mapping){scope->mappings, memory, size};
     scope->mappings = mapping;
     return memory;
+}
+
+void pool_charge(size_t size)
+{
+    scope->resident += size;
 }

@@ -30,6 +30,9 @@ struct bytes pool_copy(struct bytes run);
  * forked later share. NULL, with errno set, on failure. */
 void *pool_map(int fd, size_t size, bool writable);
 
+/* Takes memory that is held in another way out of the budget. */
+void pool_charge(size_t size);
+
 /* An unnamed file in the current scope's scratch folder. */
 int pool_scratch_file(void);
 

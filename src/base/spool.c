@@ -89,6 +89,10 @@ char *spool_files_map(struct spool_files *files, bool on_disk, size_t size)
 {
     char *content =
         size ? allocated(pool_map(on_disk ? files->disk : files->memory, size, true)) : NULL;
+    if (size && !on_disk) {
+        pool_charge(size);
+        madvise(content, size, MADV_POPULATE_READ); /* Cheaper than a fault for every few pages. */
+    }
     spool_files_close(files);
     return content;
 }

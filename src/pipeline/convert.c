@@ -32,16 +32,16 @@ struct conversion {
     struct page_pool page_pool;
 };
 
-/* How --memory is divided. Half of the shards' share is free again by the merge, when row blocks
- * and libsqlite3 need it. */
+/* How --memory is divided. What shards and the input keep in memory is charged to the pool once it
+ * is mapped. The last quarter is for row blocks and libsqlite3. */
 static size_t pool_share(size_t memory)
 {
-    return memory / 2;
+    return memory / 4 * 3;
 }
 
 static size_t shard_share(size_t memory)
 {
-    return memory / 3;
+    return memory / 2;
 }
 
 static size_t input_share(size_t memory)

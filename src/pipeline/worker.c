@@ -53,7 +53,7 @@ static void list_counters(const struct stats *stats, Protocol__Reply__Decoded *d
 
 static void decode(const struct work *work, const struct spool_files *files)
 {
-    pool_begin(work->worker_memory / 2, work->scratch);
+    pool_begin(work->worker_memory / 8 * 3, work->scratch);
     struct shard shard;
     struct decoder decoder = {work->import, &shard, pool_alloc(sizeof(struct stats))};
     shard_init(&shard, work->import->sorter, files, work->worker_memory, work->import->trace.size);

@@ -26,10 +26,10 @@ void shard_init(struct shard *shard, const struct sorter *sorter, const struct s
     };
     /* Records and bodies are about as large as the input, and moving them to disk later would be a
      * wasted copy. Values keep most of the memory, as the merge writes to them. */
-    size_t streamed = input_size > memory / 8 ? 0 : memory / 8;
+    size_t streamed = input_size > memory / 16 ? 0 : memory / 16;
     for (size_t part = 0; part < SHARD_PARTS; part++)
         shard->parts[part] = spool_new(files ? files[part] : NO_SPOOL_FILES,
-                                       part == SHARD_VALUES ? memory / 2 : streamed);
+                                       part == SHARD_VALUES ? memory / 8 * 5 : streamed);
     memset(spool_extend(&shard->parts[SHARD_BODIES], SHARD_REF_UNIT), 0, SHARD_REF_UNIT);
     memset(spool_extend(&shard->parts[SHARD_VALUES], SHARD_REF_UNIT), 0, SHARD_REF_UNIT);
 }
