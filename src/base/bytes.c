@@ -76,3 +76,9 @@ size_t utf8_character_size(struct bytes text)
     }
     return code < least[size] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : size;
 }
+
+struct bytes bytes_skip_bom(struct bytes text)
+{
+    const struct bytes mark = BYTES("\xef\xbb\xbf");
+    return bytes_start_with(text, mark) ? bytes_after(text, mark.size) : text;
+}

@@ -62,6 +62,9 @@ struct bytes bytes_split(struct bytes *rest, char separator);
 /* Without ASCII white space at either end. */
 struct bytes bytes_trim(struct bytes run);
 
+/* Without the UTF-8 byte-order mark that some editors put first. */
+struct bytes bytes_skip_bom(struct bytes text);
+
 /* Both are false unless the whole run is one number. */
 bool bytes_to_int(struct bytes run, int base, int64_t *value);
 bool bytes_to_double(struct bytes run, double *value);

@@ -109,7 +109,7 @@ static bool walk_list(const struct walk *walk, const char *path, struct error *e
         return fail_errno(error, "cannot read the list %s", path);
     char *line = NULL;
     for (size_t capacity = 0; getline(&line, &capacity, list) > 0;) {
-        const char *name = line + (strncmp(line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+        const char *name = bytes_skip_bom(bytes_of(line)).data;
         line[strcspn(line, "\r\n")] = '\0';
         if (bytes_trim(bytes_of(name)).size && name[0] != '#')
             walk_path(walk, name);

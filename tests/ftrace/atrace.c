@@ -1,6 +1,6 @@
 #include "parser/ftrace/atrace_text.h"
 #include "parser/ftrace/task_state.h"
-#include "support/text_trace.h"
+#include "support/rows.h"
 
 #include <inttypes.h>
 
@@ -78,7 +78,7 @@ Test(ftrace_atrace, slices_nest_across_cpus)
                 "SELECT ts, dur, depth, s.name, tid, pid FROM slice s JOIN thread_track t "
                 "ON t.id = track_id JOIN thread USING (utid) JOIN process USING (upid) ORDER BY ts",
                 "10|40|0|outer|11|10\n20|20|1|inner|11|10\n30|0|2|now|11|10\n60|-1|0|open|11|10");
-    expect_rows(db, "SELECT value FROM stats WHERE name = 'systrace_parse_failure'", "1");
+    expect_stat(db, "systrace_parse_failure", "1");
 }
 
 Test(ftrace_atrace, async_slices_pair_by_cookie)
@@ -138,5 +138,5 @@ Test(ftrace_atrace, drivers_write_the_same_marks_in_fields)
                 "SELECT t.name, pid, CAST(value AS INT) FROM counter JOIN process_counter_track t "
                 "ON t.id = track_id JOIN process USING (upid)",
                 "c|9|-2");
-    expect_rows(db, "SELECT value FROM stats WHERE name = 'systrace_parse_failure'", "1");
+    expect_stat(db, "systrace_parse_failure", "1");
 }

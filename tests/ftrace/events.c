@@ -1,4 +1,4 @@
-#include "support/text_trace.h"
+#include "support/rows.h"
 
 TestSuite(ftrace_events, .init = enter_test_folder);
 
@@ -39,7 +39,7 @@ Test(ftrace_events, descriptors_may_follow_their_events)
                 "name: 'fan' field { name: 'side' number: 1 type: TYPE_STRING } "
                 "field { name: 'tilt' number: 2 type: TYPE_SINT32 } } }"));
     expect_rows(db, fields, "fan|side|string|left\nfan|tilt|int|-2");
-    expect_rows(db, "SELECT value FROM stats WHERE name = 'ftrace_generic_descriptor_errors'", "2");
+    expect_stat(db, "ftrace_generic_descriptor_errors", "2");
 }
 
 Test(ftrace_events, interrupts_are_slices_of_their_cpu)

@@ -1,3 +1,4 @@
+#include "support/packets.h"
 #include "support/text_trace.h"
 
 TestSuite(ftrace_sched, .init = enter_test_folder);
@@ -8,7 +9,6 @@ TestSuite(ftrace_sched, .init = enter_test_folder);
     "next_pid: " #next " next_prio: 110 } } "
 #define WAKING(ts, waker, tid) \
     "event { timestamp: " #ts " pid: " #waker " sched_waking { pid: " #tid " } } "
-#define ON_CPU(cpu, events) "packet { ftrace_events { cpu: " #cpu " " events "} } "
 
 static const char slices[] =
     "SELECT ts, dur, cpu, tid, end_state, priority FROM sched JOIN thread USING (utid) ORDER BY ts";

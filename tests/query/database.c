@@ -1,8 +1,7 @@
+#include "support/packets.h"
 #include "support/text_trace.h"
 
-#define EVENT(time, fields)                                    \
-    "packet { trusted_packet_sequence_id: 1 timestamp: " #time \
-    " track_event { track_uuid: 1 " fields " } }"
+#define EVENT(time, fields) ON_SEQUENCE(time, "track_event { track_uuid: 1 " fields " }")
 #define BEGIN(time, name, fields) EVENT(time, "type: TYPE_SLICE_BEGIN name: '" name "' " fields)
 #define END(time) EVENT(time, "type: TYPE_SLICE_END")
 

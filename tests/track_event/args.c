@@ -1,6 +1,6 @@
 #include "generated/wire/packet.h"
 #include "generated/wire/track_event.h"
-#include "track_event/traces.h"
+#include "track_event/fixtures.h"
 
 TestSuite(track_event_args, .init = enter_test_folder);
 
@@ -54,7 +54,7 @@ Test(track_event_args, source_locations_and_logs_are_looked_up)
 {
     const char *db = convert_text(
         ON_THREAD
-        PACKET(0, "interned_data { log_message_body { iid: 1 body: 'hello' }"
+        ON_SEQUENCE(0, "interned_data { log_message_body { iid: 1 body: 'hello' }"
                   "  source_locations { iid: 1 file_name: 'a\\\\b.c' function_name: 'f'"
                   "                     line_number: 7 } }")
         INSTANT(1, "task_execution { posted_from_iid: 1 }")

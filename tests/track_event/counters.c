@@ -1,4 +1,4 @@
-#include "track_event/traces.h"
+#include "track_event/fixtures.h"
 
 TestSuite(track_event_counters, .init = enter_test_folder);
 

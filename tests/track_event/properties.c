@@ -2,7 +2,7 @@
 #include "core/fixtures.h"
 #include "generated/wire/packet.h"
 #include "generated/wire/track_event.h"
-#include "track_event/traces.h"
+#include "track_event/fixtures.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "track_event/traces.h"
+#include "track_event/fixtures.h"
 
 TestSuite(track_event_slices, .init = enter_test_folder);
 
@@ -39,7 +39,7 @@ Test(track_event_slices, deltas_count_from_the_descriptor_and_stop_at_a_loss)
         BEGIN(0, "timestamp_delta_us: 1 thread_time_delta_us: 2 thread_instruction_count_delta: 5")
         INSTANT(0, "timestamp_absolute_us: 500")
         END(0, "timestamp_delta_us: 9 thread_time_delta_us: 3 thread_instruction_count_delta: 7")
-        PACKET(0, "previous_packet_dropped: 1"
+        ON_SEQUENCE(0, "previous_packet_dropped: 1"
                   "  track_event { type: TYPE_INSTANT timestamp_delta_us: 1 }"));
     expect_rows(db,
                 "SELECT ts, dur, thread_ts, thread_dur, thread_instruction_count,"
@@ -54,7 +54,7 @@ Test(track_event_slices, a_faulty_event_costs_only_itself)
 {
     const char *db = convert_text(
         ON_THREAD
-        PACKET(1, "track_event: '\\x48\\x03\\xba\\x01\\x7f'")
+        ON_SEQUENCE(1, "track_event: '\\x48\\x03\\xba\\x01\\x7f'")
         EVENT(2, "name: 'no type'")
         INSTANT(3, "timestamp_absolute_us: -5")
         "packet { trusted_packet_sequence_id: 1 track_event { type: TYPE_INSTANT } }"

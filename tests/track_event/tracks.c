@@ -1,4 +1,4 @@
-#include "track_event/traces.h"
+#include "track_event/fixtures.h"
 
 TestSuite(track_event_tracks, .init = enter_test_folder);
 
@@ -36,7 +36,7 @@ Test(track_event_tracks, a_second_uuid_for_a_tid_is_a_new_thread)
 {
     const char *db = convert_text(
         TRACK("uuid: 1 thread { pid: 10 tid: 11 thread_name: 'first' }")
-        PACKET(5, "track_descriptor { uuid: 2 thread { pid: 10 tid: 11 thread_name: 'second' } }")
+        ON_SEQUENCE(5, "track_descriptor { uuid: 2 thread { pid: 10 tid: 11 thread_name: 'second' } }")
         INSTANT(6, "track_uuid: 1")
         INSTANT(7, "track_uuid: 2"));
     expect_rows(db, "SELECT thread_name, tid FROM thread_slice ORDER BY ts", "first|11\nsecond|11");

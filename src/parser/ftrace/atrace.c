@@ -89,8 +89,10 @@ static void add_kill(struct import *import, int64_t ts, uint32_t upid)
 static void add_kill_from_name(struct import *import, int64_t ts, struct bytes name)
 {
     struct bytes parts[4] = {0};
-    for (size_t count = 0; name.data && count<COUNT_OF(parts); count += parts[count].size> 0)
+    for (size_t count = 0; name.data && count < COUNT_OF(parts);) {
         parts[count] = bytes_split(&name, ',');
+        count += parts[count].size != 0;
+    }
     int64_t pid = 0, score = 0;
     if (!bytes_to_int(parts[1], 10, &pid) || !bytes_to_int(parts[3], 10, &score))
         return;

@@ -6,20 +6,6 @@ static size_t announced_size(uint8_t lead)
     return lead < 0xc0 || lead >= 0xf8 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
 }
 
-static bool is_valid_sequence(const uint8_t *at, size_t size)
-{
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (size == 1)
-        return *at < 0x80;
-    uint32_t point = *at & (0x7fU >> size);
-    for (size_t i = 1; i < size; i++) {
-        if ((at[i] & 0xc0) != 0x80)
-            return false;
-        point = point << 6 | (at[i] & 0x3f);
-    }
-    return point >= smallest[size] && point <= 0x10ffff && (point < 0xd800 || point > 0xdfff);
-}
-
 /* The kernel cuts long marks anywhere, also inside a character. */
 static struct bytes without_invalid_utf8(struct bytes text, struct buffer *scratch)
 {
@@ -33,7 +19,7 @@ static struct bytes without_invalid_utf8(struct bytes text, struct buffer *scrat
         size = announced_size((uint8_t)*text.data);
         if (size > text.size)
             size = 1;
-        else if (is_valid_sequence((const uint8_t *)text.data, size))
+        else if (utf8_character_size(text))
             buffer_append(scratch, bytes_head(text, size));
     }
     return buffer_bytes(scratch);

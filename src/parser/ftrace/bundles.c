@@ -1,3 +1,4 @@
+/* Files ftrace bundles under their CPU, and divides them into tasks. */
 #include "parser/ftrace/bundle.h"
 
 #include "generated/wire/ftrace.h"

@@ -73,8 +73,8 @@ static ALWAYS_INLINE bool read_event(struct bundle_reader *reader, struct column
     return reader_convert_time(reader, reader->bundle->clock, &event->ts);
 }
 
-/* A switch is hashed with the task before it, so that its value's memo of arguments usually holds.
- */
+/* A switch is hashed with the task before it,
+ * so that its value's memo of arguments usually holds. */
 static ALWAYS_INLINE void hash_event(enum ftrace_lane lane, struct columns *columns,
                                      struct compact_event *event)
 {

@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-/* The counters of a figure that is read at both ends of the trace. STAT_COUNT: there is no delta.
- */
+/* The counters of a figure that is read at both ends of the trace.
+ * STAT_COUNT: there is no delta. */
 struct gauge {
     enum stat_name begin, end, delta;
 };

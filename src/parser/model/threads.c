@@ -262,7 +262,7 @@ uint32_t process_get(struct import *import, int64_t pid)
     return upid;
 }
 
-uint32_t process_start_bare(struct import *import, int64_t ts, int64_t pid, string_id name)
+static uint32_t process_start_bare(struct import *import, int64_t ts, int64_t pid, string_id name)
 {
     struct threads *all = threads_of(import);
     uint32_t earlier = process_find(import, pid), upid = add_process(import, pid);

@@ -72,10 +72,9 @@ uint32_t process_find(struct import *import, int64_t pid);
 uint32_t process_get(struct import *import, int64_t pid);
 uint32_t process_get_bare(struct import *import, int64_t pid);
 
-/* A new holder of the pid. The first also starts its main thread, under the same name. */
+/* A new holder of the pid, with a main thread of the same name. */
 uint32_t process_start(struct import *import, int64_t ts, int64_t pid, string_id name,
                        enum thread_name_source source);
-uint32_t process_start_bare(struct import *import, int64_t ts, int64_t pid, string_id name);
 
 void process_set_name(struct import *import, uint32_t upid, string_id name,
                       enum process_name_source source);

@@ -1,5 +1,5 @@
-/* What ART says of a process when it dumps its heap: who it is and, if it ran out of memory, where.
- */
+/* What ART says of a process when it dumps its heap: who it is and, if it ran out of memory,
+ * where. */
 #include "generated/tables/heap_graph.h"
 #include "generated/wire/profiles.h"
 #include "parser/android/packages.h"
@@ -9,7 +9,6 @@
 #include "parser/profiles/frames.h"
 #include "parser/profiles/heap_graph.h"
 #include "parser/proto/field_values.h"
-#include "wire/fields.h"
 
 /* "void a.B.c(int)" is "a.B.c". */
 static struct bytes method_of(struct bytes signature)

@@ -1,13 +1,13 @@
 /* Pieces of text traces and of queries that the TrackEvent tests share. */
 #pragma once
 
+#include "support/packets.h"
 #include "support/text_trace.h"
 
 /* All on sequence 1. */
-#define PACKET(ts, text) "packet { trusted_packet_sequence_id: 1 timestamp: " #ts " " text " } "
-#define CLEARED(text) PACKET(0, "sequence_flags: 1 " text)
-#define TRACK(text) PACKET(0, "track_descriptor { " text " }")
-#define EVENT(ts, text) PACKET(ts, "track_event { " text " }")
+#define CLEARED(text) ON_SEQUENCE(0, "sequence_flags: 1 " text)
+#define TRACK(text) ON_SEQUENCE(0, "track_descriptor { " text " }")
+#define EVENT(ts, text) ON_SEQUENCE(ts, "track_event { " text " }")
 #define BEGIN(ts, text) EVENT(ts, "type: TYPE_SLICE_BEGIN " text)
 #define END(ts, text) EVENT(ts, "type: TYPE_SLICE_END " text)
 #define INSTANT(ts, text) EVENT(ts, "type: TYPE_INSTANT " text)
