@@ -106,7 +106,14 @@ static struct path extended(struct path path, const struct clock_link *link)
     return path;
 }
 
-/* Breadth first. The path is empty if there is none. */
+static int compare_ends(const void *left, const void *right)
+{
+    const struct path *a = left, *b = right;
+    const int by_number = COMPARE((uint32_t)a->end->key, (uint32_t)b->end->key);
+    return by_number ? by_number : COMPARE(a->end->key, b->end->key);
+}
+
+/* Breadth first, and lower-numbered clocks first. The path is empty if there is none. */
 static struct path find_path(const struct clock *source, clock_key target, uint32_t horizon)
 {
     struct path found = {0};
@@ -120,10 +127,12 @@ static struct path find_path(const struct clock *source, clock_key target, uint3
             found = extended(path, &path.end->links.items[*direct - 1]);
             break;
         }
+        const size_t first_new = queue.count;
         VEC_FOR_EACH (link, &path.end->links)
             if (path.length + 1 < PATH_LINKS_MAX && is_usable(path.end, link, horizon) &&
                 !(*map_slot(&seen, link->to->key))++)
                 VEC_PUSH(&queue, extended(path, link));
+        qsort(queue.items + first_new, queue.count - first_new, sizeof path, compare_ends);
     }
     VEC_FREE(&queue);
     map_free(&seen);

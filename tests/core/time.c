@@ -61,3 +61,14 @@ Test(core_time, packets_that_need_lost_state_are_skipped_until_it_is_cleared)
         db, raised,
         "packet_skipped_seq_needs_incremental_state_invalid traced_buf_sequence_packet_loss");
 }
+
+Test(core_time, of_two_ways_to_trace_time_the_lower_numbered_clock_is_taken)
+{
+    const char *db = convert_text(
+        "packet { clock_snapshot { clocks { clock_id: 6 timestamp: 1000 } clocks { clock_id: 5 }"
+        "  clocks { clock_id: 3 } } }"
+        "packet { clock_snapshot { clocks { clock_id: 200 } clocks { clock_id: 5 timestamp: 50 }"
+        "  clocks { clock_id: 3 timestamp: 30 } } }"
+        "packet { timestamp: 1 timestamp_clock_id: 200 trigger { trigger_name: 'a' } }");
+    expect_rows(db, slices, "a@1031");
+}
