@@ -20,6 +20,7 @@ enum {
     INTERIOR_HEADER = 12,
     POINTER = 2,
     PAGE_NUMBER = 4,
+    CELL_LEAST = 4, /* SQLite reckons this much for a shorter cell, to be able to free it. */
     LIST_ENTRY = PAGE_NUMBER + 1,
     BATCH_PAGES = 128,
     /* How much of a record stays in its table leaf. Index cells here are too small to overflow. */
@@ -223,7 +224,7 @@ static void write_index_block(struct btree_writer *writer, const struct table_sp
         cell[0] = (uint8_t)(size - 1);
         if (i + 1 == leaf_rows ||
             (i < leaf_rows && cell_fits(writer, LEAF_HEADER, size + LAST_CELL_ROOM)))
-            keep_cell(writer, size);
+            keep_cell(writer, MAX(size, CELL_LEAST));
         else
             close_page(writer, INDEX_LEAF, NULL, (struct bytes){(const char *)cell, size});
     }

@@ -232,3 +232,18 @@ Test(core_convert, a_newer_or_foreign_database_is_refused)
     query(db, "PRAGMA application_id = 0");
     expect_contains(run("tracemill info %s", db).err, "not a trace database");
 }
+
+/* The file is never remade: it stands for the databases that users already have. */
+Test(core_convert, a_stored_database_of_version_1_opens_whole)
+{
+    run_ok("gzip -d <'%s' >old.db", source_path("tests/core/trace-v1.db.gz"));
+    expect_rows("old.db", "PRAGMA user_version; PRAGMA integrity_check", "1\nok");
+    expect_contains(run_ok("tracemill info old.db"), " 6  sched\n");
+    cr_expect_str_eq(
+        run_ok("tracemill query old.db --format csv \"SELECT name, dur, extract_arg(arg_set_id, "
+               "'debug.layers') AS n"
+               " FROM thread_slice WHERE thread_name = 'RenderThread'\" | tr -d '\\r'"),
+        "name,dur,n\nDrawFrame,7900000,3\n");
+    expect_contains(run_ok("tracemill metrics old.db --metric process.cpu_time"),
+                    "com.example.notes");
+}

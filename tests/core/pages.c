@@ -133,3 +133,17 @@ Test(core_pages, the_vector_encoder_agrees_with_the_portable_one)
                   "round %d", (int)round);
     }
 }
+
+static uint64_t always_zero(void *source)
+{
+    (void)source;
+    return 0;
+}
+
+Test(core_pages, rows_of_nothing_but_nulls)
+{
+    struct seeded unused = {0};
+    struct error error;
+    const struct page_check check = {always_zero, rewind_seeded, &unused, 3000, 3000, 3000, 3};
+    cr_expect(page_check_run(&check, "t.db", &error), "%s", error.message);
+}
