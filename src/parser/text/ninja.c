@@ -100,7 +100,7 @@ static bool read_line(struct build *build, struct bytes line)
 
 static bool scan_log(struct import *import, struct bytes trace, struct error *error)
 {
-    struct bytes text = skip_byte_order_mark(trace);
+    struct bytes text = bytes_skip_bom(trace);
     int64_t version = 0;
     if (!bytes_to_int(bytes_trim(bytes_after(take_line(&text), HEADING.size)), 10, &version) ||
         version < FIRST_VERSION || version > LAST_VERSION)
@@ -126,7 +126,7 @@ static bool scan_log(struct import *import, struct bytes trace, struct error *er
 
 static bool is_ninja_log(struct bytes trace)
 {
-    return bytes_start_with(skip_byte_order_mark(trace), HEADING);
+    return bytes_start_with(bytes_skip_bom(trace), HEADING);
 }
 
 const struct trace_format ninja_format = {"ninja_log", is_ninja_log, scan_log};

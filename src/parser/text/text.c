@@ -8,11 +8,6 @@
 enum { SHORT_NUMBER_DIGITS = 18 };
 #define EXACT_DOUBLE_MAX ((uint64_t)1 << 53)
 
-struct bytes skip_byte_order_mark(struct bytes text)
-{
-    return bytes_after(text, bytes_start_with(text, BYTES("\xef\xbb\xbf")) ? 3 : 0);
-}
-
 struct bytes take_line(struct bytes *text)
 {
     struct bytes rest = *text, line = bytes_split(&rest, '\n');

@@ -49,8 +49,6 @@ static inline struct bytes text_before(struct bytes text, struct bytes rest)
     return bytes_head(text, text.size - rest.size);
 }
 
-struct bytes skip_byte_order_mark(struct bytes text);
-
 /* Removes the first line and returns it without its LF or CRLF. */
 struct bytes take_line(struct bytes *text);
 

@@ -199,7 +199,7 @@ static bool scan_json(struct import *import, struct bytes trace, struct error *e
     lanes->profiles =
         sorter_add_lane(import->sorter, (struct lane_spec){json_apply_profile, import});
     lanes->has_complete_events = has_complete_events(trace);
-    struct bytes text = skip_spaces(skip_byte_order_mark(trace));
+    struct bytes text = skip_spaces(bytes_skip_bom(trace));
     const struct json_scan scan = {import, lanes, text.data[0] == '{'};
     text = bytes_after(text, 1);
     if (scan.is_object)
@@ -211,7 +211,7 @@ static bool scan_json(struct import *import, struct bytes trace, struct error *e
 
 static bool is_json_trace(struct bytes trace)
 {
-    struct bytes text = skip_spaces(skip_byte_order_mark(trace)), key;
+    struct bytes text = skip_spaces(bytes_skip_bom(trace)), key;
     if (take_char(&text, '[')) {
         text = skip_spaces(bytes_head(text, FIRST_EVENTS_BYTES));
         return take_char(&text, '{') &&

@@ -86,7 +86,7 @@ static bool starts_with_any_case(struct bytes text, const char *prefix)
 /* The viewer in front takes megabytes, so all of the page is searched. */
 static bool is_systrace_page(struct bytes trace)
 {
-    struct bytes page = skip_spaces(skip_byte_order_mark(trace));
+    struct bytes page = skip_spaces(bytes_skip_bom(trace));
     return (starts_with_any_case(page, "<!doctype html") || starts_with_any_case(page, "<html")) &&
            (text_contains(page, SECTION_START) || text_contains(page, EARLY_SECTION_START));
 }

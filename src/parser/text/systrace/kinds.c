@@ -126,7 +126,7 @@ static void on_binder_unlock(struct import *import, const struct systrace_event 
     binder_lock_released(import, event->ts, event->utid);
 }
 
-// clang-format off
+/* clang-format off */
 #define NAMED(name) {#name, sizeof #name - 1}
 
 static const struct systrace_kind kinds[] = {
@@ -159,7 +159,7 @@ static const struct systrace_kind kinds[] = {
     {NAMED(binder_locked), on_binder_locked},
     {NAMED(binder_unlock), on_binder_unlock},
 };
-// clang-format on
+/* clang-format on */
 
 const struct systrace_kind *systrace_kind_named(struct bytes name)
 {

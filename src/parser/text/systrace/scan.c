@@ -34,7 +34,7 @@ void systrace_add_lines_to_end(struct import *import, struct bytes text)
 /* Without what atrace and trace-cmd print first. */
 static struct bytes skip_preamble(struct bytes text)
 {
-    struct bytes rest = text = skip_byte_order_mark(text);
+    struct bytes rest = text = bytes_skip_bom(text);
     struct systrace_line event;
     while (rest.size && text.size - rest.size < PREAMBLE_BYTES_MAX) {
         struct bytes line = bytes_trim(take_line(&rest));
