@@ -100,7 +100,9 @@ static void *map_scratch(size_t size)
         pool_scratch_failed();
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     close(fd);
-    return memory == MAP_FAILED ? NULL : memory;
+    if (memory == MAP_FAILED)
+        return NULL;
+    return memory;
 }
 
 static void *map_anonymous(size_t size)

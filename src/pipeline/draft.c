@@ -37,10 +37,12 @@ static void remove_and_report(const char *message)
 static void remove_and_die(int number)
 {
     static const char message[] = "\ntracemill: interrupted; the destination is unchanged\n";
+    /* A SIGBUS is raised by our own read of a mapping, so it never interrupts the C library's
+     * locks. */
     if (number == SIGBUS)
-        fatal(MAPPING_LOST_MESSAGE);
+        fatal(MAPPING_LOST_MESSAGE); /* NOLINT(bugprone-signal-handler) */
     if (guard.path && unlink(guard.path) == 0)
-        file_write(STDERR_FILENO, message, sizeof message - 1);
+        (void)!write(STDERR_FILENO, message, sizeof message - 1);
     signal(number, SIG_DFL);
     raise(number);
 }

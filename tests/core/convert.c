@@ -202,17 +202,19 @@ Test(core_convert, the_bundled_example_is_its_text_and_converts_cleanly)
 
 Test(core_convert, every_view_works_in_stock_sqlite_and_look_ups_do_not_scan)
 {
-    static const char *const look_ups[] = {"slice WHERE id = 1",
-                                           "sched WHERE id = 1",
-                                           "thread_state WHERE id = 1",
-                                           "counter WHERE id = 1",
-                                           "flow WHERE id = 1",
-                                           "ftrace_event WHERE id = 1",
-                                           "thread WHERE utid = 1",
-                                           "track WHERE id = 1",
-                                           "args WHERE arg_set_id = 1",
-                                           "slice s LEFT JOIN args a USING (arg_set_id) LEFT JOIN "
-                                           "slice p ON p.id = s.parent_id WHERE s.id = 1"};
+    static const char *const look_ups[] = {
+        "slice WHERE id = 1",
+        "sched WHERE id = 1",
+        "thread_state WHERE id = 1",
+        "counter WHERE id = 1",
+        "flow WHERE id = 1",
+        "ftrace_event WHERE id = 1",
+        "thread WHERE utid = 1",
+        "track WHERE id = 1",
+        "args WHERE arg_set_id = 1",
+        "slice s LEFT JOIN args USING (arg_set_id) WHERE s.id = 1",
+        "slice s LEFT JOIN slice p ON p.id = s.parent_id WHERE s.id = 1",
+    };
     run_ok("tracemill convert '%s' -o t.db", source_path("examples/demo.pftrace"));
     cr_expect_geq(
         query_number("t.db", "SELECT count(*) FROM sqlite_master WHERE name NOT GLOB '_*'"), 87);

@@ -74,6 +74,13 @@ static ALWAYS_INLINE uint32_t implied_clock(const struct scan *scan,
     return state->default_clock ? state->default_clock : scan->time->default_clock;
 }
 
+/* 0 if the packet has no timestamp, or has one in trace time. */
+static ALWAYS_INLINE uint32_t clock_of(const struct scan *scan, const struct envelope *envelope,
+                                       const struct sequence_state *state)
+{
+    return !envelope->has_ts ? 0 : envelope->clock ? envelope->clock : implied_clock(scan, state);
+}
+
 static struct packet packet_of(const struct scan *scan, const struct frame *frame,
                                const struct sequence_state *state)
 {
@@ -113,7 +120,6 @@ static ALWAYS_INLINE void file_in_span(struct scan *scan, const struct frame *fr
     struct packet_span *last = sequence->spans.count ? VEC_LAST(&sequence->spans) : NULL;
     uint32_t epoch = (uint32_t)scan->schedule->untimed.count,
              horizon = scan->import->clocks->snapshot_count;
-    sequence->span_bytes += frame->framed.size;
     if (LIKELY(last && last->packets.data + last->packets.size == frame->framed.data &&
                last->state == state && last->epoch == epoch && last->horizon == horizon)) {
         if (!last->incremental_clock) {
@@ -153,9 +159,7 @@ static void dispatch(struct scan *scan, const struct frame *frame,
 {
     struct import *import = scan->import;
     const struct envelope *envelope = &frame->envelope;
-    uint32_t id = !envelope->has_ts ? 0
-                  : envelope->clock ? envelope->clock
-                                    : implied_clock(scan, state);
+    uint32_t id = clock_of(scan, envelope, state);
     const struct clock *clock =
         clock_graph_find(import->clocks, clock_key_of(id, state->sequence->id));
     int64_t incremental_ns = clock ? clock->last_ns : 0;
@@ -181,9 +185,7 @@ static ALWAYS_INLINE void dispatch_to_worker(struct scan *scan, const struct fra
                                              const struct sequence_state *state)
 {
     const struct envelope *envelope = &frame->envelope;
-    uint32_t id = !envelope->has_ts ? 0
-                  : envelope->clock ? envelope->clock
-                                    : implied_clock(scan, state);
+    uint32_t id = clock_of(scan, envelope, state);
     struct clock *clock = NULL;
     if (id) {
         struct sequence *sequence = state->sequence;

@@ -36,7 +36,6 @@ struct sequence {
     bool has_first_packet;              /* A packet said first_packet_on_sequence. */
     const struct sequence_state *state; /* As far as the scan has come. */
     VEC(struct packet_span) spans;      /* Its packets that are marked `decoded`. */
-    size_t span_bytes;
     uint32_t gaps_seen; /* Corrupt regions of the file that its state has allowed for. */
     uint32_t drops, drops_by_cause[LOSS_CAUSE_BITS];
     uint64_t packets_needing_state, packets_skipped;

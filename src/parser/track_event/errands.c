@@ -62,10 +62,7 @@ static bool list_process(struct gathering *gathering, const struct errand *erran
 
 static struct bytes interned(const struct event *event, uint32_t field, uint64_t iid)
 {
-    struct bytes entry = sequence_interned(event->details->state, field, iid);
-    if (!entry.data)
-        import_count(event->import, STAT_interned_data_tokenizer_errors);
-    return entry;
+    return interned_or_counted(event->import, event->details->state, field, iid);
 }
 
 /* Returns the tag of the log's row. */
