@@ -17,7 +17,7 @@ noinst_PROGRAMS =
 generated = $(protos:.proto=.pb-c.c) $(protos:.proto=.pb-c.h)
 BUILT_SOURCES = $(generated)
 CLEANFILES = $(generated)
-EXTRA_DIST = LICENSE README.md bench debian docs quickstart scripts $(protos) $(tables)
+EXTRA_DIST = LICENSE README.md bench/run.sh debian docs quickstart scripts $(protos) $(tables)
 
 dist_doc_DATA = NOTICE
 dist_man_MANS = man/tracemill.1
