@@ -29,13 +29,24 @@ struct arg_list pack_args_new(struct shard *shard)
     return (struct arg_list){.add_text = add_text, .owner = shard};
 }
 
+uint64_t pack_args_foresee(const struct shard *shard, const struct arg_list *args)
+{
+    uint64_t hash = args_hash(args->items, args->count) + ARGS_SEED;
+    map_foresee(&shard->known_values, hash);
+    return hash;
+}
+
 uint32_t pack_args(struct shard *shard, struct arg_list *args)
+{
+    return args->count ? pack_args_foreseen(shard, args, pack_args_foresee(shard, args)) : 0;
+}
+
+uint32_t pack_args_foreseen(struct shard *shard, struct arg_list *args, uint64_t hash)
 {
     size_t count = args->count;
     if (!count)
         return 0;
     args->count = 0;
-    uint64_t hash = args_hash(args->items, count) + ARGS_SEED;
     uint32_t ref = shard_find_value(shard, hash);
     if (!ref) {
         size_t size = count * sizeof *args->items;

@@ -23,6 +23,10 @@ uint32_t pack_text(struct shard *shard, struct bytes text);
 struct arg_list pack_args_new(struct shard *shard);
 uint32_t pack_args(struct shard *shard, struct arg_list *args); /* Empties the list. */
 
+/* The same in two steps. Other work between them hides the look-up's cache miss. */
+uint64_t pack_args_foresee(const struct shard *shard, const struct arg_list *args);
+uint32_t pack_args_foreseen(struct shard *shard, struct arg_list *args, uint64_t hash);
+
 /* The merge's side. */
 static inline struct bytes packed_text_bytes(const struct shard_view *shard, uint32_t ref)
 {

@@ -24,8 +24,22 @@ void json_fields_begin_args(struct json_fields *fields)
     fields->other_top_level_args = 0;
 }
 
-void json_fields_free(struct json_fields *fields)
+static void emit_held(struct shard *shard, struct json_held_event *held)
 {
+    struct json_event *event = &held->event;
+    if (!event->phase)
+        return;
+    event->args = pack_args_foreseen(shard, &held->args, held->args_hash);
+    size_t size = event->flags & HAS_ANY_ID ? sizeof *event : offsetof(struct json_event, async_id);
+    uint32_t ref = 0;
+    memcpy(shard_add_body(shard, size, &ref), event, size);
+    shard_emit(shard, held->lane, held->ts, held->rank, ref);
+}
+
+void json_fields_finish(struct json_fields *fields)
+{
+    emit_held(fields->decoder->shard, &fields->held);
+    VEC_FREE(&fields->held.args);
     VEC_FREE(&fields->id_text);
     VEC_FREE(&fields->args);
     VEC_FREE(&fields->top_level_args);
@@ -57,14 +71,15 @@ enum json_field json_fields_find(struct json_fields *fields, struct bytes key)
 /* Microseconds, which may be quoted, as nanoseconds. NULL_CELL if they are no such number. */
 static int64_t time_of(const struct json_value *value)
 {
-    struct number us = value->number;
+    struct number quoted;
+    const struct number *us = value->type == JSON_NUMBER ? &value->number : &quoted;
     if (value->type != JSON_NUMBER &&
-        (value->type != JSON_STRING || !text_to_number(value->text, &us)))
+        (value->type != JSON_STRING || !text_to_number(value->text, &quoted)))
         return NULL_CELL;
-    if (!(fabs(us.real) < 9.2e15))
+    if (!(fabs(us->real) < 9.2e15))
         return NULL_CELL;
-    int64_t whole = us.is_whole ? us.whole : (int64_t)us.real;
-    return (double)whole == us.real ? whole * NS_PER_US : llround(us.real * NS_PER_US);
+    int64_t whole = us->is_whole ? us->whole : (int64_t)us->real;
+    return (double)whole == us->real ? whole * NS_PER_US : llround(us->real * NS_PER_US);
 }
 
 static void set_time(struct json_fields *fields, int64_t *time, const struct json_value *value)
@@ -246,13 +261,16 @@ void json_fields_emit(struct json_fields *fields, const struct json_lanes *lanes
         if (fields->id_text.count)
             event->counter_id = pack_text(decoder->shard, buffer_bytes(&fields->id_text));
     }
-    if (event->flags & HAS_ARGS)
-        event->args = pack_args(decoder->shard, &fields->args);
-    size_t size = event->flags & HAS_ANY_ID ? sizeof *event : offsetof(struct json_event, async_id);
-    uint32_t ref = 0;
-    memcpy(shard_add_body(decoder->shard, size, &ref), event, size);
-    if (event->phase == 'P')
-        shard_emit(decoder->shard, lanes->profiles, 0, 0, ref);
-    else
-        shard_emit(decoder->shard, lanes->events, fields->ts, rank_of(event, lanes), ref);
+    struct json_held_event *held = &fields->held;
+    emit_held(decoder->shard, held);
+    if (event->flags & HAS_ARGS) {
+        struct arg_list emptied = held->args;
+        held->args = fields->args;
+        fields->args = emptied;
+        held->args_hash = pack_args_foresee(decoder->shard, &held->args);
+    }
+    held->event = *event;
+    held->lane = event->phase == 'P' ? lanes->profiles : lanes->events;
+    held->ts = event->phase == 'P' ? 0 : fields->ts;
+    held->rank = rank_of(event, lanes);
 }

@@ -32,7 +32,17 @@ struct json_value {
     struct number number; /* Of a number. A bool is 0 or 1. */
 };
 
+/* An event waits here while the next is read, for the look-up of its arguments to arrive. */
+struct json_held_event {
+    struct json_event event; /* Its phase is 0 if none is held. */
+    struct arg_list args;
+    uint64_t args_hash;
+    int64_t ts;
+    uint32_t lane, rank;
+};
+
 struct json_fields {
+    struct json_held_event held;
     struct decoder *decoder;
     struct json_event event;
     int64_t ts;
@@ -45,7 +55,7 @@ struct json_fields {
 };
 
 void json_fields_clear(struct json_fields *fields);
-void json_fields_free(struct json_fields *fields);
+void json_fields_finish(struct json_fields *fields); /* Emits the last event, and frees. */
 
 enum json_field json_fields_find(struct json_fields *fields, struct bytes key);
 void json_fields_set(struct json_fields *fields, enum json_field field,

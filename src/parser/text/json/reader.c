@@ -168,7 +168,9 @@ void json_reader_init(struct json_reader *reader, struct decoder *decoder,
     *reader = (struct json_reader){
         .decoder = decoder,
         .lanes = lanes,
-        .fields = {.decoder = decoder, .args = pack_args_new(decoder->shard)},
+        .fields = {.decoder = decoder,
+                   .args = pack_args_new(decoder->shard),
+                   .held.args = pack_args_new(decoder->shard)},
         .walker = {.args = &reader->fields.args},
     };
 }
@@ -177,5 +179,5 @@ void json_reader_finish(struct json_reader *reader)
 {
     stats_add(reader->decoder->stats, STAT_tracemill_json_too_deep, reader->walker.too_deep);
     walker_free(&reader->walker);
-    json_fields_free(&reader->fields);
+    json_fields_finish(&reader->fields);
 }
