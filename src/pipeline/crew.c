@@ -30,10 +30,8 @@ static _Noreturn void report_death(const struct crew_member *member)
     fatal("a worker process exited with status %d", WEXITSTATUS(status));
 }
 
-static void receive_reply(uv_poll_t *watcher, int status, int events)
+static void receive_reply(struct crew_member *member)
 {
-    (void)status, (void)events;
-    struct crew_member *member = watcher->data;
     Protocol__Reply *reply = channel_receive(member->socket, &protocol__reply__descriptor);
     if (!reply)
         report_death(member);
@@ -43,6 +41,18 @@ static void receive_reply(uv_poll_t *watcher, int status, int events)
     member->crew->requests_open--;
     member->crew->on_reply(member->crew->context, member, reply);
     channel_free(reply);
+}
+
+static void on_readable(uv_poll_t *watcher, int status, int events)
+{
+    (void)events;
+    /* A worker that dies with requests unread leaves an error on its socket, and libuv stops
+     * watching it. Its remaining replies are then read at once; the end of them is fatal. */
+    for (;;) {
+        receive_reply(watcher->data);
+        if (status == 0)
+            return;
+    }
 }
 
 void crew_send(struct crew_member *member, const Protocol__Request *request)
@@ -94,7 +104,7 @@ static bool start_member(struct crew *crew, const struct work *work)
     }
     uv_poll_init(crew->loop, &member->watcher, member->socket);
     fcntl(member->socket, F_SETFL, 0); /* libuv only tells when a reply begins; it is read whole. */
-    uv_poll_start(&member->watcher, UV_READABLE, receive_reply);
+    uv_poll_start(&member->watcher, UV_READABLE, on_readable);
     crew->count++;
     return true;
 }
