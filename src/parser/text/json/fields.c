@@ -71,7 +71,7 @@ enum json_field json_fields_find(struct json_fields *fields, struct bytes key)
 /* Microseconds, which may be quoted, as nanoseconds. NULL_CELL if they are no such number. */
 static int64_t time_of(const struct json_value *value)
 {
-    struct number quoted;
+    struct number quoted = {0};
     const struct number *us = value->type == JSON_NUMBER ? &value->number : &quoted;
     if (value->type != JSON_NUMBER &&
         (value->type != JSON_STRING || !text_to_number(value->text, &quoted)))
