@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -37,6 +38,12 @@ bool fail_errno(struct error *error, const char *format, ...)
 
 void fatal(const char *format, ...)
 {
+    /* Of threads that fail together, one reports. Its handler may itself fail. */
+    static atomic_flag is_reported = ATOMIC_FLAG_INIT;
+    static _Thread_local bool is_reporter;
+    while (!is_reporter && atomic_flag_test_and_set(&is_reported))
+        pause();
+    is_reporter = true;
     struct error error;
     va_list values;
     va_start(values, format);

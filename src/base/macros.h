@@ -8,10 +8,22 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PRINTF_LIKE(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NOINLINE __attribute__((noinline))
 
-/* For walks through memory that the processor does not see coming. The address may be invalid. */
-#define PREFETCH_BEYOND(pointer, bytes) \
-    __builtin_prefetch((const void *)((uintptr_t)(pointer) + (bytes)))
+/* The merge's commonest paths are flattened: all that they call is copied into them, across files
+ * with link-time optimization, except what is COLD or NOINLINE. */
+#define FLATTEN __attribute__((flatten))
+#define COLD __attribute__((noinline, cold))
+
+/* Starts to load an address, which may be invalid. Without the asm, GCC takes a function that only
+ * prefetches to have no effect, and drops the calls to it. */
+#define PREFETCH(address)            \
+    do {                             \
+        __builtin_prefetch(address); \
+        __asm__ volatile("");        \
+    } while (0)
+
+#define PREFETCH_BEYOND(pointer, bytes) PREFETCH((const void *)((uintptr_t)(pointer) + (bytes)))
 
 #ifndef MIN
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -23,6 +35,8 @@
 /* -1, 0 or 1, for qsort. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 #define ROUND_UP(size, unit) (((size) + (unit)-1) / (unit) * (unit))
+
+#define CACHE_LINE_BYTES 64
 
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)

@@ -19,7 +19,7 @@ static struct map_entry *free_entry(const struct map *map, uint64_t key)
     return &map->entries[at];
 }
 
-static void grow(struct map *map)
+static COLD void grow(struct map *map)
 {
     struct map old = *map;
     map->capacity = old.capacity ? old.capacity * 2 : FIRST_CAPACITY;

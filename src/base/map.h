@@ -2,6 +2,8 @@
  * A key of several parts is their key_mix(); a text's key is its string id or its hash_bytes(). */
 #pragma once
 
+#include "base/macros.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -48,11 +50,11 @@ static inline uint64_t *map_find(const struct map *map, uint64_t key)
 static inline void map_foresee(const struct map *map, uint64_t key)
 {
     if (map->count)
-        __builtin_prefetch(&map->entries[map_home(map, key)]);
+        PREFETCH(&map->entries[map_home(map, key)]);
 }
 
 /* Adds a key that is not there, with value 0. */
-uint64_t *map_add(struct map *map, uint64_t key);
+NOINLINE uint64_t *map_add(struct map *map, uint64_t key);
 
 /* The key's value, added as 0 if it was missing. */
 static inline uint64_t *map_slot(struct map *map, uint64_t key)
@@ -69,10 +71,10 @@ static inline void *map_find_object(const struct map *map, uint64_t key)
 }
 
 /* The key's object, made zeroed on first use. It stays where it is until the pool ends. */
-void *map_object(struct map *map, uint64_t key, size_t size);
+NOINLINE void *map_object(struct map *map, uint64_t key, size_t size);
 
-bool map_remove(struct map *map, uint64_t key);
-void map_clear(struct map *map);
+NOINLINE bool map_remove(struct map *map, uint64_t key);
+NOINLINE void map_clear(struct map *map);
 void map_free(struct map *map);
 
 /* The entry after `entry` (the first, given NULL). The order depends only on the keys put in. */

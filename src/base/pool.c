@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -22,8 +23,11 @@
 #define POOL_RECYCLES 1
 #endif
 
-#define MAPPED_MIN (256 * KIB)
-#define HUGE_PAGE (2 * MIB)
+#define SPILLED_MIN (256 * KIB)
+#define MAPPED_MIN (4 * MIB) /* In huge pages. Smaller blocks come from malloc(). */
+#define HEAP_BLOCK_MAX (32 * MIB)
+#define HEAP_KEPT_MAX (96 * MIB)
+#define SYSTEM_PAGE_MAX (64 * KIB)
 #define FIRST_CHUNK (256 * KIB)
 #define LARGEST_CHUNK (16 * MIB)
 
@@ -32,7 +36,7 @@ enum { FINE_STEP = 8, FINE_MAX = 128, CLASS_COUNT = 64 };
 struct block {
     struct block *previous, *next;
     size_t size; /* With this header. */
-    bool spilled;
+    enum { IN_HEAP, IN_MAPPING, IN_SCRATCH } place;
 };
 
 struct mapping {
@@ -53,7 +57,7 @@ struct scope {
 };
 
 static struct scope outermost = {.budget = SIZE_MAX, .scratch_folder = "."};
-static struct scope *scope = &outermost;
+static _Thread_local struct scope *scope = &outermost;
 
 static bool is_small(size_t size)
 {
@@ -110,9 +114,18 @@ static void *map_anonymous(size_t size)
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
         return NULL;
-    if (size >= HUGE_PAGE)
-        madvise(memory, size, MADV_HUGEPAGE);
+    madvise(memory, size, MADV_HUGEPAGE);
     return memory;
+}
+
+static void *list_block(struct block *block, struct block header)
+{
+    *block = header;
+    block->next = scope->blocks;
+    if (block->next)
+        block->next->previous = block;
+    scope->blocks = block;
+    return block + 1;
 }
 
 static void *block_alloc(size_t wanted, size_t budget)
@@ -120,29 +133,44 @@ static void *block_alloc(size_t wanted, size_t budget)
     if (wanted > SIZE_MAX / 2)
         return allocated(NULL);
     size_t size = wanted + sizeof(struct block);
-    bool spill = size >= MAPPED_MIN && scope->resident + size > budget;
-    struct block *block = allocated(spill             ? map_scratch(size)
-                                    : is_mapped(size) ? map_anonymous(size)
-                                                      : calloc(1, size));
-    *block = (struct block){.next = scope->blocks, .size = size, .spilled = spill};
-    if (block->next)
-        block->next->previous = block;
-    scope->blocks = block;
-    scope->resident += spill ? 0 : size;
-    return block + 1;
+    if (size >= SPILLED_MIN && scope->resident + size > budget)
+        return list_block(allocated(map_scratch(size)),
+                          (struct block){.size = size, .place = IN_SCRATCH});
+    scope->resident += size;
+    return list_block(
+        allocated(is_mapped(size) ? map_anonymous(size) : calloc(1, size)),
+        (struct block){.size = size, .place = is_mapped(size) ? IN_MAPPING : IN_HEAP});
 }
 
-static void block_free(struct block *block)
+static void unlist_block(const struct block *block)
 {
     *(block->previous ? &block->previous->next : &scope->blocks) = block->next;
     if (block->next)
         block->next->previous = block->previous;
-    if (!block->spilled)
+    if (block->place != IN_SCRATCH)
         scope->resident -= block->size;
-    if (block->spilled || is_mapped(block->size))
+}
+
+static void block_free(struct block *block)
+{
+    unlist_block(block);
+    if (block->place != IN_HEAP)
         munmap(block, block->size);
     else
         free(block);
+}
+
+void memory_keep_freed(void)
+{
+    mallopt(M_MMAP_THRESHOLD, HEAP_BLOCK_MAX);
+    mallopt(M_TRIM_THRESHOLD, HEAP_KEPT_MAX);
+}
+
+void memory_prepare(void *memory, size_t size)
+{
+    uintptr_t start = ROUND_UP((uintptr_t)memory, SYSTEM_PAGE_MAX), end = (uintptr_t)memory + size;
+    if (start < end)
+        madvise((void *)start, end - start, MADV_POPULATE_WRITE);
 }
 
 void pool_begin(size_t budget, const char *scratch_folder)
@@ -174,9 +202,16 @@ void *pool_alloc_scattered(size_t size)
         return pool_alloc(size);
     struct block *block = (struct block *)block_alloc(size, scope->budget) - 1;
     /* All of it will be read and then written, which would fault each page in twice. */
-    if (!block->spilled && is_mapped(block->size))
-        madvise(block, block->size, MADV_POPULATE_WRITE);
+    if (block->place != IN_SCRATCH)
+        memory_prepare(block, block->size);
     return block + 1;
+}
+
+void *pool_alloc_buffer(size_t size)
+{
+    void *memory =
+        list_block(xmalloc(sizeof(struct block) + CACHE_LINE_BYTES + size), (struct block){0});
+    return (void *)ROUND_UP((uintptr_t)memory, CACHE_LINE_BYTES);
 }
 
 void *pool_alloc(size_t size)
@@ -213,12 +248,30 @@ void pool_release(void *memory, size_t size)
     *recycled = memory;
 }
 
+static bool stays_in_heap(const void *memory, size_t old_size, size_t new_size)
+{
+    return memory && !is_small(old_size) && !is_small(new_size) && new_size < HEAP_BLOCK_MAX &&
+           ((const struct block *)memory - 1)->place == IN_HEAP &&
+           scope->resident + new_size <= ordinary_budget();
+}
+
 void *pool_resize(void *memory, size_t old_size, size_t new_size)
 {
-    void *moved = pool_alloc(new_size);
-    if (memory)
-        memcpy(moved, memory, MIN(old_size, new_size));
-    pool_release(memory, old_size);
+    char *moved = NULL;
+    if (stays_in_heap(memory, old_size, new_size)) {
+        struct block *block = (struct block *)memory - 1;
+        size_t size = sizeof *block + new_size;
+        unlist_block(block);
+        scope->resident += size;
+        moved = list_block(xrealloc(block, size), (struct block){.size = size});
+    } else {
+        moved = pool_alloc(new_size);
+        if (memory)
+            memcpy(moved, memory, MIN(old_size, new_size));
+        pool_release(memory, old_size);
+    }
+    if (!POOL_RECYCLES && new_size > old_size) /* So that no test passes on zeros by luck. */
+        memset(moved + old_size, 0xa5, new_size - old_size);
     return moved;
 }
 

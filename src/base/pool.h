@@ -5,10 +5,16 @@
  * A conversion runs between pool_begin() and pool_end(), which frees all that was allocated
  * between them, so trackers need no destructors. Outside any scope there is no budget and nothing
  * is freed unless released. Memory is resized and released only in the scope that allocated it.
- * One thread only. */
+ * Each thread has its own scopes, and only the main one may allocate outside any. */
 #pragma once
 
 #include "base/bytes.h"
+
+/* For main(): freed memory is kept for the next block or trace, since new pages cost far more. */
+void memory_keep_freed(void);
+
+/* For memory that will all be written: gets its pages in one call, instead of a fault for each. */
+void memory_prepare(void *memory, size_t size);
 
 void pool_begin(size_t budget, const char *scratch_folder);
 void pool_end(void);
@@ -20,6 +26,11 @@ void *pool_alloc(size_t size);
  * budget is kept for it. */
 void *pool_alloc_scattered(size_t size);
 
+/* Not zeroed, and never in a scratch file. For the few buffers that all data passes through, so
+ * it is outside the budget. It cannot be released. */
+void *pool_alloc_buffer(size_t size);
+
+/* What it adds is not zeroed. */
 void *pool_resize(void *memory, size_t old_size, size_t new_size);
 void pool_release(void *memory, size_t size);
 

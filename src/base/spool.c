@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define PENDING_BYTES (256 * KIB)
+#define FILELESS_BYTES_MAX (16 * MIB)
 
 static int open_memory_file(void)
 {
@@ -67,17 +68,27 @@ void spool_flush(struct spool *spool)
     if (spool->pending.count)
         write_out(spool, buffer_bytes(&spool->pending));
     spool->pending.count = 0;
+    if (spool->pending.capacity > PENDING_BYTES)
+        VEC_FREE(&spool->pending);
+}
+
+/* A small spool that stays in its process is cheaper without a file. */
+static bool needs_no_file(const struct spool *spool, size_t more)
+{
+    return !spool->written && spool->files.memory < 0 &&
+           spool->pending.count + more <= MIN(spool->allowance, FILELESS_BYTES_MAX);
 }
 
 void spool_make_room(struct spool *spool, size_t size)
 {
-    spool_flush(spool);
-    VEC_RESERVE(&spool->pending, MAX(size, PENDING_BYTES));
+    if (!needs_no_file(spool, size))
+        spool_flush(spool);
+    VEC_RESERVE(&spool->pending, MAX(spool->pending.count + size, PENDING_BYTES));
 }
 
 void spool_append(struct spool *spool, struct bytes data)
 {
-    if (data.size >= PENDING_BYTES) {
+    if (data.size >= PENDING_BYTES && !needs_no_file(spool, data.size)) {
         spool_flush(spool);
         write_out(spool, data);
     } else if (data.size) {
@@ -105,4 +116,13 @@ char *spool_map(struct spool *spool)
     }
     spool_flush(spool);
     return spool_files_map(&spool->files, spool->on_disk, spool->written);
+}
+
+void spool_read(const struct spool *spool, size_t offset, void *into, size_t size)
+{
+    if (offset >= spool->written)
+        memcpy(into, spool->pending.items + (offset - spool->written), size);
+    else if (pread(spool->on_disk ? spool->files.disk : spool->files.memory, into, size,
+                   (off_t)offset) != (ssize_t)size)
+        pool_scratch_failed();
 }

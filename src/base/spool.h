@@ -30,7 +30,7 @@ static inline size_t spool_size(const struct spool *spool)
     return spool->written + spool->pending.count;
 }
 
-void spool_make_room(struct spool *spool, size_t size);
+COLD void spool_make_room(struct spool *spool, size_t size);
 
 /* Room for `size` more bytes, to be filled before the spool is next used. */
 static inline void *spool_extend(struct spool *spool, size_t size)
@@ -43,6 +43,9 @@ static inline void *spool_extend(struct spool *spool, size_t size)
 
 void spool_append(struct spool *spool, struct bytes data);
 void spool_flush(struct spool *spool);
+
+/* Reads back bytes of one spool_extend(). It may cost a system call. */
+void spool_read(const struct spool *spool, size_t offset, void *into, size_t size);
 
 /* The content, writable, until the pool scope ends. It closes the files. Use the first for a spool
  * of this process and the second for what a worker has flushed. */

@@ -50,7 +50,7 @@
     (pool_release((vec)->items, (vec)->capacity * sizeof *(vec)->items), \
      (void)memset(vec, 0, sizeof *(vec)))
 
-void *vec_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
+COLD void *vec_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
 
 /* Text or binary data under construction. It is kept NUL-terminated. */
 struct buffer {

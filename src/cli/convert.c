@@ -44,8 +44,10 @@ static const struct {
     bool is_spread; /* Over workers or threads. */
 } stages[STAGE_COUNT] = {
     [STAGE_INPUT] = {"input", "reading", false},
+    [STAGE_SURVEY] = {"survey", "scanning", true},
     [STAGE_TOKENIZE] = {"tokenize", "scanning", false},
     [STAGE_DECODE] = {"decode", "decoding", true},
+    [STAGE_ORDER] = {"order", "merging", true},
     [STAGE_MERGE] = {"merge", "merging", false},
     [STAGE_PAGES] = {"pages", "writing", true},
     [STAGE_FINISH] = {"finish", "finishing", false},

@@ -1,7 +1,9 @@
+#include "base/pool.h"
 #include "cli/command.h"
 #include "config.h"
 
 #include <signal.h>
+#include <sqlite3.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -53,6 +55,8 @@ static int run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    memory_keep_freed();
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* It would take a lock for each allocation. */
     signal(SIGXFSZ, SIG_IGN); /* A file-size limit is then an error that we can explain. */
     int status = run(argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout))

@@ -33,7 +33,7 @@ void import_end_decoding(struct import *import)
     char *parts[SHARD_PARTS];
     for (size_t i = 0; i < SHARD_PARTS; i++)
         parts[i] = spool_map(&import->shard->parts[i]);
-    sorter_add_shard(import->sorter, parts, import->shard->runs.items, import->shard->runs.count);
+    sorter_add_shard(import->sorter, parts, &import->shard->index);
 }
 
 void import_on(struct import *import, enum import_hook hook, import_callback *callback)

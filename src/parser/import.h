@@ -34,6 +34,7 @@ struct task {
 /* What the pipeline lends to the scan. */
 struct scan_host {
     struct uv_loop_s *loop;
+    struct helpers *helpers;
     size_t memory;           /* For decompressed packets. */
     uint64_t expansion_left; /* See tokenizer/limits.h. */
     void (*progress)(void *context, double share);
@@ -60,6 +61,9 @@ struct import {
     struct descriptor_pool *descriptors;
     struct bytes trace;
     const struct scan_host *host;
+    /* Nearly every event needs these: see model/bounds.h and ftrace/origin.h. */
+    int64_t first_ts, last_ts, origin_ts;
+    bool has_origin;
     VEC(struct task) tasks;
     VEC(import_callback *) hooks[HOOK_COUNT];
     void *states[IMPORT_STATES_MAX];
@@ -92,7 +96,7 @@ static inline void import_count(struct import *import, enum stat_name name)
 /* Counts bytes of the trace that were unreadable, under their offset. Workers may call it too. */
 void import_count_corrupt(const struct import *import, struct stats *stats, struct bytes skipped);
 
-void *import_new_state(struct import *import, unsigned *slot, size_t size);
+COLD void *import_new_state(struct import *import, unsigned *slot, size_t size);
 
 /* Defines `static type *name(struct import *)`, which gives this file's state for the conversion,
  * zeroed at first. A task reaches such state through its argument. */

@@ -1,27 +1,57 @@
 #include "parser/packed.h"
 
-#include "base/hash.h"
+enum { TEXT_SEED = 0x74657874, ARGS_SEED = 0x61726773, TEXT_HASHES_MAX = 1 << 15 };
 
-enum { TEXT_SEED = 0x74657874, ARGS_SEED = 0x61726773 };
-
-uint32_t pack_text(struct shard *shard, struct bytes text)
+static uint32_t pack_hashed_text(struct shard *shard, struct bytes text, uint64_t hash)
 {
-    if (!text.data)
-        return 0;
-    uint64_t hash = hash_bytes(text, 0) + TEXT_SEED;
-    uint32_t ref = shard_find_value(shard, hash);
+    uint32_t ref = shard_find_value(shard, hash + TEXT_SEED);
     if (!ref) {
-        struct packed_text *packed =
-            shard_add_value(shard, hash, sizeof *packed + text.size + 1, &ref);
+        struct text *packed =
+            shard_add_value(shard, hash + TEXT_SEED, sizeof *packed + text.size + 1, &ref);
+        packed->hash = hash;
         packed->size = (uint32_t)text.size;
-        memcpy(packed->text, text.data, text.size);
+        memcpy(packed->bytes, text.data, text.size);
     }
     return ref;
 }
 
+uint32_t pack_text(struct shard *shard, struct bytes text)
+{
+    return text.data ? pack_hashed_text(shard, text, text_hash(text)) : 0;
+}
+
+static void note_text_hash(struct shard *shard, uint32_t ref, uint64_t hash)
+{
+    if (UNLIKELY(shard->text_hashes.count == TEXT_HASHES_MAX))
+        map_clear(&shard->text_hashes);
+    *map_slot(&shard->text_hashes, ref) = hash;
+}
+
+static NOINLINE uint64_t read_text_hash(struct shard *shard, uint32_t ref)
+{
+    uint64_t hash = 0;
+    if (ref)
+        spool_read(&shard->parts[SHARD_VALUES], ref * SHARD_REF_UNIT + offsetof(struct text, hash),
+                   &hash, sizeof hash);
+    note_text_hash(shard, ref, hash);
+    return hash;
+}
+
+/* Reading a value back is slow, so the hashes of recent texts are at hand. */
+static ALWAYS_INLINE uint64_t hash_of_text(struct shard *shard, uint32_t ref)
+{
+    const uint64_t *hash = map_find(&shard->text_hashes, ref);
+    return LIKELY(hash) ? *hash : read_text_hash(shard, ref);
+}
+
 static uint32_t add_text(void *shard, struct bytes text)
 {
-    return pack_text(shard, text);
+    if (!text.data)
+        return 0;
+    uint64_t hash = text_hash(text);
+    uint32_t ref = pack_hashed_text(shard, text, hash);
+    note_text_hash(shard, ref, hash);
+    return ref;
 }
 
 struct arg_list pack_args_new(struct shard *shard)
@@ -29,9 +59,32 @@ struct arg_list pack_args_new(struct shard *shard)
     return (struct arg_list){.add_text = add_text, .owner = shard};
 }
 
-uint64_t pack_args_foresee(const struct shard *shard, const struct arg_list *args)
+uint64_t pack_args_hash(struct shard *shard, const struct arg_list *args)
 {
-    uint64_t hash = args_hash(args->items, args->count) + ARGS_SEED;
+    uint64_t hash = args->count + ARGS_SEED;
+    VEC_FOR_EACH (arg, args) {
+        uint64_t key = hash_of_text(shard, arg->key);
+        uint64_t flat_key = arg->flat_key == arg->key ? key : hash_of_text(shard, arg->flat_key);
+        uint64_t value =
+            arg_holds_text(arg) ? hash_of_text(shard, (uint32_t)arg->value) : (uint64_t)arg->value;
+        hash = args_hash_add(hash, key * 2 + flat_key, arg->type, value);
+    }
+    return hash;
+}
+
+uint32_t pack_new_args(struct shard *shard, const struct arg_list *args, uint64_t hash)
+{
+    uint32_t ref = 0;
+    size_t size = args->count * sizeof *args->items;
+    struct packed_args *packed = shard_add_unlisted_value(shard, sizeof *packed + size, &ref);
+    *packed = (struct packed_args){.self = ref, .hash = hash, .count = args->count};
+    memcpy(packed->items, args->items, size);
+    return ref;
+}
+
+uint64_t pack_args_foresee(struct shard *shard, const struct arg_list *args)
+{
+    uint64_t hash = pack_args_hash(shard, args);
     map_foresee(&shard->known_values, hash);
     return hash;
 }
@@ -43,26 +96,25 @@ uint32_t pack_args(struct shard *shard, struct arg_list *args)
 
 uint32_t pack_args_foreseen(struct shard *shard, struct arg_list *args, uint64_t hash)
 {
-    size_t count = args->count;
-    if (!count)
+    if (!args->count)
         return 0;
-    args->count = 0;
     uint32_t ref = shard_find_value(shard, hash);
-    if (!ref) {
-        size_t size = count * sizeof *args->items;
-        struct packed_args *packed = shard_add_value(shard, hash, sizeof *packed + size, &ref);
-        packed->self = ref;
-        packed->count = count;
-        memcpy(packed->items, args->items, size);
-    }
+    if (!ref)
+        shard_list_value(shard, hash, ref = pack_new_args(shard, args, hash));
+    args->count = 0;
     return ref;
+}
+
+static struct shard_view shard_of(const struct packed_args *packed)
+{
+    return (struct shard_view){.values = (char *)packed - packed->self * SHARD_REF_UNIT};
 }
 
 void packed_args_load(struct database *db, const struct packed_args *packed, struct arg_list *into)
 {
     if (!packed)
         return;
-    const struct shard_view shard = {.values = (char *)packed - packed->self * SHARD_REF_UNIT};
+    const struct shard_view shard = shard_of(packed);
     for (const struct arg *arg = packed->items; arg < packed->items + packed->count; arg++) {
         string_id key = packed_text_id(db, &shard, arg->key);
         string_id flat_key = packed_text_id(db, &shard, arg->flat_key);
@@ -72,13 +124,35 @@ void packed_args_load(struct database *db, const struct packed_args *packed, str
     }
 }
 
-int64_t packed_args_store(struct database *db, struct packed_args *packed)
+static const struct text *text_at(const struct shard_view *shard, uint32_t ref)
 {
-    struct arg_list args = args_new(db);
-    VEC_RESERVE(&args, packed->count);
-    packed_args_load(db, packed, &args);
-    int64_t id = args_commit(db, &args);
-    VEC_FREE(&args);
-    packed->memo = arg_set_to_memo(id);
-    return id;
+    return ref ? shard_value(shard, ref) : NULL;
+}
+
+static void spell_list(const struct packed_args *packed, struct spelled_args *into)
+{
+    const struct shard_view shard = shard_of(packed);
+    for (const struct arg *arg = packed->items; arg < packed->items + packed->count; arg++) {
+        const struct text *key = text_at(&shard, arg->key);
+        const struct text *flat_key = text_at(&shard, arg->flat_key);
+        if (arg_holds_text(arg))
+            spelled_args_put_text(into, key, flat_key, arg->type,
+                                  text_at(&shard, (uint32_t)arg->value));
+        else
+            spelled_args_put(into, key, flat_key, arg->type, arg->value);
+    }
+}
+
+static void spell(const struct arg_source *source, struct spelled_args *into)
+{
+    spell_list(source->first, into);
+    if (source->second)
+        spell_list(source->second, into);
+}
+
+int64_t packed_args_join(struct database *db, const struct packed_args *first,
+                         const struct packed_args *second)
+{
+    return arg_set_refer(db, packed_args_joint_hash(first, second),
+                         (struct arg_source){spell, first, {second}});
 }

@@ -1,19 +1,14 @@
-/* Texts and argument lists as shard values. A worker packs them; the merge turns each into a
- * string id or an arg_set_id once, and remembers the answer in the value itself. */
+/* Texts (struct text) and argument lists as shard values. A worker packs them; the merge turns each
+ * into a string id or an arg_set_id once, and remembers the answer in the value itself. */
 #pragma once
 
 #include "sorter/shard.h"
 #include "storage/arg_sets.h"
 
-struct packed_text {
-    string_id memo;
-    uint32_t size;
-    char text[]; /* NUL-terminated. */
-};
-
 struct packed_args {
     uint32_t memo;
     uint32_t self; /* Its own ref, from which its texts can be found without the shard. */
+    uint64_t hash; /* Of its content, and so the same in any shard. */
     size_t count;
     struct arg items[];
 };
@@ -23,24 +18,29 @@ uint32_t pack_text(struct shard *shard, struct bytes text);
 struct arg_list pack_args_new(struct shard *shard);
 uint32_t pack_args(struct shard *shard, struct arg_list *args); /* Empties the list. */
 
-/* The same in two steps. Other work between them hides the look-up's cache miss. */
-uint64_t pack_args_foresee(const struct shard *shard, const struct arg_list *args);
+/* For a caller that has its own way to find equal lists. */
+uint64_t pack_args_hash(struct shard *shard, const struct arg_list *args);
+uint32_t pack_new_args(struct shard *shard, const struct arg_list *args, uint64_t hash);
+
+/* pack_args() in two steps. Other work between them hides the look-up's cache miss. */
+uint64_t pack_args_foresee(struct shard *shard, const struct arg_list *args);
 uint32_t pack_args_foreseen(struct shard *shard, struct arg_list *args, uint64_t hash);
 
 /* The merge's side. */
 static inline struct bytes packed_text_bytes(const struct shard_view *shard, uint32_t ref)
 {
-    const struct packed_text *packed = shard_value(shard, ref);
-    return ref ? (struct bytes){packed->text, packed->size} : NO_BYTES;
+    return text_bytes(ref ? shard_value(shard, ref) : NULL);
 }
 
 static inline string_id packed_text_id(struct database *db, const struct shard_view *shard,
                                        uint32_t ref)
 {
-    struct packed_text *packed = shard_value(shard, ref);
-    if (UNLIKELY(!packed->memo && ref))
-        packed->memo = intern(db, packed_text_bytes(shard, ref));
-    return packed->memo;
+    if (!ref)
+        return NULL_STRING;
+    struct text *text = shard_value(shard, ref);
+    if (UNLIKELY(!text->id))
+        strings_adopt(&db->strings, text);
+    return text->id;
 }
 
 /* It stays valid to the end of the conversion. NULL for ref 0, which the calls below accept. */
@@ -50,15 +50,25 @@ static inline struct packed_args *packed_args_at(const struct shard_view *shard,
 }
 
 /* Appends them to a list from args_new(), to be joined with others or changed. */
-void packed_args_load(struct database *db, const struct packed_args *packed, struct arg_list *into);
+NOINLINE void packed_args_load(struct database *db, const struct packed_args *packed,
+                               struct arg_list *into);
 
-int64_t packed_args_store(struct database *db, struct packed_args *packed);
+static inline uint64_t packed_args_joint_hash(const struct packed_args *first,
+                                              const struct packed_args *second)
+{
+    return second ? key_mix(first->hash, second->hash) : first->hash;
+}
+
+/* The arg_set_id of one list followed by another, which may be NULL. */
+int64_t packed_args_join(struct database *db, const struct packed_args *first,
+                         const struct packed_args *second);
 
 /* The arg_set_id, or NULL_CELL. */
 static inline int64_t packed_args_id(struct database *db, struct packed_args *packed)
 {
     if (!packed)
         return NULL_CELL;
-    return LIKELY(arg_set_memo_is_valid(db, packed->memo)) ? arg_set_from_memo(packed->memo)
-                                                           : packed_args_store(db, packed);
+    if (!arg_set_memo_is_valid(db, packed->memo))
+        packed->memo = arg_set_to_memo(packed_args_join(db, packed, NULL));
+    return arg_set_from_memo(packed->memo);
 }

@@ -10,11 +10,11 @@
 #define REMEMBERED_KEY_BYTES (4 * MIB)
 
 /* Keys form a tree. Its edges are found by the outer key and one of these. */
-enum edge_kind { EDGE_NAME, EDGE_INDEX, EDGE_FIELD };
+enum edge_kind { EDGE_NAME, EDGE_INDEX, EDGE_FIELD, EDGE_ALIAS };
 
-static uint64_t edge(const struct walker *walker, enum edge_kind kind, uint64_t label)
+static ALWAYS_INLINE uint64_t edge(const struct walker *walker, enum edge_kind kind, uint64_t label)
 {
-    return key_mix(key_mix((uint64_t)walker->key << 2 | kind, label), 0);
+    return key_mix(label, (uint64_t)walker->key << 2 | kind);
 }
 
 static struct walker_key *current_key(const struct walker *walker)
@@ -39,9 +39,10 @@ struct bytes walker_flat_key(const struct walker *walker)
 
 void walker_start_row(struct walker *walker)
 {
-    if (walker->keys.count == 0 ||
-        walker->spelling.count + walker->keys.count * sizeof(struct walker_key) >
-            REMEMBERED_KEY_BYTES) {
+    if (walker->keys.count == 0 || walker->spelling.count +
+                                           walker->keys.count * sizeof(struct walker_key) +
+                                           walker->children.count * sizeof(struct map_entry) >
+                                       REMEMBERED_KEY_BYTES) {
         walker->keys.count = walker->spelling.count = 0;
         map_clear(&walker->children);
         VEC_PUSH(&walker->keys, (struct walker_key){0});
@@ -81,7 +82,7 @@ static const struct field_hook *find_field_hook(const struct walker *walker, str
     return NULL;
 }
 
-static uint32_t add_named_key(struct walker *walker, struct bytes name)
+static COLD uint32_t add_named_key(struct walker *walker, struct bytes name)
 {
     struct walker_key outer = *current_key(walker);
     struct walker_key key = {.full = spell(walker, outer.full, true, name)};
@@ -105,6 +106,21 @@ static uint32_t enter_named(struct walker *walker, uint64_t label, struct bytes 
 uint32_t walker_enter(struct walker *walker, struct bytes name)
 {
     return enter_named(walker, edge(walker, EDGE_NAME, hash_bytes(name, 0)), name);
+}
+
+bool walker_enter_alias(struct walker *walker, uint64_t alias)
+{
+    const uint64_t *child = map_find(&walker->children, edge(walker, EDGE_ALIAS, alias));
+    if (child)
+        walker->key = (uint32_t)*child;
+    return child;
+}
+
+void walker_enter_with_alias(struct walker *walker, struct bytes name, uint64_t alias)
+{
+    uint64_t label = edge(walker, EDGE_ALIAS, alias);
+    walker_enter(walker, name);
+    *map_slot(&walker->children, label) = walker->key;
 }
 
 uint32_t walker_enter_index(struct walker *walker, uint32_t index)

@@ -91,6 +91,11 @@ bool walk_chosen_fields(struct walker *walker, uint32_t type, struct bytes messa
 uint32_t walker_enter(struct walker *walker, struct bytes name);
 uint32_t walker_enter_index(struct walker *walker, uint32_t index);
 
+/* For names that are costly to find or spell. The first is false, and stays where it is, unless the
+ * second has been called under the current key with that alias. */
+bool walker_enter_alias(struct walker *walker, uint64_t alias);
+void walker_enter_with_alias(struct walker *walker, struct bytes name, uint64_t alias);
+
 static inline void walker_leave(struct walker *walker, uint32_t outer_key)
 {
     walker->key = outer_key;

@@ -5,8 +5,9 @@
 #include "parser/format.h"
 #include "parser/model/metadata.h"
 #include "parser/model/model.h"
+#include "pipeline/crew.h"
 #include "pipeline/draft.h"
-#include "pipeline/page_pool.h"
+#include "storage/write_behind.h"
 #include "tokenizer/input.h"
 
 #include <sys/stat.h>
@@ -14,6 +15,9 @@
 /* Below this, starting a worker costs more than it saves. */
 #define BYTES_WORTH_A_WORKER (512 * KIB)
 #define WORKER_MEMORY_LEAST (4 * MIB)
+#define HELPER_MEMORY (8 * MIB)
+#define CACHED_OUTPUT_BYTES (256 * MIB)
+#define OUTPUT_BYTES_PER_EVENT 128 /* Seldom more. */
 
 struct conversion {
     const struct convert_options *options;
@@ -29,11 +33,13 @@ struct conversion {
 
     struct work work;
     struct crew crew;
-    struct page_pool page_pool;
+    struct helpers helpers;
+    struct page_file pages;
+    struct write_behind write_behind;
 };
 
 /* How --memory is divided. What shards and the input keep in memory is charged to the pool once it
- * is mapped. The last quarter is for row blocks and libsqlite3. */
+ * is mapped. The last quarter is for the helpers and libsqlite3. */
 static size_t pool_share(size_t memory)
 {
     return memory / 4 * 3;
@@ -42,6 +48,11 @@ static size_t pool_share(size_t memory)
 static size_t shard_share(size_t memory)
 {
     return memory / 2;
+}
+
+static size_t helper_share(size_t memory)
+{
+    return memory / 6;
 }
 
 static size_t input_share(size_t memory)
@@ -76,17 +87,28 @@ static void show_merging(void *context, uint64_t done)
                       (double)((const struct conversion *)context)->import.sorter->event_count);
 }
 
-/* Books the time since the last call to the stage that ends, apart from any page writing. */
+/* Books the time since the last call to the stage that ends, apart from that of jobs. */
 static void enter_stage(struct conversion *conversion, enum convert_stage stage)
 {
+    static const enum convert_stage stages_of_jobs[JOB_KINDS] = {
+        [JOB_SURVEY] = STAGE_SURVEY, [JOB_ORDER] = STAGE_ORDER, [JOB_PAGES] = STAGE_PAGES};
     double now = cpu_seconds(), *spent = conversion->result->cpu_seconds;
-    struct page_pool *pages = &conversion->page_pool;
-    spent[conversion->stage] += now - conversion->stage_started - pages->own_cpu_seconds;
-    spent[STAGE_PAGES] += pages->own_cpu_seconds + pages->workers_cpu_seconds;
-    pages->own_cpu_seconds = pages->workers_cpu_seconds = 0;
+    spent[conversion->stage] += now - conversion->stage_started;
+    for (size_t kind = 0; kind < JOB_KINDS; kind++) {
+        double seconds = (double)atomic_exchange(&conversion->helpers.cpu_ns[kind], 0) / 1e9;
+        spent[conversion->stage] -= seconds;
+        spent[stages_of_jobs[kind]] += seconds;
+    }
     conversion->stage_started = now;
     conversion->stage = stage;
     show_progress(conversion, 0);
+}
+
+/* The cores that so much input is worth. */
+static size_t cores_for(const struct conversion *conversion, size_t bytes)
+{
+    unsigned jobs = conversion->options->jobs;
+    return jobs ? jobs : MAX(MIN(available_cores(), bytes / BYTES_WORTH_A_WORKER), 1);
 }
 
 static void set_up_import(struct conversion *conversion, struct bytes trace)
@@ -94,11 +116,12 @@ static void set_up_import(struct conversion *conversion, struct bytes trace)
     struct work *work = &conversion->work;
     work->import = &conversion->import;
     work->counters = allocated(pool_map(-1, sizeof *work->counters, true));
-    work->pages = (struct page_file){conversion->draft.fd, conversion->options->output,
-                                     &work->counters->pages_claimed, conversion->options->sync};
-    conversion->crew.loop = &conversion->loop;
-    page_pool_init(&conversion->page_pool, work, &conversion->crew, &conversion->db, &trace_schema);
-    database_init(&conversion->db, &trace_schema, &conversion->page_pool.exchange);
+    size_t helpers = MIN(cores_for(conversion, trace.size) - 1,
+                         MAX(helper_share(conversion->memory) / HELPER_MEMORY, 1));
+    helpers_start(&conversion->helpers, (unsigned)helpers, HELPER_MEMORY, work->scratch);
+    conversion->pages = (struct page_file){conversion->draft.fd, conversion->options->output,
+                                           conversion->options->sync};
+    database_init(&conversion->db, &trace_schema, &conversion->pages, &conversion->helpers);
     conversion->import = import_new(&conversion->db, trace, shard_share(conversion->memory));
 }
 
@@ -106,8 +129,9 @@ static bool scan(struct conversion *conversion, const struct trace_format *forma
                  const struct input *input)
 {
     struct import *import = &conversion->import;
-    const struct scan_host host = {&conversion->loop, input_share(conversion->memory),
-                                   input->expansion_left, show_progress, conversion};
+    const struct scan_host host = {
+        &conversion->loop,     &conversion->helpers, input_share(conversion->memory),
+        input->expansion_left, show_progress,        conversion};
     model_begin(import);
     metadata_set_text(import, "trace_type", bytes_of(format->name));
     metadata_set_int(import, "trace_size_bytes", (int64_t)input->content.size);
@@ -125,11 +149,8 @@ static bool scan(struct conversion *conversion, const struct trace_format *forma
 /* 0 means that the coordinator works alone. */
 static unsigned worker_count(const struct conversion *conversion)
 {
-    size_t count = conversion->options->jobs;
-    if (!count)
-        count = MIN(available_cores(), conversion->work.total_bytes / BYTES_WORTH_A_WORKER);
-    /* Two can share out the pages even if there is only one task. */
-    count = MIN(count, MAX(conversion->import.tasks.count, 2));
+    size_t count =
+        MIN(cores_for(conversion, conversion->work.total_bytes), conversion->import.tasks.count);
     count = MIN(count, MAX(shard_share(conversion->memory) / WORKER_MEMORY_LEAST, 2));
     return count > 1 ? (unsigned)count : 0;
 }
@@ -141,13 +162,23 @@ static void decode(struct conversion *conversion)
     work_plan(work);
     unsigned workers = worker_count(conversion);
     work->worker_memory = shard_share(conversion->memory) / MAX(workers, 1);
-    crew_start(&conversion->crew, work, workers);
-    conversion->result->workers = conversion->crew.count;
-    crew_decode(&conversion->crew, &conversion->import,
-                &conversion->result->cpu_seconds[STAGE_DECODE], show_decoding, conversion);
+    struct crew *crew = &conversion->crew;
+    *crew = (struct crew){&conversion->loop, &conversion->import, show_decoding, conversion};
+    crew_decode(crew, work, workers);
+    conversion->result->workers = crew->count;
+    conversion->result->cpu_seconds[STAGE_DECODE] += crew->cpu_seconds;
     while (work_decode_next(work, &own))
         show_decoding(conversion);
     import_end_decoding(&conversion->import);
+}
+
+static void merge(struct conversion *conversion)
+{
+    struct sorter *sorter = conversion->import.sorter;
+    if (sorter->event_count > CACHED_OUTPUT_BYTES / OUTPUT_BYTES_PER_EVENT)
+        write_behind_start(&conversion->write_behind, &conversion->pages, CACHED_OUTPUT_BYTES);
+    sorter_merge(sorter, &conversion->helpers, show_merging, conversion);
+    write_behind_stop(&conversion->write_behind);
 }
 
 static bool finish(struct conversion *conversion)
@@ -156,9 +187,8 @@ static bool finish(struct conversion *conversion)
     import_run_hook(&conversion->import, HOOK_MERGED);
     model_finish(&conversion->import);
     stats_store(conversion->import.stats, &conversion->db);
+    const uint32_t *roots = database_write_pages(&conversion->db);
     result->rows = database_row_count(&conversion->db);
-    const uint32_t *roots = database_write_pages(&conversion->db, &conversion->work.pages);
-    crew_stop(&conversion->crew);
     bool done = database_finish(&conversion->db, roots, conversion->draft.path,
                                 conversion->options->output, &result->error) &&
                 draft_commit(&conversion->draft, conversion->options->sync, &result->error);
@@ -210,7 +240,7 @@ static enum convert_outcome run_stages(struct conversion *conversion)
     enter_stage(conversion, STAGE_DECODE);
     decode(conversion);
     enter_stage(conversion, STAGE_MERGE);
-    sorter_merge(conversion->import.sorter, show_merging, conversion);
+    merge(conversion);
     enter_stage(conversion, STAGE_FINISH);
     return finish(conversion) ? CONVERT_WRITTEN : CONVERT_FAILED;
 }
@@ -234,6 +264,7 @@ enum convert_outcome convert_trace(const struct convert_options *options,
         conversion->work.scratch = options->scratch ? options->scratch : conversion->draft.folder;
         pool_begin(pool_share(conversion->memory), conversion->work.scratch);
         outcome = run_stages(conversion);
+        helpers_stop(&conversion->helpers);
         uv_loop_close(&conversion->loop);
         pool_end();
         draft_close(&conversion->draft);

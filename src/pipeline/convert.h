@@ -16,8 +16,10 @@
 
 enum convert_stage {
     STAGE_INPUT,
+    STAGE_SURVEY,
     STAGE_TOKENIZE,
     STAGE_DECODE,
+    STAGE_ORDER,
     STAGE_MERGE,
     STAGE_PAGES,
     STAGE_FINISH,

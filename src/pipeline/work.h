@@ -3,12 +3,12 @@
 #pragma once
 
 #include "parser/import.h"
-#include "storage/page_file.h"
+
+#include <stdatomic.h>
 
 struct work_counters {
     _Atomic size_t next_task;
     _Atomic size_t bytes_decoded;
-    _Atomic uint32_t pages_claimed;
 };
 
 struct work {
@@ -16,8 +16,6 @@ struct work {
     struct work_counters *counters; /* Shared. */
     const struct task **queue;      /* The import's tasks, largest first. */
     size_t total_bytes;
-    struct page_file pages;
-    char *slots; /* Shared: the blocks of streamed tables. */
     size_t worker_memory;
     const char *scratch;
 };
@@ -26,11 +24,6 @@ void work_plan(struct work *work);
 
 /* Runs the next task into the decoder's shard. False if none is left. */
 bool work_decode_next(const struct work *work, struct decoder *decoder);
-
-static inline int64_t *work_slot(const struct work *work, size_t slot)
-{
-    return (int64_t *)(work->slots + slot * STREAMED_BLOCK_BYTES);
-}
 
 /* Of this process, all threads together. */
 double cpu_seconds(void);

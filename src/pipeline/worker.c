@@ -2,28 +2,17 @@
 
 #include "pipeline/channel.h"
 #include "pipeline/protocol.pb-c.h"
-#include "storage/btree.h"
 
 #include <unistd.h>
 
 static int coordinator;
-
-static void send_reply(Protocol__Reply *reply)
-{
-    static double reported;
-    double used = cpu_seconds();
-    reply->cpu_seconds = used - reported;
-    reported = used;
-    if (!channel_send(coordinator, &reply->base))
-        _exit(1);
-}
 
 static void send_failure(const char *message)
 {
     Protocol__Reply reply = PROTOCOL__REPLY__INIT;
     reply.kind_case = PROTOCOL__REPLY__KIND_FAILURE;
     reply.failure = (char *)message;
-    send_reply(&reply);
+    channel_send(coordinator, &reply.base);
 }
 
 static Protocol__Reply__Counter *new_counter(size_t name, int64_t value)
@@ -53,7 +42,6 @@ static void list_counters(const struct stats *stats, Protocol__Reply__Decoded *d
 
 static void decode(const struct work *work, const struct spool_files *files)
 {
-    pool_begin(work->worker_memory / 8 * 3, work->scratch);
     struct shard shard;
     struct decoder decoder = {work->import, &shard, pool_alloc(sizeof(struct stats))};
     shard_init(&shard, work->import->sorter, files, work->worker_memory, work->import->trace.size);
@@ -71,30 +59,17 @@ static void decode(const struct work *work, const struct spool_files *files)
     Protocol__Reply__Decoded decoded = PROTOCOL__REPLY__DECODED__INIT;
     decoded.parts = part_list;
     decoded.n_parts = SHARD_PARTS;
-    decoded.runs = (ProtobufCBinaryData){shard.runs.count * sizeof *shard.runs.items,
-                                         (uint8_t *)shard.runs.items};
+    const struct shard_index *index = &shard.index;
+    decoded.runs = (ProtobufCBinaryData){index->runs.count * sizeof *index->runs.items,
+                                         (uint8_t *)index->runs.items};
+    decoded.samples = (ProtobufCBinaryData){index->samples.count * sizeof *index->samples.items,
+                                            (uint8_t *)index->samples.items};
+    decoded.cpu_seconds = cpu_seconds();
     list_counters(decoder.stats, &decoded);
     Protocol__Reply reply = PROTOCOL__REPLY__INIT;
     reply.kind_case = PROTOCOL__REPLY__KIND_DECODED;
     reply.decoded = &decoded;
-    send_reply(&reply);
-    pool_end();
-}
-
-static void encode(const struct work *work, struct btree_writer *writer,
-                   Protocol__Request__Encode *block)
-{
-    struct block_job job = {block->table, block->first_id, block->row_count, block->is_last,
-                            work_slot(work, block->slot)};
-    struct bytes leaves =
-        btree_write_block(writer, work->import->db->schema->tables[job.table], &job);
-    Protocol__Reply__Encoded encoded = PROTOCOL__REPLY__ENCODED__INIT;
-    encoded.block = block;
-    encoded.leaves = (ProtobufCBinaryData){leaves.size, (uint8_t *)leaves.data};
-    Protocol__Reply reply = PROTOCOL__REPLY__INIT;
-    reply.kind_case = PROTOCOL__REPLY__KIND_ENCODED;
-    reply.encoded = &encoded;
-    send_reply(&reply);
+    channel_send(coordinator, &reply.base);
 }
 
 void worker_main(const struct work *work, int socket, const struct spool_files files[SHARD_PARTS])
@@ -102,15 +77,7 @@ void worker_main(const struct work *work, int socket, const struct spool_files f
     coordinator = socket;
     fatal_set_handler(send_failure);
     /* A scope of its own: what it inherited may be a scratch file that the coordinator shares. */
-    pool_begin(SIZE_MAX, work->scratch);
-    struct btree_writer *writer = btree_writer_new(&work->pages);
-    for (Protocol__Request *request;
-         (request = channel_receive(socket, &protocol__request__descriptor));) {
-        if (request->kind_case == PROTOCOL__REQUEST__KIND_DECODE)
-            decode(work, files);
-        else
-            encode(work, writer, request->encode);
-        channel_free(request);
-    }
+    pool_begin(work->worker_memory / 8 * 3, work->scratch);
+    decode(work, files);
     _exit(0);
 }

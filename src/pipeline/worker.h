@@ -1,4 +1,4 @@
-/* The life of a worker process: it answers requests until the coordinator closes the socket. */
+/* The life of a worker process: it runs tasks until none is left, reports its shard, and exits. */
 #pragma once
 
 #include "pipeline/work.h"

@@ -76,9 +76,9 @@ struct clock_converter {
 
 enum clock_fault { CLOCK_CONVERTED, CLOCK_UNKNOWN_SOURCE, CLOCK_UNKNOWN_TARGET, CLOCK_NO_PATH };
 
-enum clock_fault clock_converter_aim(struct clock_converter *converter,
-                                     const struct clock_graph *graph, clock_key clock,
-                                     uint32_t horizon, int64_t ns);
+NOINLINE enum clock_fault clock_converter_aim(struct clock_converter *converter,
+                                              const struct clock_graph *graph, clock_key clock,
+                                              uint32_t horizon, int64_t ns);
 
 /* Turns *ns, a reading in nanoseconds, into trace time. On a fault it stays as it is. */
 static inline enum clock_fault clock_convert(struct clock_converter *converter,

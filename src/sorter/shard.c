@@ -1,13 +1,13 @@
 #include "sorter/shard.h"
 
 #include "base/error.h"
-#include "sorter/record_sort.h"
+#include "sorter/sorter.h"
+#include "sorter/stable_sort.h"
 
 enum {
     RUN_RECORDS_LEAST = 1 << 10,
-    RUN_RECORDS_MOST = 1 << 16, /* Sorting stays in the processor's cache. */
     KNOWN_VALUES_LEAST = 1 << 10,
-    KNOWN_VALUES_MOST = 1 << 19,
+    KNOWN_VALUES_MOST = 1 << 16, /* A larger index costs more in cache misses than it saves. */
 };
 
 static size_t clamp(size_t value, size_t least, size_t most)
@@ -20,18 +20,25 @@ void shard_init(struct shard *shard, const struct sorter *sorter, const struct s
 {
     *shard = (struct shard){
         .sorter = sorter,
-        .run_records_max = clamp(memory / 256, RUN_RECORDS_LEAST, RUN_RECORDS_MOST),
+        .run_records_max = clamp(memory / 256, RUN_RECORDS_LEAST, SHARD_RUN_RECORDS_MAX),
         .known_values_max = clamp((size_t)1 << (63 - __builtin_clzll(memory / 128 + 1)),
                                   KNOWN_VALUES_LEAST, KNOWN_VALUES_MOST),
     };
-    /* Records and bodies are about as large as the input, and moving them to disk later would be a
-     * wasted copy. Values keep most of the memory, as the merge writes to them. */
-    size_t streamed = input_size > memory / 16 ? 0 : memory / 16;
+    /* Records and bodies are about half as large as the input, and moving them to disk later would
+     * be a wasted copy. Values keep most of the memory, as the merge writes to them. */
+    size_t streamed = input_size > memory / 8 ? 0 : memory / 16;
     for (size_t part = 0; part < SHARD_PARTS; part++)
         shard->parts[part] = spool_new(files ? files[part] : NO_SPOOL_FILES,
                                        part == SHARD_VALUES ? memory / 8 * 5 : streamed);
     memset(spool_extend(&shard->parts[SHARD_BODIES], SHARD_REF_UNIT), 0, SHARD_REF_UNIT);
     memset(spool_extend(&shard->parts[SHARD_VALUES], SHARD_REF_UNIT), 0, SHARD_REF_UNIT);
+}
+
+static ALWAYS_INLINE bool precedes(const void *left, const void *right, const void *ties)
+{
+    const struct event_record *a = left, *b = right;
+    return a->ts < b->ts ||
+           (*(const enum lane_ties *)ties == TIES_BY_TAG && a->ts == b->ts && a->tag < b->tag);
 }
 
 static void close_run(struct shard *shard, uint32_t lane)
@@ -42,11 +49,14 @@ static void close_run(struct shard *shard, uint32_t lane)
         UINT32_MAX * SHARD_REF_UNIT)
         fatal("one worker's share of the trace passed 32 GiB; use more workers (-j)");
     VEC_RESERVE(&shard->sort_space, records->count);
-    records_sort(records->items, records->count, shard->sort_space.items,
-                 sorter_lane_ties(shard->sorter, lane));
-    VEC_PUSH(&shard->runs,
+    const enum lane_ties ties = sorter_lane_ties(shard->sorter, lane);
+    stable_sort(records->items, records->count, shard->sort_space.items,
+                (struct sort_order){sizeof *records->items, precedes, &ties});
+    VEC_PUSH(&shard->index.runs,
              (struct shard_run){lane, shard->task, spool_size(spool) / sizeof *records->items,
-                                records->count});
+                                records->count, records->items->ts, VEC_LAST(records)->ts});
+    for (size_t at = 0; at < records->count; at += SHARD_SAMPLE_STEP)
+        VEC_PUSH(&shard->index.samples, records->items[at].ts);
     spool_append(spool, (struct bytes){(const char *)records->items,
                                        records->count * sizeof *records->items});
     records->count = 0;
@@ -64,15 +74,24 @@ void shard_make_room(struct shard *shard, uint32_t lane)
     VEC_RESERVE(records, MAX(records->count * 4, RUN_RECORDS_LEAST));
 }
 
-void *shard_add_value(struct shard *shard, uint64_t hash, size_t size, uint32_t *ref)
+void shard_list_value(struct shard *shard, uint64_t hash, uint32_t ref)
 {
-    struct spool *values = &shard->parts[SHARD_VALUES];
     if (shard->known_values.count >= shard->known_values_max)
         map_clear(&shard->known_values);
-    *ref = (uint32_t)(spool_size(values) / SHARD_REF_UNIT);
-    *map_slot(&shard->known_values, hash) = *ref;
-    size = ROUND_UP(size, SHARD_REF_UNIT);
-    return memset(spool_extend(values, size), 0, size);
+    *map_slot(&shard->known_values, hash) = ref;
+}
+
+void *shard_add_value(struct shard *shard, uint64_t hash, size_t size, uint32_t *ref)
+{
+    void *value = shard_add_unlisted_value(shard, size, ref);
+    shard_list_value(shard, hash, *ref);
+    return memset(value, 0, size);
+}
+
+void shard_end_run(struct shard *shard, uint32_t lane)
+{
+    if (lane < shard->lanes.count && shard->lanes.items[lane].count >= RUN_RECORDS_LEAST)
+        close_run(shard, lane);
 }
 
 void shard_start_task(struct shard *shard, uint32_t task)

@@ -29,6 +29,15 @@ struct shard_run {
     uint32_t lane;
     uint32_t task;
     uint64_t first, count;
+    int64_t first_ts, last_ts;
+};
+
+enum { SHARD_RUN_RECORDS_MAX = 1 << 16, SHARD_SAMPLE_STEP = 256 };
+
+/* What lets the merge divide its work without reading the records. */
+struct shard_index {
+    VEC(struct shard_run) runs;
+    VEC(int64_t) samples; /* The times of each run's first record, and of every 256th after it. */
 };
 
 enum shard_part { SHARD_RECORDS, SHARD_BODIES, SHARD_VALUES, SHARD_PARTS };
@@ -45,8 +54,9 @@ struct shard {
     struct spool parts[SHARD_PARTS];
     VEC(struct shard_lane) lanes;
     VEC(uint32_t) lanes_in_use;
-    VEC(struct shard_run) runs;
+    struct shard_index index;
     struct map known_values;
+    struct map text_hashes; /* Of recent texts, by ref: see parser/packed.c. */
     struct shard_lane sort_space;
     size_t run_records_max, known_values_max;
     uint32_t task;
@@ -58,7 +68,7 @@ struct shard {
 void shard_init(struct shard *shard, const struct sorter *sorter, const struct spool_files *files,
                 size_t memory, size_t input_size);
 
-void shard_make_room(struct shard *shard, uint32_t lane);
+COLD void shard_make_room(struct shard *shard, uint32_t lane);
 
 /* Events may come in any order. One before time 0 is dropped and counted. */
 static inline void shard_emit(struct shard *shard, uint32_t lane, int64_t ts, uint32_t tag,
@@ -87,12 +97,25 @@ static inline void *shard_add_body(struct shard *shard, size_t size, uint32_t *r
 /* The same for a value, but zeroed. `hash` stands for its content; seed it by the kind of value. */
 void *shard_add_value(struct shard *shard, uint64_t hash, size_t size, uint32_t *ref);
 
+/* The same in two steps, of which the first does not zero. Without the second, no search finds it.
+ */
+static inline void *shard_add_unlisted_value(struct shard *shard, size_t size, uint32_t *ref)
+{
+    *ref = (uint32_t)(spool_size(&shard->parts[SHARD_VALUES]) / SHARD_REF_UNIT);
+    return spool_extend(&shard->parts[SHARD_VALUES], ROUND_UP(size, SHARD_REF_UNIT));
+}
+
+void shard_list_value(struct shard *shard, uint64_t hash, uint32_t ref);
+
 /* The ref of a recent value with that hash, or 0. */
 static inline uint32_t shard_find_value(const struct shard *shard, uint64_t hash)
 {
     const uint64_t *ref = map_find(&shard->known_values, hash);
     return ref ? (uint32_t)*ref : 0;
 }
+
+/* A hint that the lane's next events start again from an earlier time. */
+void shard_end_run(struct shard *shard, uint32_t lane);
 
 /* Closes the open runs. Later records belong to `task`, whose number orders them among ties. */
 void shard_start_task(struct shard *shard, uint32_t task);

@@ -1,198 +1,179 @@
-/* Two levels: within a lane, a heap of its runs; across lanes, a tournament tree. */
+/* Cuts time into windows of about equal numbers of events, by the times that the shards sampled,
+ * and applies the windows in turn. */
 #include "sorter/sorter.h"
 
-#define EXHAUSTED ((uint64_t)INT64_MAX + 1)
+#include "sorter/stable_sort.h"
+#include "sorter/window.h"
 
-enum { RECORDS_AHEAD = 32, BATCH_EVENTS = 64, PROGRESS_EVERY = 1 << 17 };
-
-struct run {
-    int64_t ts; /* Of the next record. */
-    const struct event_record *next, *end;
-    const struct shard_view *shard;
-    uint64_t rank; /* Its place among the lane's runs, for ties. */
+enum {
+    WINDOW_SAMPLES = 32, /* A window and its sorting space then fit the processor's cache. */
+    RUNS_PER_SAMPLE = 8, /* Each run costs a search, so windows grow if there are very many. */
+    SPARE_WINDOWS = 5,
+    PROGRESS_WINDOWS = 16,
+    FORESEEN_EVENTS = 16,
+    PREFETCHED_EVENTS = 48,
 };
 
-struct lane {
-    struct lane_spec spec;
-    VEC(struct run) runs; /* A heap during the merge. */
-};
+_Static_assert((int)PREFETCHED_EVENTS <= (int)WINDOW_SLACK, "the prefetch reads past a window");
 
 uint32_t sorter_add_lane(struct sorter *sorter, struct lane_spec spec)
 {
-    VEC_PUSH(&sorter->lanes, (struct lane){.spec = spec});
+    VEC_PUSH(&sorter->lanes, spec);
     return (uint32_t)sorter->lanes.count - 1;
 }
 
 enum lane_ties sorter_lane_ties(const struct sorter *sorter, uint32_t lane)
 {
-    return sorter->lanes.items[lane].spec.ties;
+    return sorter->lanes.items[lane].ties;
 }
 
 void sorter_add_shard(struct sorter *sorter, char *const parts[SHARD_PARTS],
-                      const struct shard_run *runs, size_t run_count)
+                      const struct shard_index *index)
 {
     struct shard_view *shard = pool_alloc(sizeof *shard);
     *shard = (struct shard_view){(const struct event_record *)parts[SHARD_RECORDS],
                                  parts[SHARD_BODIES], parts[SHARD_VALUES]};
-    for (size_t i = 0; i < run_count; i++) {
-        const struct event_record *first = shard->records + runs[i].first;
+    VEC_FOR_EACH (run, &index->runs) {
+        struct lane_spec spec = sorter->lanes.items[run->lane];
         /* All runs of a task are in one shard, in the order they were made. */
-        struct run run = {first->ts, first, first + runs[i].count, shard,
-                          (uint64_t)runs[i].task << 32 | i};
-        VEC_PUSH(&sorter->lanes.items[runs[i].lane].runs, run);
-        sorter->event_count += runs[i].count;
+        uint64_t rank = (uint64_t)run->task << 32 | (uint64_t)(run - index->runs.items);
+        VEC_PUSH(&sorter->runs,
+                 (struct run){spec, shard, spec.refs_are_values ? shard->values : shard->bodies,
+                              run->lane, rank, shard->records + run->first, run->count,
+                              run->first_ts, run->last_ts});
+        sorter->event_count += run->count;
     }
+    VEC_FOR_EACH (ts, &index->samples)
+        VEC_PUSH(&sorter->samples, *ts);
 }
 
-static ALWAYS_INLINE bool precedes(const struct lane *lane, const struct run *a,
-                                   const struct run *b)
-{
-    if (LIKELY(a->ts != b->ts))
-        return a->ts < b->ts;
-    if (lane->spec.ties == TIES_BY_TAG && a->next->tag != b->next->tag)
-        return a->next->tag < b->next->tag;
-    return a->rank < b->rank;
-}
-
-static ALWAYS_INLINE void sift_down(struct lane *lane, size_t at)
-{
-    struct run *runs = lane->runs.items;
-    for (size_t child; (child = 2 * at + 1) < lane->runs.count; at = child) {
-        child += child + 1 < lane->runs.count && precedes(lane, &runs[child + 1], &runs[child]);
-        if (!precedes(lane, &runs[child], &runs[at]))
-            return;
-        struct run later = runs[at];
-        runs[at] = runs[child];
-        runs[child] = later;
-    }
-}
-
-/* Steps past the lane's first event and returns the time of its next. */
-static ALWAYS_INLINE uint64_t advance(struct lane *lane)
-{
-    struct run *top = lane->runs.items;
-    if (LIKELY(++top->next < top->end)) {
-        top->ts = top->next->ts;
-        PREFETCH_BEYOND(top->next, RECORDS_AHEAD * sizeof *top->next);
-    } else {
-        *top = lane->runs.items[--lane->runs.count];
-        if (!lane->runs.count)
-            return EXHAUSTED;
-    }
-    sift_down(lane, 0);
-    return (uint64_t)top->ts;
-}
-
-/* Node 1 is the root, and the lanes are the leaves. Each node holds the earliest lane below it. */
-struct contender {
-    uint64_t ts;
-    size_t leaf;
+struct start {
+    int64_t ts;
+    uint32_t run;
 };
 
-static ALWAYS_INLINE struct contender replay(struct contender *tree, size_t leaf, uint64_t ts)
-{
-    struct contender best = {ts, leaf};
-    for (size_t node = leaf; node > 1; node /= 2) {
-        tree[node] = best;
-        struct contender rival = tree[node ^ 1];
-        /* The left one wins a tie. As a mask, since which lane is next cannot be predicted. */
-        uint64_t rival_wins = -(uint64_t)(rival.ts < best.ts + (node & 1));
-        best.ts = MIN(best.ts, rival.ts);
-        best.leaf ^= (best.leaf ^ rival.leaf) & rival_wins;
-    }
-    return best;
-}
-
-struct tournament {
-    VEC(struct lane) lanes; /* Those that have events. */
-    struct contender *tree, best;
-    size_t leaves;
+/* The sweep through time. */
+struct plan {
+    const struct sorter *sorter;
+    VEC(struct start) starts; /* Of all runs, in order. */
+    VEC(uint32_t) active;
+    size_t next_sample, next_start;
+    int64_t last_ts;
 };
 
-static struct tournament tournament_of(struct sorter *sorter)
+static int by_lane_and_rank(const void *a, const void *b)
 {
-    struct tournament all = {.best = {EXHAUSTED, 0}, .leaves = 1};
-    VEC_FOR_EACH (lane, &sorter->lanes) {
-        for (size_t at = lane->runs.count / 2; at-- > 0;)
-            sift_down(lane, at);
-        if (lane->runs.count)
-            VEC_PUSH(&all.lanes, *lane);
-    }
-    while (all.leaves < all.lanes.count)
-        all.leaves *= 2;
-    all.tree = pool_alloc(2 * all.leaves * sizeof *all.tree);
-    for (size_t node = 0; node < 2 * all.leaves; node++)
-        all.tree[node] = all.best;
-    for (size_t i = 0; i < all.lanes.count; i++)
-        all.best = replay(all.tree, all.leaves + i, (uint64_t)all.lanes.items[i].runs.items->ts);
-    return all;
+    const struct run *left = a, *right = b;
+    return left->lane != right->lane ? COMPARE(left->lane, right->lane)
+                                     : COMPARE(left->rank, right->rank);
 }
 
-struct batch {
-    size_t count;
-    struct chosen {
-        const struct lane_spec *lane;
-        const struct event_record *event;
-        const struct shard_view *shard;
-    } items[BATCH_EVENTS];
-};
-
-static __attribute__((noinline)) void choose(struct tournament *all, struct batch *batch)
+static int by_start(const void *a, const void *b)
 {
-    struct contender best = all->best;
-    size_t count = 0;
-    for (; count < BATCH_EVENTS && best.ts != EXHAUSTED; count++) {
-        size_t leaf = best.leaf;
-        struct lane *lane = &all->lanes.items[leaf - all->leaves];
-        batch->items[count] =
-            (struct chosen){&lane->spec, lane->runs.items->next, lane->runs.items->shard};
-        uint64_t ts = advance(lane);
-        best = replay(all->tree, leaf, ts);
-        best.leaf = ts == best.ts ? leaf : best.leaf;
-    }
-    all->best = best;
-    batch->count = count;
+    return COMPARE(((const struct start *)a)->ts, ((const struct start *)b)->ts);
 }
 
-/* In a tight loop, the misses of the cache and of the TLB overlap instead of adding up. */
-static __attribute__((noinline)) void prefetch(const struct batch *batch)
+static ALWAYS_INLINE bool is_earlier(const void *a, const void *b, const void *context)
 {
-    for (const struct chosen *at = batch->items; at < batch->items + batch->count; at++) {
-        const char *heaps[] = {at->shard->bodies, at->shard->values};
-        const char *start = heaps[at->lane->refs_are_values] + at->event->ref * SHARD_REF_UNIT;
-        __builtin_prefetch(start);
-        PREFETCH_BEYOND(start, 5 * SHARD_REF_UNIT);
+    (void)context;
+    return *(const int64_t *)a < *(const int64_t *)b;
+}
+
+static struct plan plan_of(struct sorter *sorter)
+{
+    struct plan plan = {sorter};
+    VEC_SORT(&sorter->runs, by_lane_and_rank);
+    VEC_FOR_EACH (run, &sorter->runs) {
+        VEC_PUSH(&plan.starts, (struct start){run->first_ts, (uint32_t)(run - sorter->runs.items)});
+        plan.last_ts = MAX(plan.last_ts, run->last_ts);
+    }
+    VEC_SORT(&plan.starts, by_start);
+    size_t size = sorter->samples.count * sizeof(int64_t);
+    void *space = pool_alloc(size);
+    stable_sort(sorter->samples.items, sorter->samples.count, space,
+                (struct sort_order){sizeof(int64_t), is_earlier, NULL});
+    pool_release(space, size);
+    return plan;
+}
+
+/* False if none is left. */
+static bool submit_next_window(struct plan *plan, struct window *window, struct helpers *helpers)
+{
+    const int64_t *samples = plan->sorter->samples.items;
+    const size_t first = plan->next_sample, count = plan->sorter->samples.count;
+    if (first == count)
+        return false;
+    size_t end = MIN(first + MAX(WINDOW_SAMPLES, plan->active.count / RUNS_PER_SAMPLE), count);
+    while (end < count && samples[end] == samples[end - 1])
+        end++;
+    plan->next_sample = end;
+    window->runs = plan->sorter->runs.items;
+    window->run_count = plan->sorter->runs.count;
+    window->first_ts = samples[first];
+    window->last_ts = end < count ? samples[end] - 1 : plan->last_ts;
+
+    for (; plan->next_start < plan->starts.count &&
+           plan->starts.items[plan->next_start].ts <= window->last_ts;
+         plan->next_start++)
+        VEC_PUSH(&plan->active, plan->starts.items[plan->next_start].run);
+    size_t bound = (end - first) * SHARD_SAMPLE_STEP, kept = 0;
+    window->active.count = 0;
+    VEC_FOR_EACH (number, &plan->active) {
+        const struct run *run = &window->runs[*number];
+        VEC_PUSH(&window->active, *number);
+        bound += MIN(run->count, SHARD_SAMPLE_STEP); /* Those before its first sample here. */
+        if (run->last_ts > window->last_ts)
+            plan->active.items[kept++] = *number;
+    }
+    plan->active.count = kept;
+    window_submit(window, bound, helpers);
+    return true;
+}
+
+/* What an event refers to is fetched well ahead, and what that refers to when it has arrived. */
+static void apply_window(const struct window *window)
+{
+    const struct ordered_event *events = window->events.items;
+    const uint32_t *fresh = window->fresh.items, *fresh_end = fresh + window->fresh.count;
+    for (size_t at = 0, count = window->events.count; at < count;) {
+        for (; fresh < fresh_end && *fresh < at + 2 * FORESEEN_EVENTS; fresh++) {
+            const struct run *run = events[*fresh].run;
+            if (run->spec.foresee) /* Settling ties may have put another event there. */
+                run->spec.foresee(run->spec.context, &events[*fresh].record, run->shard);
+        }
+        const struct ordered_event *event = events + at;
+        at = MIN(at + FORESEEN_EVENTS, count);
+        for (const struct ordered_event *end = events + at; event < end; event++) {
+            PREFETCH_BEYOND(event, (PREFETCHED_EVENTS + 32) * sizeof *event);
+            PREFETCH_BEYOND(event[PREFETCHED_EVENTS].target, 0);
+            PREFETCH_BEYOND(event[PREFETCHED_EVENTS].target, CACHE_LINE_BYTES);
+            event->run->spec.apply(event->run->spec.context, &event->record, event->run->shard);
+        }
     }
 }
 
-static __attribute__((noinline)) void foresee(const struct batch *batch)
+void sorter_merge(struct sorter *sorter, struct helpers *helpers,
+                  void (*progress)(void *context, uint64_t done), void *context)
 {
-    const struct chosen *wanting[BATCH_EVENTS];
-    size_t count = 0;
-    for (const struct chosen *at = batch->items; at < batch->items + batch->count; at++) {
-        wanting[count] = at;
-        count += at->lane->foresee != NULL;
-    }
-    for (size_t i = 0; i < count; i++)
-        wanting[i]->lane->foresee(wanting[i]->lane->context, wanting[i]->event, wanting[i]->shard);
-}
-
-void sorter_merge(struct sorter *sorter, void (*progress)(void *context, uint64_t done),
-                  void *context)
-{
-    struct tournament all = tournament_of(sorter);
-    struct batch batches[2], *now = &batches[0], *next = &batches[1];
-    choose(&all, now);
-    for (uint64_t done = 0; now->count; done += BATCH_EVENTS) {
-        if (UNLIKELY(done % PROGRESS_EVERY == 0))
+    struct plan plan = plan_of(sorter);
+    struct window windows[HELPERS_MAX + SPARE_WINDOWS] = {0};
+    const size_t slots = helpers->count ? helpers->count + SPARE_WINDOWS : 1;
+    uint32_t lane = UINT32_MAX;
+    uint64_t done = 0;
+    for (size_t applied = 0, submitted = 0;; applied++) {
+        while (submitted < applied + slots &&
+               submit_next_window(&plan, &windows[submitted % slots], helpers))
+            submitted++;
+        if (applied == submitted)
+            break;
+        if (applied % PROGRESS_WINDOWS == 0)
             progress(context, done);
-        foresee(now);
-        choose(&all, next);
-        prefetch(next);
-        for (const struct chosen *at = now->items; at < now->items + now->count; at++)
-            at->lane->apply(at->lane->context, at->event, at->shard);
-        struct batch *applied = now;
-        now = next;
-        next = applied;
+        struct window *window = &windows[applied % slots];
+        window_wait(window, lane, helpers);
+        apply_window(window);
+        lane = VEC_LAST(&window->events)->run->lane;
+        done += window->events.count;
     }
+    for (size_t i = 0; i < slots; i++)
+        window_free(&windows[i]);
 }

@@ -5,6 +5,7 @@
  * decides some rows. */
 #pragma once
 
+#include "base/helpers.h"
 #include "sorter/shard.h"
 
 /* The order of equal timestamps within a lane. */
@@ -18,15 +19,16 @@ struct lane_spec {
     void *context;
     enum lane_ties ties;
     bool refs_are_values; /* Tells the merge what to prefetch. */
-    /* Optional: called for each event shortly before `apply`, to prefetch what they refer to. */
+    /* Optional: called shortly before `apply` for most events whose body or value is new, to
+     * prefetch what that refers to. */
     void (*foresee)(void *context, const struct event_record *event,
                     const struct shard_view *shard);
 };
 
-struct lane;
-
 struct sorter {
-    VEC(struct lane) lanes;
+    VEC(struct lane_spec) lanes;
+    VEC(struct run) runs;
+    VEC(int64_t) samples;
     uint64_t event_count;
 };
 
@@ -35,10 +37,10 @@ uint32_t sorter_add_lane(struct sorter *sorter, struct lane_spec spec);
 
 enum lane_ties sorter_lane_ties(const struct sorter *sorter, uint32_t lane);
 
-/* Takes a finished shard: its parts, which must last until the merge ends, and its runs. */
+/* Takes a finished shard: its parts, which must last until the merge ends, and its index. */
 void sorter_add_shard(struct sorter *sorter, char *const parts[SHARD_PARTS],
-                      const struct shard_run *runs, size_t run_count);
+                      const struct shard_index *index);
 
 /* Applies every event. `progress` is told now and then how many are done. */
-void sorter_merge(struct sorter *sorter, void (*progress)(void *context, uint64_t done),
-                  void *context);
+void sorter_merge(struct sorter *sorter, struct helpers *helpers,
+                  void (*progress)(void *context, uint64_t done), void *context);

@@ -30,9 +30,14 @@ struct arg_list {
     size_t count, capacity;
 };
 
+static inline bool arg_type_is_text(enum arg_type type)
+{
+    return type == ARG_STRING || type == ARG_JSON;
+}
+
 static inline bool arg_holds_text(const struct arg *arg)
 {
-    return arg->type == ARG_STRING || arg->type == ARG_JSON;
+    return arg_type_is_text(arg->type);
 }
 
 static inline uint32_t args_text(const struct arg_list *args, struct bytes text)

@@ -6,6 +6,7 @@
  *           interior        child page, divider */
 #include "storage/btree.h"
 
+#include "base/cpu.h"
 #include "storage/record.h"
 
 enum page_kind {
@@ -22,37 +23,46 @@ enum {
     PAGE_NUMBER = 4,
     CELL_LEAST = 4, /* SQLite reckons this much for a shorter cell, to be able to free it. */
     LIST_ENTRY = PAGE_NUMBER + 1,
-    BATCH_PAGES = 128,
+    BATCH_PAGES = 64,
+    TEXTS_AHEAD = 8,
     /* How much of a record stays in its table leaf. Index cells here are too small to overflow. */
     LOCAL_MAX = PAGE_BYTES - 35,
     LOCAL_MIN = (PAGE_BYTES - 12) * 32 / 255 - 23,
     OVERFLOW_BYTES = PAGE_BYTES - PAGE_NUMBER,
+    /* How far before its end the writing of a cell of numbers may reach. */
+    NUMBER_CELL_REACH = NUMBER_RECORD_REACH + 8,
     /* The last cell of a level cannot become a divider, so pages with dividers keep room for it. */
-    LAST_CELL_ROOM = POINTER + PAGE_NUMBER + 128,
+    LAST_CELL_ROOM = POINTER + PAGE_NUMBER + NUMBER_CELL_REACH,
     /* Left free for each unfinished row, so that finishing it does not split the page. */
     LATE_CHANGE_ROOM = 16,
 };
 
+/* The page being filled. Its cells are written in place, from its end backwards. */
+struct open_page {
+    uint8_t *start;
+    uint8_t *content; /* The cell that came last. */
+    uint8_t *floor;   /* The end of the header, the offsets and any room that is kept free. */
+    size_t cell_count;
+};
+
 struct btree_writer {
-    const struct page_file *file;
-    /* The page being filled. Its cells are gathered from the front, and moved back when it closes.
-     */
-    size_t cell_count, cell_bytes, reserved;
-    uint16_t offsets[PAGE_BYTES / 4];
-    uint8_t cells[2 * PAGE_BYTES];
+    struct page_file *file;
+    bool is_cpu_modern;
+    uint8_t offsets[PAGE_BYTES];
     /* Closed pages, not yet written. The list has their numbers only from `numbered` back. */
     size_t batch_count, batch_numbered;
     uint32_t batch_slot;
-    uint8_t batch[BATCH_PAGES][PAGE_BYTES];
-    struct number_batch numbers;
+    uint8_t (*batch)[PAGE_BYTES];
     struct buffer list, record;
     size_t numbered;
 };
 
-struct btree_writer *btree_writer_new(const struct page_file *file)
+struct btree_writer *btree_writer_new(struct page_file *file)
 {
     struct btree_writer *writer = pool_alloc(sizeof *writer);
     writer->file = file;
+    writer->is_cpu_modern = cpu_is_modern();
+    writer->batch = pool_alloc_buffer(BATCH_PAGES * sizeof *writer->batch);
     return writer;
 }
 
@@ -99,151 +109,155 @@ static struct bytes end_list(struct btree_writer *writer)
     return buffer_bytes(&writer->list);
 }
 
-static ALWAYS_INLINE uint8_t *next_cell(struct btree_writer *writer)
-{
-    return writer->cells + writer->cell_bytes;
-}
-
-static ALWAYS_INLINE bool cell_fits(const struct btree_writer *writer, size_t header, size_t size)
-{
-    return header + (writer->cell_count + 1) * POINTER + writer->cell_bytes + writer->reserved +
-               size <=
-           PAGE_BYTES;
-}
-
-/* Keeps the cell that was built at next_cell(). */
-static ALWAYS_INLINE void keep_cell(struct btree_writer *writer, size_t size)
-{
-    writer->offsets[writer->cell_count++] = (uint16_t)writer->cell_bytes;
-    writer->cell_bytes += size;
-}
-
-/* `last_child` is NULL for a leaf. */
-static void close_page(struct btree_writer *writer, enum page_kind kind, const char *last_child,
-                       struct bytes divider)
+static ALWAYS_INLINE struct open_page open_page(struct btree_writer *writer, size_t header)
 {
     if (writer->batch_count == BATCH_PAGES)
         btree_writer_flush(writer);
-    uint8_t *page = writer->batch[writer->batch_count++];
-    size_t header = last_child ? INTERIOR_HEADER : LEAF_HEADER,
-           content = PAGE_BYTES - writer->cell_bytes;
-    memset(page, 0, content);
-    page[0] = (uint8_t)kind;
-    put_big_endian(page + 3, writer->cell_count, 2);
-    put_big_endian(page + 5, content, 2);
-    if (last_child)
-        memcpy(page + LEAF_HEADER, last_child, PAGE_NUMBER);
-    for (size_t i = 0, count = writer->cell_count; i < count; i++)
-        put_big_endian(page + header + i * POINTER, content + writer->offsets[i], POINTER);
-    memcpy(page + content, writer->cells, writer->cell_bytes);
+    uint8_t *start = writer->batch[writer->batch_count];
+    return (struct open_page){start, start + PAGE_BYTES, start + header, 0};
+}
 
+static ALWAYS_INLINE bool cell_fits(const struct open_page *page, size_t size)
+{
+    return page->content - page->floor >= (ptrdiff_t)(POINTER + size);
+}
+
+/* Keeps the cell that has been written just before the page's content. */
+static ALWAYS_INLINE void keep_cell(struct btree_writer *writer, struct open_page *page,
+                                    size_t size)
+{
+    page->content -= size;
+    page->floor += POINTER;
+    uint16_t offset = __builtin_bswap16((uint16_t)(page->content - page->start));
+    memcpy(writer->offsets + POINTER * page->cell_count++, &offset, POINTER);
+}
+
+/* `last_child` is NULL for a leaf. */
+static void close_page(struct btree_writer *writer, struct open_page page, enum page_kind kind,
+                       const char *last_child, struct bytes divider)
+{
     const char entry[LIST_ENTRY] = {[PAGE_NUMBER] = (char)divider.size};
     buffer_append(&writer->list, (struct bytes){entry, sizeof entry});
-    buffer_append(&writer->list, divider);
-    writer->cell_count = writer->cell_bytes = writer->reserved = 0;
+    buffer_append(&writer->list, divider); /* It may lie in the page's free part. */
+
+    size_t content = (size_t)(page.content - page.start);
+    memset(page.start, 0, content);
+    page.start[0] = (uint8_t)kind;
+    put_big_endian(page.start + 3, page.cell_count, 2);
+    put_big_endian(page.start + 5, content, 2);
+    if (last_child)
+        memcpy(page.start + LEAF_HEADER, last_child, PAGE_NUMBER);
+    memcpy(page.start + (last_child ? INTERIOR_HEADER : LEAF_HEADER), writer->offsets,
+           page.cell_count * POINTER);
+    writer->batch_count++;
 }
 
-static void close_table_leaf(struct btree_writer *writer, int64_t last_id)
+static void close_table_leaf(struct btree_writer *writer, struct open_page page, int64_t last_id)
 {
-    uint8_t key[8];
-    close_page(writer, TABLE_LEAF, NULL,
-               (struct bytes){(const char *)key, put_sqlite_varint(key, (uint64_t)last_id)});
+    uint8_t space[8];
+    struct number key = varint_of((uint64_t)last_id);
+    close_page(writer, page, TABLE_LEAF, NULL,
+               (struct bytes){(const char *)put_before(space + sizeof space, key), key.size});
 }
 
-static ALWAYS_INLINE void keep_table_cell(struct btree_writer *writer, int64_t id, size_t size)
+/* Writes one leaf of the rows from `id` on, and returns the id of the first that did not fit. */
+static ALWAYS_INLINE int64_t write_table_leaf(struct btree_writer *writer,
+                                              const struct row_block *rows, int64_t id,
+                                              struct row_layout layout, int duration)
 {
-    if (UNLIKELY(!cell_fits(writer, LEAF_HEADER, size))) {
-        const uint8_t *cell = next_cell(writer);
-        close_table_leaf(writer, id - 1);
-        memmove(writer->cells, cell, size);
+    const size_t width = layout.width, late_room = rows->is_last ? 0 : LATE_CHANGE_ROOM;
+    const int64_t end_id = rows->first_id + (int64_t)rows->row_count;
+    const int64_t *row = rows->cells + (size_t)(id - rows->first_id) * width;
+    struct open_page page = open_page(writer, LEAF_HEADER);
+    struct number key = varint_of((uint64_t)id);
+    for (; id < end_id && page.content - page.start >= NUMBER_CELL_REACH; row += width) {
+        PREFETCH_BEYOND(row, KIB);
+        uint8_t *record = record_put_numbers(page.content, row, layout);
+        uint8_t *cell = put_before(record, key) - 1;
+        *cell = (uint8_t)(page.content - record);
+        if (cell < page.floor + POINTER)
+            break;
+        keep_cell(writer, &page, (size_t)(page.content - cell));
+        if (duration >= 0 && UNLIKELY(row[duration] == -1))
+            page.floor += late_room;
+        key.bits++;
+        if (UNLIKELY(++id % 128 == 0))
+            key = varint_of((uint64_t)id);
     }
-    keep_cell(writer, size);
+    close_table_leaf(writer, page, id - 1);
+    return id;
 }
 
-/* Encodes the next rows if row `at` of the job starts a batch, and returns its place in the batch.
- */
-static ALWAYS_INLINE size_t encode_ahead(struct btree_writer *writer, const struct block_job *job,
-                                         size_t at, size_t columns)
-{
-    if (at % NUMBER_BATCH_ROWS == 0)
-        number_batch_fill(&writer->numbers, job->cells + at * columns,
-                          MIN(job->row_count - at, NUMBER_BATCH_ROWS));
-    return at % NUMBER_BATCH_ROWS;
-}
-
-static ALWAYS_INLINE void write_table_rows(struct btree_writer *writer,
-                                           const struct table_spec *spec,
-                                           const struct block_job *job, size_t columns)
-{
-    const int duration = job->is_last ? -1 : spec->duration_column;
-    for (size_t at = 0, count = job->row_count; at < count; at++) {
-        int64_t id = job->first_id + (int64_t)at;
-        uint8_t *cell = next_cell(writer);
-        size_t prefix = 1 + put_sqlite_varint(cell + 1, (uint64_t)id);
-        size_t size = record_assemble(&writer->numbers, encode_ahead(writer, job, at, columns),
-                                      columns, cell + prefix);
-        cell[0] = (uint8_t)size;
-        keep_table_cell(writer, id, prefix + size);
-        if (duration >= 0 && job->cells[at * columns + (size_t)duration] == -1)
-            writer->reserved += LATE_CHANGE_ROOM;
-    }
-    close_table_leaf(writer, job->first_id + (int64_t)job->row_count - 1);
-}
-
-static void write_table_block(struct btree_writer *writer, const struct table_spec *spec,
-                              const struct block_job *job)
-{
-    /* The widths of the largest tables get loops of their own, unrolled. */
-    switch (spec->column_count) {
-    case 4:
-        write_table_rows(writer, spec, job, 4);
-        break;
-    case 5:
-        write_table_rows(writer, spec, job, 5);
-        break;
-    case 7:
-        write_table_rows(writer, spec, job, 7);
-        break;
-    case 12:
-        write_table_rows(writer, spec, job, 12);
-        break;
-    default:
-        write_table_rows(writer, spec, job, spec->column_count);
-    }
-}
-
-static void write_index_block(struct btree_writer *writer, const struct table_spec *spec,
-                              const struct block_job *job)
+static ALWAYS_INLINE void write_index_rows(struct btree_writer *writer,
+                                           const struct row_block *rows, struct row_layout layout)
 {
     /* All but the last block keep a row to divide them from the next. */
-    size_t leaf_rows = job->row_count - !job->is_last;
-    for (size_t i = 0; i < job->row_count; i++) {
-        uint8_t *cell = next_cell(writer);
-        size_t row = encode_ahead(writer, job, i, spec->column_count);
-        size_t size = 1 + record_assemble(&writer->numbers, row, spec->column_count, cell + 1);
-        cell[0] = (uint8_t)(size - 1);
-        if (i + 1 == leaf_rows ||
-            (i < leaf_rows && cell_fits(writer, LEAF_HEADER, size + LAST_CELL_ROOM)))
-            keep_cell(writer, MAX(size, CELL_LEAST));
-        else
-            close_page(writer, INDEX_LEAF, NULL, (struct bytes){(const char *)cell, size});
+    const size_t count = rows->row_count, leaf_rows = count - !rows->is_last;
+    const int64_t *row = rows->cells;
+    struct open_page page = open_page(writer, LEAF_HEADER);
+    for (size_t i = 0; i < count; i++, row += layout.width) {
+        uint8_t *cell = record_put_numbers(page.content, row, layout) - 1;
+        size_t size = (size_t)(page.content - cell);
+        *cell = (uint8_t)(size - 1);
+        if (i + 1 == leaf_rows || (i < leaf_rows && cell_fits(&page, size + LAST_CELL_ROOM))) {
+            if (UNLIKELY(size < CELL_LEAST))
+                memmove(page.content - CELL_LEAST, cell, size);
+            keep_cell(writer, &page, MAX(size, CELL_LEAST));
+        } else {
+            close_page(writer, page, INDEX_LEAF, NULL, (struct bytes){(const char *)cell, size});
+            page = open_page(writer, LEAF_HEADER);
+        }
     }
-    if (job->is_last)
-        close_page(writer, INDEX_LEAF, NULL, NO_BYTES);
+    if (rows->is_last)
+        close_page(writer, page, INDEX_LEAF, NULL, NO_BYTES);
+}
+
+static ALWAYS_INLINE void write_rows(struct btree_writer *writer, const struct row_block *rows,
+                                     int duration, bool without_rowid, struct row_layout layout)
+{
+    if (without_rowid) {
+        write_index_rows(writer, rows, layout);
+        return;
+    }
+    for (int64_t id = rows->first_id; id < rows->first_id + (int64_t)rows->row_count;)
+        id = write_table_leaf(writer, rows, id, layout, duration);
+}
+
+/* Each table of the schema gets loops of its own, unrolled for its columns. */
+static ALWAYS_INLINE void write_block(struct btree_writer *writer, const struct table_spec *spec,
+                                      const struct row_block *rows)
+{
+#define STREAMED_LAYOUT(duration, is_keyed, ...)                                          \
+    if (spec->duration_column == (duration) && spec->without_rowid == (is_keyed) &&       \
+        !memcmp(&spec->layout, &(struct row_layout){__VA_ARGS__}, sizeof spec->layout)) { \
+        write_rows(writer, rows, duration, is_keyed, (struct row_layout){__VA_ARGS__});   \
+        return;                                                                           \
+    }
+#include "generated/tables/layouts.h"
+#undef STREAMED_LAYOUT
+    write_rows(writer, rows, spec->duration_column, spec->without_rowid, spec->layout);
+}
+
+FOR_MODERN_CPU static void write_block_on_modern_cpu(struct btree_writer *writer,
+                                                     const struct table_spec *spec,
+                                                     const struct row_block *rows)
+{
+    write_block(writer, spec, rows);
 }
 
 struct bytes btree_write_block(struct btree_writer *writer, const struct table_spec *spec,
-                               const struct block_job *job)
+                               const struct row_block *rows)
 {
     start_list(writer);
-    number_batch_init(&writer->numbers, spec);
-    (spec->without_rowid ? write_index_block : write_table_block)(writer, spec, job);
-    btree_writer_flush(writer);
+    if (writer->is_cpu_modern)
+        write_block_on_modern_cpu(writer, spec, rows);
+    else
+        write_block(writer, spec, rows);
     return end_list(writer);
 }
 
 /* Returns the first page of the chain. */
-static uint32_t write_overflow(const struct page_file *file, struct bytes rest)
+static uint32_t write_overflow(struct page_file *file, struct bytes rest)
 {
     uint32_t first = page_file_claim(file, (rest.size + OVERFLOW_BYTES - 1) / OVERFLOW_BYTES);
     for (uint32_t slot = first; rest.size; slot++) {
@@ -256,36 +270,55 @@ static uint32_t write_overflow(const struct page_file *file, struct bytes rest)
     return page_number(first);
 }
 
-static void add_record(struct btree_writer *writer, int64_t id, struct bytes record)
+/* Adds the writer's record to a table leaf, or to a new one if that is full. */
+static void add_record(struct btree_writer *writer, struct open_page *page, int64_t id)
 {
+    const struct bytes record = buffer_bytes(&writer->record);
     size_t local = record.size;
     if (local > LOCAL_MAX) {
         local = LOCAL_MIN + (record.size - LOCAL_MIN) % OVERFLOW_BYTES;
         local = local > LOCAL_MAX ? LOCAL_MIN : local;
     }
-    uint8_t *cell = next_cell(writer);
-    size_t size = put_sqlite_varint(cell, record.size);
-    size += put_sqlite_varint(cell + size, (uint64_t)id);
-    memcpy(cell + size, record.data, local);
-    size += local;
-    if (local < record.size) {
-        put_big_endian(cell + size, write_overflow(writer->file, bytes_after(record, local)),
-                       PAGE_NUMBER);
-        size += PAGE_NUMBER;
+    const struct number key = varint_of((uint64_t)id), record_size = varint_of(record.size);
+    const size_t link = local < record.size ? PAGE_NUMBER : 0;
+    const size_t size = record_size.size + key.size + local + link;
+    if (!cell_fits(page, size)) {
+        close_table_leaf(writer, *page, id - 1);
+        *page = open_page(writer, LEAF_HEADER);
     }
-    keep_table_cell(writer, id, size);
+    if (link)
+        put_big_endian(page->content - link,
+                       write_overflow(writer->file, bytes_after(record, local)), PAGE_NUMBER);
+    put_before(put_before(memcpy(page->content - link - local, record.data, local), key),
+               record_size);
+    keep_cell(writer, page, size);
 }
 
 struct bytes btree_write_resident(struct btree_writer *writer, const struct table *table,
-                                  const struct strings *strings)
+                                  int64_t first_id, int64_t end_id, const struct strings *strings)
 {
     start_list(writer);
-    for (int64_t id = 0; id < table->count; id++) {
+    struct open_page page = open_page(writer, LEAF_HEADER);
+    for (int64_t id = first_id; id < end_id; id++) {
         record_encode(table->spec, table_row(table, id), strings, &writer->record);
-        add_record(writer, id, buffer_bytes(&writer->record));
+        add_record(writer, &page, id);
     }
-    if (table->count)
-        close_table_leaf(writer, table->count - 1);
+    close_table_leaf(writer, page, end_id - 1);
+    return end_list(writer);
+}
+
+struct bytes btree_write_texts(struct btree_writer *writer, int64_t first_id,
+                               const struct bytes *texts, size_t row_count, size_t column_count)
+{
+    start_list(writer);
+    struct open_page page = open_page(writer, LEAF_HEADER);
+    for (size_t row = 0; row < row_count; row++) {
+        PREFETCH(texts[MIN(row + TEXTS_AHEAD, row_count - 1) * column_count].data);
+        record_encode_texts(texts + row * column_count, column_count, &writer->record);
+        add_record(writer, &page, first_id + (int64_t)row);
+    }
+    if (row_count)
+        close_table_leaf(writer, page, first_id + (int64_t)row_count - 1);
     return end_list(writer);
 }
 
@@ -293,6 +326,7 @@ static struct bytes write_parents(struct btree_writer *writer, enum page_kind ki
                                   struct bytes children)
 {
     start_list(writer);
+    struct open_page page = open_page(writer, INTERIOR_HEADER);
     while (children.size) {
         const char *child = children.data;
         struct bytes divider = {child + LIST_ENTRY, entry_size(child) - LIST_ENTRY};
@@ -300,12 +334,12 @@ static struct bytes write_parents(struct btree_writer *writer, enum page_kind ki
         children = bytes_after(children, entry_size(child));
         /* Closing at the last child but one would leave the last page without a cell. */
         if (children.size && (children.size == entry_size(children.data) ||
-                              cell_fits(writer, INTERIOR_HEADER, size + LAST_CELL_ROOM))) {
-            memcpy(next_cell(writer), child, PAGE_NUMBER);
-            memcpy(next_cell(writer) + PAGE_NUMBER, divider.data, divider.size);
-            keep_cell(writer, size);
+                              cell_fits(&page, size + LAST_CELL_ROOM))) {
+            memcpy(mempcpy(page.content - size, child, PAGE_NUMBER), divider.data, divider.size);
+            keep_cell(writer, &page, size);
         } else {
-            close_page(writer, kind, child, divider);
+            close_page(writer, page, kind, child, divider);
+            page = open_page(writer, INTERIOR_HEADER);
         }
     }
     return end_list(writer);
@@ -317,7 +351,8 @@ uint32_t btree_write_root(struct btree_writer *writer, const struct table_spec *
     struct bytes level = leaves;
     if (!level.size) {
         start_list(writer);
-        close_page(writer, spec->without_rowid ? INDEX_LEAF : TABLE_LEAF, NULL, NO_BYTES);
+        close_page(writer, open_page(writer, LEAF_HEADER),
+                   spec->without_rowid ? INDEX_LEAF : TABLE_LEAF, NULL, NO_BYTES);
         level = end_list(writer);
     }
     while (level.size > entry_size(level.data)) {

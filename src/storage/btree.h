@@ -1,6 +1,6 @@
 /* Writes rows as finished SQLite b-tree pages, bottom up, with no searching and no balancing.
  *
- * Any process turns a stretch of rows into leaf pages and gets a list of them. The lists of a
+ * Any thread turns a stretch of rows into leaf pages and gets a list of them. The lists of a
  * table, joined in row order, are all that btree_write_root() needs. An entry of a list is
  *
  *     page number (4 bytes) | divider size (1) | divider
@@ -15,13 +15,25 @@
 
 /* Holds only buffers, so one serves any number of tables in turn. It is in pool memory. */
 struct btree_writer;
-struct btree_writer *btree_writer_new(const struct page_file *file);
+struct btree_writer *btree_writer_new(struct page_file *file);
+
+/* Consecutive rows of a streamed table. Unless they are its last, there are at least two. */
+struct row_block {
+    const int64_t *cells;
+    int64_t first_id;
+    size_t row_count;
+    bool is_last;
+};
 
 /* Each returns a list of leaves that lasts until the writer's next call. */
 struct bytes btree_write_block(struct btree_writer *writer, const struct table_spec *spec,
-                               const struct block_job *job);
+                               const struct row_block *rows);
 struct bytes btree_write_resident(struct btree_writer *writer, const struct table *table,
-                                  const struct strings *strings);
+                                  int64_t first_id, int64_t end_id, const struct strings *strings);
+
+/* The same for a table that has an id and then only texts, which are given row by row. */
+struct bytes btree_write_texts(struct btree_writer *writer, int64_t first_id,
+                               const struct bytes *texts, size_t row_count, size_t column_count);
 
 /* Writes the pages above the leaves and returns the root's number. */
 uint32_t btree_write_root(struct btree_writer *writer, const struct table_spec *spec,

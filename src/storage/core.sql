@@ -3,6 +3,13 @@ CREATE TABLE _string (
     text TEXT
 );
 
+-- Each block of 2^14 argument sets has keys and texts of its own. Their id is the block's number
+-- times 2^32, plus their number within it.
+CREATE TABLE _arg_text (
+    id INTEGER PRIMARY KEY,
+    text TEXT
+);
+
 CREATE TABLE _arg_key (
     id INTEGER PRIMARY KEY,
     flat_key TEXT,
@@ -12,8 +19,8 @@ CREATE TABLE _arg_key (
 CREATE TABLE _arg ( -- streamed
     arg_set_id INTEGER,
     position INTEGER,
-    typed_key INTEGER, -- _arg_key.id * 8 + the type, numbered as in the args view
-    whole INTEGER, -- the value; for text, its _string.id
+    typed_key INTEGER NOT NULL, -- the number of its key * 8 + the type, numbered as in the args view
+    whole INTEGER, -- the value; for text, its number
     real REAL,
     PRIMARY KEY (arg_set_id, position)
 ) WITHOUT ROWID;
@@ -22,10 +29,13 @@ CREATE VIEW args AS
 SELECT
     (arg_set_id << 24) + position AS id,
     arg_set_id,
-    (SELECT flat_key FROM _arg_key k WHERE k.id = typed_key >> 3) AS flat_key,
-    (SELECT "key" FROM _arg_key k WHERE k.id = typed_key >> 3) AS "key",
+    (SELECT flat_key FROM _arg_key k WHERE k.id = (arg_set_id >> 14 << 32) + (typed_key >> 3))
+        AS flat_key,
+    (SELECT "key" FROM _arg_key k WHERE k.id = (arg_set_id >> 14 << 32) + (typed_key >> 3))
+        AS "key",
     CAST(CASE WHEN typed_key & 7 < 4 THEN whole END AS INTEGER) AS int_value,
-    (SELECT text FROM _string s WHERE typed_key & 6 = 4 AND s.id = whole) AS string_value,
+    (SELECT text FROM _arg_text t
+        WHERE typed_key & 6 = 4 AND t.id = (arg_set_id >> 14 << 32) + whole) AS string_value,
     real AS real_value,
     CASE typed_key & 7
         WHEN 0 THEN 'int' WHEN 1 THEN 'uint' WHEN 2 THEN 'pointer' WHEN 3 THEN 'bool'
@@ -38,7 +48,7 @@ SELECT
         WHEN 3 THEN CASE WHEN whole THEN 'true' ELSE 'false' END
         WHEN 6 THEN real
         WHEN 7 THEN NULL
-        ELSE (SELECT text FROM _string s WHERE s.id = whole)
+        ELSE (SELECT text FROM _arg_text t WHERE t.id = (arg_set_id >> 14 << 32) + whole)
     END AS TEXT) AS display_value
 FROM _arg;
 

@@ -7,14 +7,16 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-void database_init(struct database *db, const struct schema *schema,
-                   const struct block_exchange *exchange)
+enum { RESIDENT_ROWS_PER_JOB = 1 << 15 };
+
+void database_init(struct database *db, const struct schema *schema, struct page_file *file,
+                   struct helpers *helpers)
 {
     *db = (struct database){.tables = pool_alloc(schema->table_count * sizeof *db->tables),
                             .schema = schema,
-                            .exchange = exchange};
+                            .jobs = {file, helpers}};
     for (size_t i = 0; i < schema->table_count; i++)
-        table_init(&db->tables[i], schema->tables[i], exchange);
+        table_init(&db->tables[i], schema->tables[i], &db->jobs);
 }
 
 string_id intern_printf(struct database *db, const char *format, ...)
@@ -37,39 +39,80 @@ int64_t database_row_count(const struct database *db)
     return count;
 }
 
+/* Some rows of a resident table. */
+struct resident_job {
+    struct page_job job;
+    struct table *table;
+    const struct strings *strings;
+    int64_t first_id, end_id;
+    struct bytes leaves;
+};
+
+static void write_resident(struct page_job *base, struct btree_writer *writer, unsigned thread)
+{
+    (void)thread;
+    struct resident_job *job = (struct resident_job *)base;
+    job->leaves = pool_copy(
+        btree_write_resident(writer, job->table, job->first_id, job->end_id, job->strings));
+}
+
+static void accept_resident(struct page_job *base)
+{
+    const struct resident_job *job = (struct resident_job *)base;
+    VEC_PUSH(&job->table->leaves, job->leaves);
+}
+
+static void submit_resident(struct database *db, struct table *table)
+{
+    for (int64_t id = 0; id < table->count; id += RESIDENT_ROWS_PER_JOB) {
+        struct resident_job *job = pool_alloc(sizeof *job);
+        *job = (struct resident_job){{.write = write_resident, .accept = accept_resident},
+                                     table,
+                                     &db->strings,
+                                     id,
+                                     MIN(id + RESIDENT_ROWS_PER_JOB, table->count)};
+        page_jobs_submit(&db->jobs, &job->job);
+    }
+}
+
 static void fill_string_table(struct table *table, const struct strings *strings)
 {
     for (int64_t id = 0; id <= (int64_t)strings->texts.count; id++)
         *(int64_t *)table_add(table, sizeof id) = id;
 }
 
-const uint32_t *database_write_pages(struct database *db, const struct page_file *file)
+void database_submit_rest(struct database *db)
 {
-    size_t count = db->schema->table_count;
-    uint32_t *roots = pool_alloc(count * sizeof *roots);
-    struct btree_writer *writer = btree_writer_new(file);
-    for (size_t i = 0; i < count; i++)
-        if (db->tables[i].spec->streamed)
-            table_submit_rest(&db->tables[i]);
-    for (struct table *table = db->tables; table < db->tables + count; table++) {
+    if (db->arg_sets.block) {
+        db->arg_sets.block->is_last = true;
+        arg_block_submit(db->arg_sets.block);
+    }
+    for (struct table *table = db->tables; table < db->tables + db->schema->table_count; table++) {
         if (!strcmp(table->spec->name, "_string"))
             fill_string_table(table, &db->strings);
-        if (!table->spec->streamed)
-            roots[table->spec->index] = btree_write_root(
-                writer, table->spec, btree_write_resident(writer, table, &db->strings));
+        if (table->spec->streamed)
+            table_submit_rest(table);
+        else if (table->blocks.count)
+            submit_resident(db, table);
     }
-    db->exchange->drain(db->exchange->context);
-    for (const struct table *table = db->tables; table < db->tables + count; table++) {
-        if (!table->spec->streamed)
-            continue;
-        struct buffer leaves = {0};
-        VEC_FOR_EACH (list, &table->leaves)
+}
+
+const uint32_t *database_write_pages(struct database *db)
+{
+    database_submit_rest(db);
+    page_jobs_drain(&db->jobs);
+    uint32_t *roots = pool_alloc(db->schema->table_count * sizeof *roots);
+    struct btree_writer *writer = page_jobs_writer(&db->jobs, 0);
+    struct buffer leaves = {0};
+    for (size_t i = 0; i < db->schema->table_count; i++) {
+        leaves.count = 0;
+        VEC_FOR_EACH (list, &db->tables[i].leaves)
             buffer_append(&leaves, *list);
-        roots[table->spec->index] = btree_write_root(writer, table->spec, buffer_bytes(&leaves));
-        VEC_FREE(&leaves);
+        roots[i] = btree_write_root(writer, db->schema->tables[i], buffer_bytes(&leaves));
     }
+    VEC_FREE(&leaves);
     btree_writer_flush(writer);
-    page_file_write_header(file, DATABASE_APPLICATION_ID, DATABASE_FORMAT_VERSION);
+    page_file_write_header(db->jobs.file, DATABASE_APPLICATION_ID, DATABASE_FORMAT_VERSION);
     return roots;
 }
 

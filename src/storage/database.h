@@ -5,21 +5,16 @@
 #pragma once
 
 #include "base/error.h"
+#include "storage/arg_block.h"
 #include "storage/strings.h"
 #include "storage/table.h"
 
-struct page_file;
-
-struct first_set {
-    uint64_t hash;
-    uint32_t memo;
-};
-
 struct arg_sets {
-    VEC(struct first_set) by_text; /* By string id. Other sets are in `ids`. */
-    struct map ids;                /* By the hash of their arguments. */
-    struct map keys;               /* _arg_key.id + 1, by key and flat key. */
+    struct map ids; /* By the hash of their arguments. */
     int64_t count, first_remembered;
+    struct arg_block *block; /* The one being filled. */
+    VEC(struct arg_block *) spare_blocks;
+    struct arg_writer *writers[HELPERS_MAX + 1]; /* Each is made by its thread. */
 };
 
 struct database {
@@ -27,22 +22,25 @@ struct database {
     struct strings strings;
     struct arg_sets arg_sets;
     const struct schema *schema;
-    const struct block_exchange *exchange;
+    struct page_jobs jobs;
 };
 
-void database_init(struct database *db, const struct schema *schema,
-                   const struct block_exchange *exchange);
+void database_init(struct database *db, const struct schema *schema, struct page_file *file,
+                   struct helpers *helpers);
 
 /* Writes all remaining pages, and returns each table's root. A table named _string is first filled
  * with the strings. */
-const uint32_t *database_write_pages(struct database *db, const struct page_file *file);
+const uint32_t *database_write_pages(struct database *db);
+
+/* Its first step: hands all remaining rows to the page writers. */
+void database_submit_rest(struct database *db);
 
 /* Has libsqlite3 add the schema and the late changes to the file at `path`. Errors call it `name`.
  */
 bool database_finish(const struct database *db, const uint32_t *roots, const char *path,
                      const char *name, struct error *error);
 
-/* The rows in all tables. */
+/* The rows in all tables, once they are written. */
 int64_t database_row_count(const struct database *db);
 
 static inline string_id intern(struct database *db, struct bytes text)
@@ -56,7 +54,7 @@ static inline string_id intern_c(struct database *db, const char *text)
     return intern(db, bytes_of(text));
 }
 
-string_id intern_printf(struct database *db, const char *format, ...) PRINTF_LIKE(2, 3);
+NOINLINE string_id intern_printf(struct database *db, const char *format, ...) PRINTF_LIKE(2, 3);
 
 static inline struct bytes text_of(const struct database *db, int64_t string)
 {

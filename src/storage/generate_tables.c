@@ -1,6 +1,6 @@
 /* usage: generate-tables OUT_FOLDER FILE.sql...
  * A build tool. It runs the statements in libsqlite3, which thereby checks them, and writes what
- * schema.h describes: one header per file, and schema.c. */
+ * schema.h describes: one header per file, schema.c and layouts.h. */
 #include "base/error.h"
 #include "base/file.h"
 #include "base/generator.h"
@@ -13,7 +13,7 @@
 
 struct generator {
     sqlite3 *db;
-    sqlite3_str *specs, *table_list, *view_list;
+    sqlite3_str *specs, *table_list, *view_list, *layouts;
     unsigned table_count, view_count;
     sqlite3_int64 objects_seen;
 };
@@ -62,6 +62,9 @@ static void add_accessors(sqlite3_str *header, const char *stem)
         "};\nextern const unsigned @_table;\n"
         "static inline struct @_row *@_row_add(struct database *db)\n"
         "{ return table_add(&db->tables[@_table], sizeof(struct @_row)); }\n"
+        "static inline struct @_row *@_row_put(struct database *db, struct @_row row)\n"
+        "{ struct @_row *at = table_extend(&db->tables[@_table], sizeof row);\n"
+        "  *at = row; return at; }\n"
         "static inline struct @_row *@_row_at(const struct database *db, int64_t id)\n"
         "{ return table_row(&db->tables[@_table], id); }\n"
         "static inline int64_t @_row_count(const struct database *db)\n"
@@ -80,14 +83,15 @@ static void add_table(struct generator *generator, sqlite3_str *header, const ch
     const char *stem = name + (name[0] == '_');
     bool streamed = strstr(sql, "-- streamed"), without_rowid = strstr(sql, "WITHOUT ROWID");
     int count = 0, id_position = -1, duration_column = -1;
+    struct row_layout layout = {0};
     sqlite3_str_appendf(header, "struct %s_row {\n", stem);
     sqlite3_str_appendf(generator->specs, "static const struct column_spec %s_columns[] = {\n",
                         stem);
-    sqlite3_stmt *column =
-        prepare(generator->db,
-                "SELECT name, pk, iif(name IN (SELECT [from] FROM pragma_foreign_key_list(%Q)"
-                " WHERE [table] = '_string'), 'STRING_ID', type) FROM pragma_table_info(%Q)",
-                name, name);
+    sqlite3_stmt *column = prepare(
+        generator->db,
+        "SELECT name, pk, iif(name IN (SELECT [from] FROM pragma_foreign_key_list(%Q)"
+        " WHERE [table] = '_string'), 'STRING_ID', type), [notnull] FROM pragma_table_info(%Q)",
+        name, name);
     while (sqlite3_step(column) == SQLITE_ROW) {
         const char *member = text_at(column, 0), *type = text_at(column, 2);
         if (sqlite3_column_int(column, 1) && !without_rowid) {
@@ -102,16 +106,25 @@ static void add_table(struct generator *generator, sqlite3_str *header, const ch
         sqlite3_str_appendf(header, "    %s %s;\n", strcmp(type, "REAL") ? "int64_t" : "double",
                             member);
         sqlite3_str_appendf(generator->specs, "    {\"%s\", COLUMN_%s},\n", member, type);
+        unsigned bit = streamed ? 1U << count : 0;
+        layout.reals |= strcmp(type, "REAL") ? 0 : bit;
+        layout.string_ids |= strcmp(type, "STRING_ID") ? 0 : bit;
+        layout.not_nulls |= sqlite3_column_int(column, 3) ? bit : 0;
         count++;
     }
     sqlite3_finalize(column);
+    char *members = sqlite3_mprintf("%d, %#x, %#x, %#x", count, layout.reals, layout.string_ids,
+                                    layout.not_nulls);
+    if (streamed)
+        sqlite3_str_appendf(generator->layouts, "STREAMED_LAYOUT(%d, %d, %s)\n", duration_column,
+                            without_rowid, members);
     add_accessors(header, stem);
     sqlite3_str_appendf(generator->specs, "};\nstatic const struct table_spec %s_spec = {\"%s\", ",
                         stem, name);
     append_literal(generator->specs, sql);
-    sqlite3_str_appendf(generator->specs, ", %s_columns, %d, %d, %u, %d, %d, %d};\n", stem, count,
-                        id_position < 0 ? count : id_position, generator->table_count,
-                        duration_column, streamed, without_rowid);
+    sqlite3_str_appendf(generator->specs, ", %s_columns, %d, %d, %u, %d, %d, %d, {%z}};\n", stem,
+                        count, id_position < 0 ? count : id_position, generator->table_count,
+                        duration_column, streamed, without_rowid, members);
     sqlite3_str_appendf(generator->specs, "const unsigned %s_table = %u;\n\n", stem,
                         generator->table_count++);
     sqlite3_str_appendf(generator->table_list, "    &%s_spec,\n", stem);
@@ -165,7 +178,8 @@ int main(int argc, char **argv)
 {
     struct generator generator = {.specs = sqlite3_str_new(NULL),
                                   .table_list = sqlite3_str_new(NULL),
-                                  .view_list = sqlite3_str_new(NULL)};
+                                  .view_list = sqlite3_str_new(NULL),
+                                  .layouts = sqlite3_str_new(NULL)};
     if (argc < 3 || sqlite3_open(":memory:", &generator.db) != SQLITE_OK)
         fatal("usage: generate-tables OUT_FOLDER FILE.sql...");
     pool_begin(GIB, argv[1]);
@@ -181,6 +195,7 @@ int main(int argc, char **argv)
                         sqlite3_str_finish(generator.view_list), generator.table_count,
                         generator.view_count);
     write_text(argv[1], BYTES("schema"), ".c", generator.specs);
+    write_text(argv[1], BYTES("layouts"), ".h", generator.layouts);
     pool_end();
     return sqlite3_close(generator.db) != SQLITE_OK;
 }

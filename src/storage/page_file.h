@@ -1,4 +1,4 @@
-/* A SQLite file as a sequence of pages that several processes append to at once. */
+/* A SQLite file as a sequence of pages that several threads append to at once. */
 #pragma once
 
 #include "base/bytes.h"
@@ -9,22 +9,21 @@ enum { PAGE_BYTES = 4096 };
 
 struct page_file {
     int fd;
-    const char *name;          /* For messages. */
-    _Atomic uint32_t *claimed; /* Pages given out. Zero at first, and shared by all writers. */
-    bool will_sync;            /* Then pages start on their way to the disk at once. */
+    const char *name; /* For messages. */
+    bool will_sync;   /* Then pages start on their way to the disk at once. */
+    _Atomic uint32_t claimed;
 };
 
 /* Reserves `count` slots and returns the first. Slots are consecutive, but their page numbers are
  * not: SQLite keeps page 1 for the schema, and never uses the page at 1 GiB. */
-uint32_t page_file_claim(const struct page_file *file, size_t count);
+uint32_t page_file_claim(struct page_file *file, size_t count);
 uint32_t page_number(uint32_t slot);
 
 /* Ends the process if the disk refuses. */
 void page_file_write(const struct page_file *file, uint32_t slot, const void *pages, size_t count);
 
 /* Writes page 1, with an empty schema. No page can be claimed afterwards. */
-void page_file_write_header(const struct page_file *file, uint32_t application_id,
-                            uint32_t version);
+void page_file_write_header(struct page_file *file, uint32_t application_id, uint32_t version);
 
 static inline void put_big_endian(uint8_t *to, uint64_t value, size_t size)
 {

@@ -1,4 +1,4 @@
-/* A row of cells as a SQLite record:
+/* A row as a SQLite record:
  *
  *     header size | one type per column | the values, big-endian and as short as they can be
  *
@@ -8,40 +8,50 @@
 #include "storage/numbers.h"
 #include "storage/strings.h"
 
-/* For a row of the batch, with `columns` columns. Returns the size, which is under 128; it may
- * touch 16 bytes beyond. */
-static ALWAYS_INLINE size_t record_assemble(const struct number_batch *batch, size_t row,
-                                            size_t columns, uint8_t *out)
+static ALWAYS_INLINE struct number number_in_column(struct row_layout layout, size_t column,
+                                                    int64_t cell)
 {
-    size_t first = row * columns;
-    uint64_t types[2];
-    memcpy(types, batch->types + first, sizeof types);
-    memcpy(out + 1, types, sizeof types);
-    /* Counts to the last type that is not NULL without a branch, which would be unpredictable. */
-    uint64_t low = columns < 8 ? types[0] & ((UINT64_C(1) << 8 * columns) - 1) : types[0];
-    uint64_t high = columns > 8 ? types[1] & ((UINT64_C(1) << 8 * (columns - 8)) - 1) : 0;
-    size_t size = (high ? 10 : 2) + (size_t)(63 - __builtin_clzll((high ? high : low) | 1)) / 8;
-    out[0] = (uint8_t)size;
-#pragma GCC unroll 13
-    for (size_t i = 0; i < columns; i++) {
-        memcpy(out + size, &batch->bytes[first + i], sizeof *batch->bytes);
-        size += batch->sizes[first + i];
-    }
-    return size;
+    if (layout.reals >> column & 1)
+        return number_of_real(cell);
+    if (layout.not_nulls >> column & 1)
+        return number_in_form(leading_zeros(cell), cell);
+    return number_of_cell(cell, layout.string_ids >> column & 1 ? NULL_STRING : NULL_CELL);
 }
 
-/* For any table. Replaces the buffer's content. */
+/* How far before its end record_put_numbers() may write. */
+enum { NUMBER_RECORD_REACH = 1 + 9 * STREAMED_COLUMNS_MAX + 8 };
+
+/* Stores a row of numbers so that it ends at `end`, and returns its start. Its size is
+ * under 128. Going backwards, each value is one store that needs no shift, and the record lands
+ * where it belongs in its page. */
+static ALWAYS_INLINE uint8_t *record_put_numbers(uint8_t *end, const int64_t *row,
+                                                 struct row_layout layout)
+{
+    const size_t count = layout.width;
+    uint64_t types[2] = {0}; /* Of the first eight columns and of the rest, in memory order. */
+#pragma GCC unroll 13
+    for (size_t left = count; left > 0; left--) {
+        size_t i = left - 1;
+        struct number number = number_in_column(layout, i, row[i]);
+        end = put_before(end, number);
+        types[i / 8] = types[i / 8] << 8 | number.type;
+    }
+    /* The last type that is not NULL is found without a branch, which would be unpredictable. */
+    size_t late_count = count > 8 ? (71 - leading_zeros((int64_t)types[1])) / 8 : 0;
+    size_t early_count = late_count ? 8 : (71 - leading_zeros((int64_t)(types[0] | 1))) / 8;
+    if (count > 8) {
+        types[1] <<= (64 - 8 * late_count) % 64;
+        memcpy(end - 8, &types[1], 8);
+    }
+    types[0] <<= 64 - 8 * early_count;
+    memcpy(end - late_count - 8, &types[0], 8);
+    end -= late_count + early_count + 1;
+    *end = (uint8_t)(late_count + early_count + 1);
+    return end;
+}
+
+/* Both replace the buffer's content. The first is for any table, and the second for one that has an
+ * id and then only texts. */
 void record_encode(const struct table_spec *spec, const int64_t *row, const struct strings *strings,
                    struct buffer *out);
-
-/* SQLite's varint, for values under 2^56. Returns its size; it may touch 8 bytes. */
-static inline size_t put_sqlite_varint(uint8_t *out, uint64_t value)
-{
-    size_t size = (size_t)(70 - __builtin_clzll(value | 1)) / 7;
-    uint64_t spread = (value & 0xfffffff) | (value & 0xfffffff0000000) << 4;
-    spread = (spread & 0x3fff00003fff) | (spread & 0xfffc0000fffc000) << 2;
-    spread = (spread & 0x7f007f007f007f) | (spread & 0x3f803f803f803f80) << 1;
-    spread = __builtin_bswap64((spread | 0x8080808080808000) << (64 - 8 * size));
-    memcpy(out, &spread, sizeof spread);
-    return size;
-}
+void record_encode_texts(const struct bytes *texts, size_t count, struct buffer *out);

@@ -3,6 +3,7 @@
  *
  *     struct x_row                         one 8-byte member per column, except the id
  *     struct x_row *x_row_add(db)          appends a row of NULLs
+ *     struct x_row *x_row_put(db, row)     appends that row
  *     int64_t x_row_count(db)              ids count from 0, so this is also the next row's id
  *     struct x_row *x_row_at(db, id)       see table.h for how long rows can be reached
  *
@@ -10,13 +11,14 @@
  *
  *     INTEGER PRIMARY KEY                  the row's id; it has no member
  *     INTEGER                              a number or NULL_CELL
+ *     INTEGER NOT NULL                     a number, which is quicker to write
  *     REAL                                 a double; NaN is NULL
  *     TEXT                                 a string_id; the text is stored in the row
  *     INTEGER REFERENCES _string           a string_id, stored as such; a view looks it up
  *
  * A table whose statement holds the comment "-- streamed" leaves memory as it fills. It has no TEXT
  * column and at most STREAMED_COLUMNS_MAX others, and its id comes last. Trailing NULLs take no
- * room in the file. No table may have an index or a constraint. */
+ * room in the file. No table may have an index or another constraint. */
 #pragma once
 
 #include <stdbool.h>
@@ -31,6 +33,12 @@ struct column_spec {
     enum column_type type;
 };
 
+/* What encoding a streamed table's rows depends on. The masks have a bit for each column. */
+struct row_layout {
+    unsigned width;
+    unsigned reals, string_ids, not_nulls;
+};
+
 struct table_spec {
     const char *name;
     const char *sql;
@@ -41,6 +49,7 @@ struct table_spec {
     int duration_column;  /* The column named dur, or -1. Such rows are finished later. */
     bool streamed;
     bool without_rowid; /* Keyed by its leading columns; rows must be added in key order. */
+    struct row_layout layout;
 };
 
 struct view_spec {

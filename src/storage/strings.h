@@ -6,6 +6,25 @@
 #include "base/vec.h"
 #include "storage/cell.h"
 
+/* It never moves, and only its id changes, so helpers may read the rest. Workers make them too. */
+struct text {
+    uint64_t hash; /* The text_hash() of its bytes. */
+    string_id id;  /* NULL_STRING until it is interned. */
+    uint32_t size;
+    char bytes[]; /* NUL-terminated. */
+};
+
+static inline uint64_t text_hash(struct bytes text)
+{
+    return hash_bytes(text, 0);
+}
+
+/* NULL is absent. */
+static inline struct bytes text_bytes(const struct text *text)
+{
+    return text ? (struct bytes){text->bytes, text->size} : NO_BYTES;
+}
+
 struct string_slot {
     uint32_t hash;
     string_id id; /* NULL_STRING if the slot is free. */
@@ -13,28 +32,25 @@ struct string_slot {
 
 /* The index is not a struct map: at half the size, it misses the cache less. */
 struct strings {
-    VEC(struct bytes) texts; /* Text number id - 1. */
+    VEC(const struct text *) texts; /* Text number id - 1. */
     struct string_slot *slots;
     size_t slot_count; /* Zero or a power of two. */
 };
 
 /* An absent text (data == NULL) is NULL_STRING. */
-string_id strings_intern(struct strings *strings, struct bytes text);
+NOINLINE string_id strings_intern(struct strings *strings, struct bytes text);
+
+/* Sets the id of a text that lasts to the end of the conversion, and so needs no copy. */
+NOINLINE void strings_adopt(struct strings *strings, struct text *text);
+
+/* NULL for NULL_STRING. */
+static inline const struct text *strings_at(const struct strings *strings, int64_t id)
+{
+    return id ? strings->texts.items[id - 1] : NULL;
+}
 
 /* NUL-terminated, and valid to the end of the conversion. NULL_STRING is absent. */
 static inline struct bytes strings_text(const struct strings *strings, int64_t id)
 {
-    return id ? strings->texts.items[id - 1] : NO_BYTES;
-}
-
-static inline uint32_t string_hash(struct bytes text)
-{
-    return (uint32_t)hash_bytes(text, 0);
-}
-
-/* Starts to load what interning a text with that hash will read. */
-static inline void strings_foresee(const struct strings *strings, uint32_t hash)
-{
-    if (strings->slot_count)
-        __builtin_prefetch(&strings->slots[hash & (strings->slot_count - 1)]);
+    return text_bytes(strings_at(strings, id));
 }

@@ -9,27 +9,8 @@
 
 #include "base/vec.h"
 #include "storage/cell.h"
+#include "storage/page_jobs.h"
 #include "storage/schema.h"
-
-#define STREAMED_BLOCK_BYTES (512 * KIB)
-
-/* A block of a streamed table, on its way to becoming leaf pages. */
-struct block_job {
-    unsigned table;
-    int64_t first_id;
-    size_t row_count;
-    bool is_last;
-    int64_t *cells;
-};
-
-/* Where streamed blocks come from and go. Each submitted job is answered, in any order, by a call
- * of table_accept_leaves(). `drain` returns when all are answered. */
-struct block_exchange {
-    int64_t *(*acquire)(void *context);
-    void (*submit)(void *context, const struct block_job *job);
-    void (*drain)(void *context);
-    void *context;
-};
 
 struct late_change {
     int64_t id, value;
@@ -40,33 +21,39 @@ struct table {
     int64_t *next_row, *block_end;
     int64_t *null_row;
     int64_t count;
+    int64_t first_held;   /* The rows before it have been handed out. */
     unsigned block_shift; /* A block has 1 << block_shift rows. */
     unsigned column_count;
     VEC(int64_t *) blocks; /* NULL once handed out. */
     const struct table_spec *spec;
-    const struct block_exchange *exchange;
+    struct page_jobs *jobs;
     size_t blocks_submitted;
-    VEC(struct bytes) leaves; /* Of each submitted block, as btree.h lists them. */
+    VEC(int64_t *) spare_blocks;
+    VEC(struct bytes) leaves; /* Of what has been written, as btree.h lists them. */
     VEC(struct late_change) late_changes;
 };
 
-void table_init(struct table *table, const struct table_spec *spec,
-                const struct block_exchange *exchange);
+void table_init(struct table *table, const struct table_spec *spec, struct page_jobs *jobs);
 
-/* The most blocks that a table keeps from the exchange at one time. */
-size_t table_blocks_held(const struct table_spec *spec);
+COLD void table_start_block(struct table *table);
 
-void table_start_block(struct table *table);
-
-static inline void *table_add(struct table *table, size_t row_size)
+/* Room for a row, which the caller fills. */
+static inline void *table_extend(struct table *table, size_t row_size)
 {
     if (UNLIKELY(table->next_row == table->block_end))
         table_start_block(table);
     int64_t *row = table->next_row;
     table->next_row += row_size / sizeof *row;
     table->count++;
-    PREFETCH_BEYOND(row, 512);
-    return memcpy(row, table->null_row, row_size);
+    PREFETCH_BEYOND(row, KIB);
+    if (row_size > CACHE_LINE_BYTES)
+        PREFETCH_BEYOND(row, KIB + CACHE_LINE_BYTES);
+    return row;
+}
+
+static inline void *table_add(struct table *table, size_t row_size)
+{
+    return memcpy(table_extend(table, row_size), table->null_row, row_size);
 }
 
 /* NULL if the row has been handed out. */
@@ -76,20 +63,35 @@ static inline void *table_row(const struct table *table, int64_t id)
     return block ? block + (id & ((1 << table->block_shift) - 1)) * table->column_count : NULL;
 }
 
+COLD void table_set_late(struct table *table, int64_t id, unsigned column, int64_t cell);
+
+/* `row` is where row `id` was added. */
+static inline void table_set_at(struct table *table, int64_t id, void *row, unsigned column,
+                                int64_t cell)
+{
+    if (LIKELY(id >= table->first_held))
+        ((int64_t *)row)[column] = cell;
+    else
+        table_set_late(table, id, column, cell);
+}
+
 static inline void table_set(struct table *table, int64_t id, unsigned column, int64_t cell)
 {
-    int64_t *row = table_row(table, id);
-    if (LIKELY(row))
-        row[column] = cell;
-    else
-        VEC_PUSH(&table->late_changes, (struct late_change){id, cell, column});
+    table_set_at(table, id, table_row(table, id), column, cell);
 }
 
 /* ROW_SET(db, sched, id, dur, 17). A REAL column takes real_bits(value). */
 #define ROW_SET(db, stem, id, member, cell) \
     table_set(&(db)->tables[stem##_table], id, offsetof(struct stem##_row, member) / 8, cell)
 
+/* The same, but quicker, given anything that has the `id` and the `row` pointer that adding gave.
+ */
+#define ROW_SET_AT(db, stem, place, member, cell)                        \
+    table_set_at(&(db)->tables[stem##_table], (place)->id, (place)->row, \
+                 offsetof(struct stem##_row, member) / 8, cell)
+
 /* Hands out all that a streamed table still holds. No row can be added afterwards. */
 void table_submit_rest(struct table *table);
 
-void table_accept_leaves(struct table *table, int64_t first_id, struct bytes leaves);
+/* For a table whose rows become pages in another way: its next leaves, which must last. */
+void table_accept_rows(struct table *table, struct bytes leaves, int64_t row_count);

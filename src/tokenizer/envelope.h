@@ -20,47 +20,11 @@ struct envelope {
     struct payload payloads[ENVELOPE_PAYLOADS_MAX];
 };
 
-/* Takes the next field if it is that number, with a one-byte tag. */
-static ALWAYS_INLINE bool envelope_take(struct cursor *fields, uint32_t number, enum wire_type type,
-                                        struct field *field)
-{
-    if (fields->at == fields->end || *fields->at != (number << 3 | type))
-        return false;
-    struct cursor after = {fields->at + 1, fields->end};
-    *field = (struct field){number, type};
-    if (!cursor_payload(&after, field))
-        return false;
-    fields->at = after.at;
-    return true;
-}
-
-/* Reads as much as is in the order in which Chrome and the SDK write a track event. Each field then
- * has branches of its own, which predict well. */
-static ALWAYS_INLINE void envelope_read_usual(struct envelope *envelope, struct cursor *fields)
-{
-    struct field field;
-    if (!fields->at || !envelope_take(fields, TracePacket_timestamp, WIRE_VARINT, &field))
-        return;
-    envelope->ts = (int64_t)field.value;
-    envelope->has_ts = true;
-    if (envelope_take(fields, TracePacket_sequence_flags, WIRE_VARINT, &field))
-        envelope->flags = (uint32_t)field.value;
-    if (!envelope_take(fields, TracePacket_track_event, WIRE_BYTES, &field))
-        return;
-    envelope->payloads[envelope->payload_count++] = (struct payload){field.number, field.bytes};
-    envelope_take(fields, TracePacket_trusted_uid, WIRE_VARINT, &field);
-    if (envelope_take(fields, TracePacket_trusted_packet_sequence_id, WIRE_VARINT, &field)) {
-        envelope->sequence = (uint32_t)field.value;
-        envelope->has_sequence = true;
-    }
-}
-
 /* False if the packet is not valid protobuf. */
 static ALWAYS_INLINE bool envelope_read(struct envelope *envelope, struct bytes packet)
 {
     memset(envelope, 0, offsetof(struct envelope, payloads));
     struct cursor fields = cursor_over(packet);
-    envelope_read_usual(envelope, &fields);
     for (struct field field; cursor_next(&fields, &field);) {
         if (field.number == TracePacket_timestamp) {
             envelope->ts = (int64_t)field.value;

@@ -47,8 +47,7 @@ bool frames_start_here(struct bytes data)
            (seen > 0 && (!fields.malformed || (seen > 1 && *fields.at == PACKET_TAG)));
 }
 
-/* The offset of the first believable place before `limit`, or the size. */
-static size_t find_packets(struct bytes data, size_t limit)
+size_t frames_find(struct bytes data, size_t limit)
 {
     limit = MIN(limit, data.size);
     for (size_t at = 0; at < limit; at++) {
@@ -81,7 +80,7 @@ bool frames_start_nearby(struct bytes data)
         envelope_read(&frame.envelope, first.bytes) &&
         (is_believable(first.bytes) || (first.bytes.size && goes_on_soundly(fields))))
         return true;
-    return find_packets(data, DAMAGED_START_MAX) < data.size;
+    return frames_find(data, DAMAGED_START_MAX) < data.size;
 }
 
 enum frame_kind frame_take_unusual(struct bytes *rest, struct frame *frame)
@@ -93,7 +92,7 @@ enum frame_kind frame_take_unusual(struct bytes *rest, struct frame *frame)
     bool is_framed = cursor_next(&fields, &field) && goes_on_soundly(fields);
     size_t size = is_framed ? (size_t)((const char *)fields.at - rest->data) : rest->size;
     /* Junk can be framed by chance, with a length that would swallow sound packets. */
-    size_t resume = 1 + find_packets(bytes_after(*rest, 1), size - 1);
+    size_t resume = 1 + frames_find(bytes_after(*rest, 1), size - 1);
     enum frame_kind kind = resume < size                        ? FRAME_CORRUPT
                            : !is_framed                         ? FRAME_CUT_OFF
                            : field.number == TRACE_PACKET_FIELD ? FRAME_MALFORMED

@@ -44,5 +44,8 @@ static ALWAYS_INLINE enum frame_kind frame_take(struct bytes *rest, struct frame
 /* Whether the data begins with packets, beyond reasonable doubt. */
 bool frames_start_here(struct bytes data);
 
+/* The offset of the first such place before `limit`, or the size. */
+size_t frames_find(struct bytes data, size_t limit);
+
 /* Whether it may be a trace whose start is odd or damaged. */
 bool frames_start_nearby(struct bytes data);

@@ -67,6 +67,30 @@ Test(core_base, a_spool_reads_back_whole_after_moving_to_disk)
     pool_end();
 }
 
+Test(core_base, a_spool_keeps_small_and_large_pieces_in_order_wherever_it_is)
+{
+    static uint64_t piece[64 * KIB];
+    for (uint64_t state = 1, allowance = 0; allowance < 64 * MIB; allowance = allowance * 3 + MIB) {
+        pool_begin(SIZE_MAX, ".");
+        struct spool spool = spool_new(NO_SPOOL_FILES, allowance);
+        uint64_t count = 0, back = 0, matching = 0;
+        while (count < 3 * MIB) {
+            size_t size = 1 + random_next(&state) % (count % 2 ? COUNT_OF(piece) : 9);
+            for (size_t i = 0; i < size; i++)
+                piece[i] = count++;
+            spool_append(&spool, (struct bytes){(const char *)piece, size * sizeof *piece});
+            uint64_t earlier = random_next(&state) % count;
+            spool_read(&spool, earlier * sizeof back, &back, sizeof back);
+            cr_assert_eq(back, earlier);
+        }
+        const uint64_t *numbers = (const uint64_t *)spool_map(&spool);
+        while (matching < count && numbers[matching] == matching)
+            matching++;
+        cr_expect_eq(matching, count);
+        pool_end();
+    }
+}
+
 Test(core_base, sizes_as_people_type_them)
 {
     static const struct {

@@ -16,6 +16,7 @@ static void expect_same_rows_however_it_runs(enum synthetic_shape shape)
         expect_rows("other.db", "PRAGMA integrity_check", "ok");
         cr_expect_eq(database_digest("other.db"), digest, "%s", ways[i]);
     }
+    run_ok("TRACEMILL_PORTABLE=1 tracemill convert t -o other.db -j 1 && cmp one.db other.db");
     cr_expect_str_eq(folder_listing(), "one.db other.db t");
 }
 
@@ -32,6 +33,15 @@ Test(core_convert, track_event_rows_and_ids_depend_on_neither_workers_nor_memory
 Test(core_convert, distinct_strings_depend_on_neither_workers_nor_memory)
 {
     expect_same_rows_however_it_runs(SYNTHETIC_STRINGS);
+}
+
+Test(core_convert, ids_stay_the_same_when_old_argument_sets_are_forgotten)
+{
+    write_synthetic("t", (struct synthetic){SYNTHETIC_STRINGS, 32 * MIB});
+    run_ok(
+        "tracemill convert t -o one.db -j 1 && tracemill convert t -o other.db -j 4 --memory 8M");
+    cr_assert_gt(query_number("one.db", "SELECT max(arg_set_id) FROM ftrace_event"), 200000);
+    cr_expect_eq(database_digest("other.db"), database_digest("one.db"));
 }
 
 Test(core_convert, bundles_in_reverse_order_give_the_same_rows)

@@ -22,30 +22,9 @@ struct fixture {
     struct table_spec specs[TABLE_COUNT];
     const struct table_spec *spec_list[TABLE_COUNT];
     struct schema schema;
-    struct block_exchange exchange;
-    struct btree_writer *writer;
     struct database db;
     struct map changed; /* New durations, by row. */
 };
-
-static int64_t *acquire(void *context)
-{
-    (void)context;
-    return pool_alloc(STREAMED_BLOCK_BYTES);
-}
-
-static void submit(void *context, const struct block_job *job)
-{
-    struct fixture *fixture = context;
-    table_accept_leaves(&fixture->db.tables[job->table], job->first_id,
-                        btree_write_block(fixture->writer, &fixture->specs[job->table], job));
-    pool_release(job->cells, STREAMED_BLOCK_BYTES);
-}
-
-static void drain(void *context)
-{
-    (void)context;
-}
 
 static void define_tables(struct fixture *fixture)
 {
@@ -56,14 +35,15 @@ static void define_tables(struct fixture *fixture)
         buffer_printf(&wide, ", c%zu %s", i, i % 9 ? "INTEGER" : "TEXT");
     }
     buffer_printf(&wide, ")");
+    const struct row_layout layout = {.width = 4, .reals = 1 << 2, .string_ids = 1 << 3};
     const struct table_spec specs[TABLE_COUNT] = {
         {"streamed",
          "CREATE TABLE streamed (a INTEGER, dur INTEGER, r REAL, s INTEGER, id INTEGER PRIMARY "
          "KEY)",
-         numbers, 4, 4, STREAMED, 1, true, false},
+         numbers, 4, 4, STREAMED, 1, true, false, layout},
         {"keyed",
          "CREATE TABLE keyed (a INTEGER PRIMARY KEY, b INTEGER, r REAL, s INTEGER) WITHOUT ROWID",
-         numbers, 4, 4, KEYED, -1, true, true},
+         numbers, 4, 4, KEYED, -1, true, true, layout},
         {"resident",
          "CREATE TABLE resident (t TEXT, id INTEGER PRIMARY KEY, a INTEGER, r REAL, u TEXT)", mixed,
          4, 1, RESIDENT, -1, false, false},
@@ -229,21 +209,21 @@ static bool file_matches(struct fixture *fixture, const char *path, struct error
 
 bool page_check_run(const struct page_check *check, const char *path, struct error *error)
 {
-    _Atomic uint32_t claimed = 0;
-    const struct page_file pages = {open(path, O_RDWR | O_CREAT | O_TRUNC, 0600), path, &claimed};
+    struct page_file pages = {open(path, O_RDWR | O_CREAT | O_TRUNC, 0600), path};
+    struct helpers helpers = {0};
+    helpers_start(&helpers, check->helpers, SIZE_MAX, ".");
     pool_begin(SIZE_MAX, ".");
     struct fixture *fixture = pool_alloc(sizeof *fixture);
     fixture->check = check;
-    fixture->exchange = (struct block_exchange){acquire, submit, drain, fixture};
-    fixture->writer = btree_writer_new(&pages);
     define_tables(fixture);
-    database_init(&fixture->db, &fixture->schema, &fixture->exchange);
+    database_init(&fixture->db, &fixture->schema, &pages, &helpers);
     check->rewind(check->source);
     add_texts(fixture);
     add_rows(fixture);
-    bool same = database_finish(&fixture->db, database_write_pages(&fixture->db, &pages), path,
-                                path, error) &&
-                file_matches(fixture, path, error);
+    bool same =
+        database_finish(&fixture->db, database_write_pages(&fixture->db), path, path, error) &&
+        file_matches(fixture, path, error);
+    helpers_stop(&helpers);
     pool_end();
     close(pages.fd);
     return same;

@@ -14,6 +14,7 @@ struct page_check {
     size_t streamed_rows, keyed_rows, resident_rows, wide_rows;
     size_t text_least, text_most;
     size_t late_changes;
+    unsigned helpers;
 };
 
 /* False, with the first difference, unless the file at `path` passes integrity_check and gives back

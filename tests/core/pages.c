@@ -1,9 +1,12 @@
 #include "core/page_check.h"
 #include "storage/arg_list.h"
 #include "storage/record.h"
+#include "storage/write_behind.h"
 #include "support/support.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 TestSuite(core_pages, .init = enter_test_folder);
 
@@ -75,10 +78,13 @@ Test(core_pages, no_interior_page_is_left_without_a_cell)
 
 Test(core_pages, deep_trees_and_changes_to_rows_already_written)
 {
-    expect_round_trip(
-        (struct page_check){
-            .streamed_rows = 400000, .keyed_rows = 100000, .text_most = 9, .late_changes = 3000},
-        5);
+    expect_round_trip((struct page_check){.streamed_rows = 400000,
+                                          .keyed_rows = 100000,
+                                          .resident_rows = 70000,
+                                          .text_most = 9,
+                                          .late_changes = 3000,
+                                          .helpers = 3},
+                      5);
 }
 
 Test(core_pages, past_the_lock_page_at_one_gibibyte)
@@ -97,8 +103,9 @@ Test(core_pages, varints_are_big_endian_in_groups_of_seven_bits)
 {
     for (unsigned bits = 0; bits <= 56; bits++) {
         uint64_t value = ((uint64_t)1 << bits) - 1, back = 0;
-        uint8_t bytes[8];
-        size_t size = put_sqlite_varint(bytes, value);
+        uint8_t space[8];
+        const uint8_t *bytes = put_before(space + sizeof space, varint_of(value));
+        size_t size = (size_t)(space + sizeof space - bytes);
         for (size_t i = 0; i < size; i++) {
             cr_assert_eq(bytes[i] >> 7, i + 1 < size);
             back = back << 7 | (bytes[i] & 0x7f);
@@ -107,31 +114,55 @@ Test(core_pages, varints_are_big_endian_in_groups_of_seven_bits)
     }
 }
 
-Test(core_pages, the_vector_encoder_agrees_with_the_portable_one)
+/* The general encoder is checked against libsqlite3 above; this is the one of the hot loops, at
+ * the widths where it changes its ways. */
+Test(core_pages, rows_of_numbers_are_encoded_as_any_other_row)
 {
-    static const struct column_spec columns[] = {
-        {"a", COLUMN_INTEGER}, {"r", COLUMN_REAL}, {"s", COLUMN_STRING_ID}};
-    static const struct table_spec spec = {.columns = columns, .column_count = COUNT_OF(columns)};
-    static struct number_batch fast, portable;
-    number_batch_init(&fast, &spec);
-    number_batch_init(&portable, &spec);
-    for (uint64_t state = 1, round = 0; round < 2000; round++) {
-        int64_t cells[NUMBER_BATCH_ROWS * COUNT_OF(columns)];
-        for (size_t i = 0; i < COUNT_OF(cells); i++) {
+    static struct column_spec columns[STREAMED_COLUMNS_MAX];
+    struct buffer general = {0};
+    for (uint64_t state = 1, round = 0; round < 20000; round++) {
+        struct row_layout layout = {.width = 1 + round % STREAMED_COLUMNS_MAX};
+        int64_t cells[STREAMED_COLUMNS_MAX];
+        for (unsigned i = 0; i < layout.width; i++) {
+            static const enum column_type types[] = {COLUMN_INTEGER, COLUMN_REAL, COLUMN_STRING_ID};
             uint64_t bits = random_next(&state);
-            int64_t edge =
-                (int64_t)((UINT64_C(1) << bits % 64) - (bits >> 8 & 1)) ^ -(int64_t)(bits >> 9 & 1);
-            const int64_t choices[] = {edge, real_bits((double)edge), real_bits((double)edge / 4),
-                                       (int64_t)bits, NULL_CELL};
-            cells[i] = choices[(bits >> 16) % COUNT_OF(choices)];
+            int64_t edge = (int64_t)((UINT64_C(1) << bits % 63) - (bits >> 8 & 1));
+            enum column_type type = columns[i].type = types[(bits >> 16) % COUNT_OF(types)];
+            bool is_null = bits >> 32 & 1;
+            layout.reals |= (type == COLUMN_REAL) << i;
+            layout.string_ids |= (type == COLUMN_STRING_ID) << i;
+            layout.not_nulls |= (type == COLUMN_INTEGER && !is_null && bits >> 33 & 1) << i;
+            cells[i] = is_null               ? null_cell_of(type)
+                       : type == COLUMN_REAL ? real_bits((double)edge / -4)
+                                             : edge;
         }
-        number_batch_fill(&fast, cells, NUMBER_BATCH_ROWS);
-        number_batch_fill_portably(&portable, cells, NUMBER_BATCH_ROWS);
-        cr_assert(!memcmp(fast.types, portable.types, sizeof fast.types) &&
-                      !memcmp(fast.sizes, portable.sizes, sizeof fast.sizes) &&
-                      !memcmp(fast.bytes, portable.bytes, sizeof fast.bytes),
+        const struct table_spec spec = {
+            .columns = columns, .column_count = layout.width, .id_position = layout.width};
+        record_encode(&spec, cells, NULL, &general);
+        uint8_t space[NUMBER_RECORD_REACH], *end = space + sizeof space;
+        const uint8_t *start = record_put_numbers(end, cells, layout);
+        cr_assert(bytes_equal(buffer_bytes(&general),
+                              (struct bytes){(const char *)start, (size_t)(end - start)}),
                   "round %d", (int)round);
     }
+}
+
+Test(core_pages, writing_behind_loses_nothing_and_stops_at_once)
+{
+    enum { PAGES = 20000 };
+    struct page_file file = {open("t.db", O_RDWR | O_CREAT, 0600), "t.db"};
+    struct write_behind behind;
+    write_behind_start(&behind, &file, 0);
+    uint32_t page[PAGE_BYTES / sizeof(uint32_t)] = {0};
+    for (page[0] = 0; page[0] < PAGES; page[0]++)
+        page_file_write(&file, page_file_claim(&file, 1), page, 1);
+    write_behind_stop(&behind);
+    cr_expect_not(behind.is_running);
+    for (uint32_t slot = 0; slot < PAGES; slot++)
+        cr_assert(pread(file.fd, page, PAGE_BYTES, (off_t)(page_number(slot) - 1) * PAGE_BYTES) ==
+                      PAGE_BYTES &&
+                  page[0] == slot);
+    close(file.fd);
 }
 
 static uint64_t always_zero(void *source)

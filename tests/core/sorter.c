@@ -18,17 +18,20 @@ static void ignore_progress(void *context, uint64_t done)
     (void)context, (void)done;
 }
 
-static void merge(struct sorter *sorter, struct shard *shards, size_t count)
+static void merge(struct sorter *sorter, struct shard *shards, size_t count, unsigned threads)
 {
     for (struct shard *shard = shards; shard < shards + count; shard++) {
         char *parts[SHARD_PARTS];
         shard_start_task(shard, 0);
         for (size_t i = 0; i < SHARD_PARTS; i++)
             parts[i] = spool_map(&shard->parts[i]);
-        sorter_add_shard(sorter, parts, shard->runs.items, shard->runs.count);
+        sorter_add_shard(sorter, parts, &shard->index);
     }
     applied.count = 0;
-    sorter_merge(sorter, ignore_progress, NULL);
+    struct helpers helpers = {0};
+    helpers_start(&helpers, threads, MIB, ".");
+    sorter_merge(sorter, &helpers, ignore_progress, NULL);
+    helpers_stop(&helpers);
 }
 
 /* The tags count up in the order that either kind of lane must keep among equal times. */
@@ -50,7 +53,7 @@ Test(core_sorter, any_order_comes_out_sorted_and_stable)
                 shard_emit(shard, lane, (int64_t)(count / 50 + random_next(&state) % spread), count,
                            0);
         }
-        merge(&sorter, shards, COUNT_OF(shards));
+        merge(&sorter, shards, COUNT_OF(shards), seed % 3);
         size_t in_order = 1;
         for (const struct event_record *event = applied.items + 1;
              event < applied.items + applied.count; event++)
@@ -74,11 +77,52 @@ Test(core_sorter, a_tie_goes_to_the_running_lane_and_then_to_the_first)
     shard_emit(&shard, 0, -1, 0, 0);
     for (size_t i = COUNT_OF(expected); i-- > 0;)
         shard_emit(&shard, expected[i].lane, expected[i].ts, (uint32_t)i, 0);
-    merge(&sorter, &shard, 1);
+    merge(&sorter, &shard, 1, 0);
     cr_assert_eq(applied.count, COUNT_OF(expected));
     for (size_t i = 0; i < applied.count; i++)
         cr_expect_eq(applied.items[i].tag, i);
     cr_expect_eq(shard.negative_timestamps, 1);
+}
+
+enum { LANES = 5, EVENTS_PER_LANE = 9000 };
+
+/* The order of sorter.h, one event at a time. Returns the next event's lane. */
+static size_t next_lane(int64_t times[LANES][EVENTS_PER_LANE], const size_t *done, size_t running)
+{
+    size_t best = done[running] < EVENTS_PER_LANE ? running : LANES;
+    for (size_t lane = 0; lane < LANES; lane++)
+        if (done[lane] < EVENTS_PER_LANE &&
+            (best == LANES || times[lane][done[lane]] < times[best][done[best]]))
+            best = lane;
+    return best;
+}
+
+/* From all at one time, through ties at every edge of a window, to bursts between long gaps. */
+Test(core_sorter, windows_give_the_order_of_a_plain_merge)
+{
+    static int64_t times[LANES][EVENTS_PER_LANE];
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        struct sorter sorter = {0};
+        struct shard shard;
+        uint64_t state = seed, step = 1 + seed % 5 * (seed % 5), gap = seed < 20 ? 0 : 1ULL << seed;
+        shard_init(&shard, &sorter, NULL, 64 * KIB, 0);
+        for (uint32_t lane = 0; lane < LANES; lane++) {
+            sorter_add_lane(&sorter, (struct lane_spec){note_event, NULL, lane % 2});
+            int64_t ts = 0;
+            for (uint32_t i = 0; i < EVENTS_PER_LANE; i++) {
+                ts += (int64_t)(random_next(&state) % step + (i % 2500 == 2499 ? gap : 0));
+                shard_emit(&shard, lane, times[lane][i] = ts, lane * EVENTS_PER_LANE + i, 0);
+            }
+        }
+        merge(&sorter, &shard, 1, seed % 3);
+        cr_assert_eq(applied.count, (size_t)LANES * EVENTS_PER_LANE);
+        size_t done[LANES] = {0}, lane = 0, wrong = 0;
+        VEC_FOR_EACH (event, &applied) {
+            lane = next_lane(times, done, lane);
+            wrong += event->tag != lane * EVENTS_PER_LANE + done[lane]++;
+        }
+        cr_assert_eq(wrong, 0, "seed %d", (int)seed);
+    }
 }
 
 static bool add_snapshot(struct clock_graph *graph, clock_key a, int64_t a_ns, clock_key b,

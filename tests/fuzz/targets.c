@@ -6,6 +6,7 @@
 #include "parser/model/model.h"
 #include "tokenizer/input.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -23,26 +24,18 @@ static void ignore_count(void *context, uint64_t done)
     (void)context, (void)done;
 }
 
-/* Rows are made and dropped: the pages have a target of their own. */
-static int64_t *acquire(void *context)
-{
-    (void)context;
-    return pool_alloc(STREAMED_BLOCK_BYTES);
-}
-
-static void drop(void *context, const struct block_job *job)
-{
-    (void)context;
-    pool_release(job->cells, STREAMED_BLOCK_BYTES);
-}
-
 static void import_trace(const struct trace_format *format, struct bytes trace)
 {
-    static const struct block_exchange exchange = {acquire, drop};
-    const struct scan_host host = {uv_default_loop(), SIZE_MAX, EXPANSION_ALLOWED, ignore_share};
+    /* Pages are made and dropped: their content has a target of its own. */
+    static int nowhere = -1;
+    nowhere = nowhere < 0 ? open("/dev/null", O_WRONLY) : nowhere;
+    struct page_file pages = {nowhere, "nowhere"};
+    struct helpers helpers = {0};
+    const struct scan_host host = {uv_default_loop(), &helpers, SIZE_MAX, EXPANSION_ALLOWED,
+                                   ignore_share};
     struct database db;
     struct error error;
-    database_init(&db, &trace_schema, &exchange);
+    database_init(&db, &trace_schema, &pages, &helpers);
     struct import import = import_new(&db, trace, GIB);
     import.host = &host;
     model_begin(&import);
@@ -55,9 +48,10 @@ static void import_trace(const struct trace_format *format, struct bytes trace)
                                      import.tasks.items[i].argument);
     }
     import_end_decoding(&import);
-    sorter_merge(import.sorter, ignore_count, NULL);
+    sorter_merge(import.sorter, &helpers, ignore_count, NULL);
     import_run_hook(&import, HOOK_MERGED);
     model_finish(&import);
+    database_submit_rest(&db);
 }
 
 static bool is_trace(struct bytes content)

@@ -16,7 +16,7 @@ string_id name(const char *content);
 /* A list of one integer argument. It lasts until the next call. */
 struct arg_list *one_arg(const char *key, int64_t value);
 
-/* A stored set of integer arguments, as "a=1 b=2". It lasts until the next call. */
+/* The integer arguments that were given for a set, as "a=1 b=2". It lasts until the next call. */
 const char *stored_args(int64_t arg_set_id);
 
 #define expect_count(stat, count) cr_expect_eq(current->stats->single[STAT_##stat], count)

@@ -38,7 +38,7 @@ Test(model_slices, arguments_of_begin_and_end_join)
     slice_add_args(current, end(7, "never begun"), one_arg("lost", 5));
     model_finish(current);
     cr_expect_eq(row(0)->dur, 4);
-    cr_expect_str_eq(stored_args(row(0)->arg_set_id), "b=2 a=3");
+    cr_expect_str_eq(stored_args(row(0)->arg_set_id), "a=1 b=2 a=3");
     cr_expect_eq(row(1)->dur, UNFINISHED);
     cr_expect_str_eq(stored_args(row(1)->arg_set_id), "c=4");
 }
@@ -48,6 +48,7 @@ Test(model_slices, an_open_slice_is_cut_off_with_its_parent)
     complete(0, 10);
     slice_add_args(current, begin(5, "escapes"), one_arg("a", 1));
     begin(20, "after");
+    model_finish(current);
     cr_expect_eq(row(1)->dur, 5);
     cr_expect_str_eq(stored_args(row(1)->arg_set_id), "a=1");
     cr_expect_eq(row(2)->depth, 0);

@@ -79,7 +79,7 @@ Test(model_threads, arguments_of_a_process_join)
     process_add_args(current, upid, one_arg("a", 2));
     model_finish(current);
     cr_expect_str_eq(stored_args(process_row_at(current->db, upid)->arg_set_id),
-                     "process_sort_index_hint=4 a=2");
+                     "a=1 process_sort_index_hint=4 a=2");
 }
 
 Test(model_threads, contained_tids_resolve_to_the_kernels)

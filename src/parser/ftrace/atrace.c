@@ -79,14 +79,14 @@ static struct arg_list *one_arg(struct import *import, enum key key, int64_t val
     return &state->args;
 }
 
-static void add_kill(struct import *import, int64_t ts, uint32_t upid)
+static NOINLINE void add_kill(struct import *import, int64_t ts, uint32_t upid)
 {
     slice_instant(import, ts, track_get(import, &kill_kind, DIMENSIONS(upid)), NULL_STRING,
                   intern_c(import->db, "mem.lmk"));
 }
 
 /* The slice is named "lmk,pid,reason,oom_score_adj,...". */
-static void add_kill_from_name(struct import *import, int64_t ts, struct bytes name)
+static NOINLINE void add_kill_from_name(struct import *import, int64_t ts, struct bytes name)
 {
     struct bytes parts[4] = {0};
     for (size_t count = 0; name.data && count < COUNT_OF(parts);) {
@@ -109,8 +109,7 @@ static struct writer *writer_of(struct import *import, uint32_t utid)
 }
 
 /* A mark with tgid 0 says nothing of the process. */
-static __attribute__((noinline)) uint32_t find_track(struct import *import, uint32_t tid,
-                                                     uint32_t tgid)
+static NOINLINE uint32_t find_track(struct import *import, uint32_t tid, uint32_t tgid)
 {
     if (!tgid)
         return thread_track(import, thread_get(import, tid));
@@ -139,7 +138,8 @@ static ALWAYS_INLINE void apply_on_thread(struct import *import, int64_t ts, uin
         add_kill_from_name(import, ts, text_of(import->db, mark->name));
 }
 
-static void apply_async(struct import *import, int64_t ts, const struct atrace_mark *mark)
+static NOINLINE FLATTEN void apply_async(struct import *import, int64_t ts,
+                                         const struct atrace_mark *mark)
 {
     struct track_set *set =
         track_set_get(import, &async_kind, DIMENSIONS(process_get(import, mark->tgid), mark->name));
@@ -152,8 +152,8 @@ static void apply_async(struct import *import, int64_t ts, const struct atrace_m
     slice_add_args(import, slice, one_arg(import, KEY_COOKIE, mark->value));
 }
 
-static void apply_on_named_track(struct import *import, int64_t ts, uint32_t tid,
-                                 const struct atrace_mark *mark)
+static NOINLINE void apply_on_named_track(struct import *import, int64_t ts, uint32_t tid,
+                                          const struct atrace_mark *mark)
 {
     if (mark->meaning == MEANS_DEVICE_STATE) {
         slice_instant(import, ts, track_get(import, &device_state_kind, NO_DIMENSIONS), NULL_STRING,
@@ -186,8 +186,8 @@ static int64_t writer_args(struct import *import, uint32_t utid)
 }
 
 /* A counter belongs to the process that it names, which need not be the writer's. */
-static void apply_counter(struct import *import, int64_t ts, uint32_t tid,
-                          const struct atrace_mark *mark)
+static NOINLINE FLATTEN void apply_counter(struct import *import, int64_t ts, uint32_t tid,
+                                           const struct atrace_mark *mark)
 {
     double value = (double)mark->value;
     if (mark->meaning == MEANS_SCREEN_STATE) {
@@ -251,7 +251,7 @@ void atrace_import(struct import *import, int64_t ts, uint32_t tid, const struct
     atrace_apply(import, ts, tid, &mark);
 }
 
-static void apply_print(struct import *import, const struct ftrace_event *event)
+static FLATTEN void apply_print(struct import *import, const struct ftrace_event *event)
 {
     struct atrace_mark *mark = ftrace_detail(event->payload);
     uint32_t *texts_are_interned = &event->payload->memo[0];

@@ -31,7 +31,7 @@ struct ftrace_cpu {
 /* Each event's place depends on the one before, so a walk over them would wait for every line. */
 static ALWAYS_INLINE void prefetch_ahead(const uint8_t *at)
 {
-    __builtin_prefetch((const void *)((uintptr_t)at + 2 * KIB));
+    PREFETCH_BEYOND(at, 2 * KIB);
 }
 
 /* Workers hash this many events, then look their values up, so that the cache misses overlap. */
@@ -98,6 +98,9 @@ void compact_switch_apply(void *context, const struct event_record *record,
                           const struct shard_view *shard);
 void compact_waking_apply(void *context, const struct event_record *record,
                           const struct shard_view *shard);
+
+/* These bytes of a coming bundle are known to be `event` fields, so the scan need not walk them. */
+void ftrace_note_events(struct import *import, struct bytes events);
 
 /* Scan handlers. */
 void ftrace_scan_bundle(struct import *import, const struct packet *packet);

@@ -17,6 +17,7 @@ struct ftrace_scan {
     uint32_t cpus_with_lane[FTRACE_LANES];
     int64_t started_ts, complete_ts;
     int64_t snapshot_ts; /* Of the last snapshot that a bundle held, on the ftrace clock. */
+    struct bytes known_events;
     bool has_complete_ts, keeps_early_events;
 };
 
@@ -125,9 +126,12 @@ static void read_fields(struct import *import, struct bytes message, struct bund
 {
     struct cursor cursor = cursor_over(message);
     const uint8_t *start = cursor.at, *events = NULL, *events_end = NULL;
+    const struct bytes known = scan_of(import)->known_events;
     for (struct field field; cursor_next(&cursor, &field); start = cursor.at) {
         if (LIKELY(field.number == FtraceEventBundle_event)) {
             events = events ? events : start;
+            if ((const char *)start == known.data && known.size <= (size_t)(cursor.end - start))
+                cursor.at = start + known.size;
             events_end = cursor.at;
             prefetch_ahead(cursor.at);
         } else if (field.number == FtraceEventBundle_generic_event_descriptors) {
@@ -185,6 +189,11 @@ static void note_buffer_start(struct import *import, const struct packet *packet
     struct ftrace_scan *scan = scan_of(import);
     scan->complete_ts = scan->has_complete_ts ? MAX(scan->complete_ts, ts) : ts;
     scan->has_complete_ts = true;
+}
+
+void ftrace_note_events(struct import *import, struct bytes events)
+{
+    scan_of(import)->known_events = events;
 }
 
 void ftrace_scan_bundle(struct import *import, const struct packet *packet)

@@ -2,8 +2,8 @@
 #include "generated/wire/ftrace.h"
 #include "parser/ftrace/bundle.h"
 #include "parser/ftrace/sched.h"
-#include "parser/ftrace/varint.h"
 #include "parser/packed.h"
+#include "wire/varint.h"
 
 /* Shard values. The merge interns the name when it first meets one. */
 struct packed_switch {
@@ -150,8 +150,8 @@ void compact_sched_read(struct bundle_reader *reader)
     read_events(reader, LANE_WAKINGS, fields);
 }
 
-void compact_switch_apply(void *context, const struct event_record *record,
-                          const struct shard_view *shard)
+FLATTEN void compact_switch_apply(void *context, const struct event_record *record,
+                                  const struct shard_view *shard)
 {
     const struct ftrace_cpu *cpu = context;
     if (precedes_tracing(cpu, record->ts))
@@ -163,8 +163,8 @@ void compact_switch_apply(void *context, const struct event_record *record,
                          record->ts < cpu->complete_ts);
 }
 
-void compact_waking_apply(void *context, const struct event_record *record,
-                          const struct shard_view *shard)
+FLATTEN void compact_waking_apply(void *context, const struct event_record *record,
+                                  const struct shard_view *shard)
 {
     const struct ftrace_cpu *cpu = context;
     if (precedes_tracing(cpu, record->ts))

@@ -51,11 +51,12 @@ struct ftrace_kind {
     uint64_t salt; /* Sets its payloads' hashes apart from those of other kinds. */
     uint32_t known_fields, text_fields; /* A bit for each field number. */
     uint8_t cell_count;
-    uint8_t detail_size;         /* See ftrace_detail(). */
-    uint8_t symbol_field;        /* The field that refers to a kernel symbol, or 0. */
-    bool has_row;                /* False if the handler adds it, or a twin does. */
-    struct ftrace_kind *retimed; /* With a time_field: the twin that runs the handler, in both. */
-    string_id *keys;             /* The merge's: its name, then those of its fields by number. */
+    uint8_t detail_size;           /* See ftrace_detail(). */
+    uint8_t symbol_field;          /* The field that refers to a kernel symbol, or 0. */
+    bool has_row;                  /* False if the handler adds it, or a twin does. */
+    struct ftrace_kind *retimed;   /* With a time_field: the twin that runs the handler, in both. */
+    string_id *keys;               /* The merge's: its name, then those of its fields by number. */
+    const struct text **key_texts; /* The same, for helpers. */
 };
 
 union ftrace_cell {
@@ -74,8 +75,7 @@ struct ftrace_payload {
     uint32_t args_memo;
     uint32_t present; /* A bit for each field number. */
     uint32_t size;
-    /* What its first use will look up: the string_hash() of a text field, and a shard value. */
-    uint32_t text_hash, related_ref;
+    uint64_t hash; /* Of its kind and fields, in whatever order they came. */
     /* The handler's, zero at first. It may keep here what follows from the fields alone. */
     uint32_t memo[2];
     union ftrace_cell cells[]; /* Field 1 first. */
@@ -87,11 +87,26 @@ static inline void *ftrace_detail(struct ftrace_payload *payload)
     return payload->cells + payload->kind->cell_count;
 }
 
+static inline struct bytes payload_message(const struct ftrace_payload *payload)
+{
+    const char *detail = (const char *)(payload->cells + payload->kind->cell_count);
+    return (struct bytes){detail + payload->kind->detail_size, payload->size};
+}
+
+/* For a field that is present. */
+static inline struct bytes payload_text(const struct ftrace_payload *payload, uint32_t field)
+{
+    struct field text = {.type = WIRE_BYTES};
+    struct cursor cursor =
+        cursor_over(bytes_after(payload_message(payload), payload->cells[field - 1].text.offset));
+    cursor_payload(&cursor, &text);
+    return text.bytes;
+}
+
 /* The encoded message, for fields that repeat or nest. It lasts to the end of the conversion. */
 static inline struct bytes ftrace_message(const struct ftrace_event *event)
 {
-    const char *detail = ftrace_detail(event->payload);
-    return (struct bytes){detail + event->payload->kind->detail_size, event->payload->size};
+    return payload_message(event->payload);
 }
 
 static inline uint32_t ftrace_number(const struct ftrace_event *event)
@@ -133,13 +148,7 @@ static inline int32_t ftrace_i32(const struct ftrace_event *event, uint32_t fiel
 /* It lasts to the end of the conversion. */
 static inline struct bytes ftrace_text(const struct ftrace_event *event, uint32_t field)
 {
-    struct field text = {.type = WIRE_BYTES};
-    if (ftrace_has(event, field)) {
-        uint32_t offset = event->payload->cells[field - 1].text.offset;
-        struct cursor cursor = cursor_over(bytes_after(ftrace_message(event), offset));
-        cursor_payload(&cursor, &text);
-    }
-    return text.bytes;
+    return ftrace_has(event, field) ? payload_text(event->payload, field) : NO_BYTES;
 }
 
 static inline string_id ftrace_string(struct import *import, const struct ftrace_event *event,

@@ -13,10 +13,10 @@ CREATE TABLE _ftrace_source (
 );
 
 CREATE TABLE _ftrace_event ( -- streamed
-    since_origin INTEGER,
-    source INTEGER, -- _ftrace_source.id
-    utid INTEGER,
-    arg_set_id INTEGER,
+    since_origin INTEGER NOT NULL,
+    source INTEGER NOT NULL, -- _ftrace_source.id
+    utid INTEGER NOT NULL,
+    arg_set_id INTEGER NOT NULL,
     id INTEGER PRIMARY KEY
 );
 

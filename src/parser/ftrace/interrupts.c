@@ -88,7 +88,7 @@ static void exit_timer(struct import *import, const struct ftrace_event *event)
     end_on_cpu(import, event);
 }
 
-static void enter_softirq(struct import *import, const struct ftrace_event *event)
+static FLATTEN void enter_softirq(struct import *import, const struct ftrace_event *event)
 {
     uint32_t vector = ftrace_u32(event, SoftirqEntryFtraceEvent_vec);
     if (vector >= COUNT_OF(softirq_names)) {
@@ -101,7 +101,7 @@ static void enter_softirq(struct import *import, const struct ftrace_event *even
     begin_on_cpu(import, event, *name);
 }
 
-static void exit_softirq(struct import *import, const struct ftrace_event *event)
+static FLATTEN void exit_softirq(struct import *import, const struct ftrace_event *event)
 {
     add_arg(import, end_on_cpu(import, event), VECTOR, ARG_INT,
             ftrace_u32(event, SoftirqExitFtraceEvent_vec));

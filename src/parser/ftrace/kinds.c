@@ -132,5 +132,8 @@ const string_id *kind_keys(struct import *import, struct ftrace_kind *kind)
     for (uint32_t field = 1; field <= kind->cell_count; field++)
         if (kind->known_fields >> field & 1)
             kind->keys[field] = intern(import->db, descriptor_field(kind->type, field)->name);
+    kind->key_texts = pool_alloc((kind->cell_count + 1U) * sizeof(const struct text *));
+    for (uint32_t field = 1; field <= kind->cell_count; field++)
+        kind->key_texts[field] = strings_at(&import->db->strings, kind->keys[field]);
     return kind->keys;
 }

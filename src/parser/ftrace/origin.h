@@ -5,9 +5,11 @@
 #include "generated/tables/ftrace.h"
 #include "parser/model/model.h"
 
-static ALWAYS_INLINE int64_t since_origin(struct database *db, int64_t ts)
+static ALWAYS_INLINE int64_t since_origin(struct import *import, int64_t ts)
 {
-    if (UNLIKELY(!origin_row_count(db)))
-        origin_row_add(db)->ts = ts;
-    return time_since(ts, origin_row_at(db, 0)->ts);
+    if (UNLIKELY(!import->has_origin)) {
+        import->has_origin = true;
+        import->origin_ts = origin_row_add(import->db)->ts = ts;
+    }
+    return time_since(ts, import->origin_ts);
 }

@@ -6,9 +6,9 @@
 #include "parser/ftrace/bundle.h"
 #include "parser/ftrace/rows.h"
 #include "parser/ftrace/symbol.h"
-#include "parser/ftrace/varint.h"
 #include "parser/model/threads.h"
 #include "parser/packed.h"
+#include "wire/varint.h"
 
 struct event_head {
     int64_t ts;
@@ -27,19 +27,23 @@ static void decode_cells(struct ftrace_payload *payload, struct bytes message)
     union ftrace_cell *cells = payload->cells;
     struct cursor cursor = cursor_over(message);
     const uint8_t *start = cursor.at;
+    uint64_t contents[FTRACE_FIELDS_MAX + 1];
     for (struct field field; cursor_next(&cursor, &field); start = cursor.at) {
         uint32_t bit = field.number <= FTRACE_FIELDS_MAX ? 1U << field.number : 0;
         if (!(kind->known_fields & bit) || !(kind->text_fields & bit) != (field.type != WIRE_BYTES))
             continue;
         payload->present |= bit;
-        cells[field.number - 1].number = field.value;
+        contents[field.number] = cells[field.number - 1].number = field.value;
         if (field.type == WIRE_BYTES) {
             while (*start++ & 0x80) /* Steps over the tag. */
                 continue;
             cells[field.number - 1].text.offset = (uint32_t)((const char *)start - message.data);
-            payload->text_hash = string_hash(field.bytes);
+            contents[field.number] = text_hash(field.bytes);
         }
     }
+    payload->hash = key_mix(kind->salt, payload->present);
+    for (uint32_t rest = payload->present; rest; rest &= rest - 1)
+        payload->hash = key_mix(key_mix(payload->hash, contents[__builtin_ctz(rest)]), 0);
 }
 
 static uint64_t position_of(const struct bundle_reader *reader, struct bytes message)
@@ -59,9 +63,8 @@ static struct atrace_mark pack_mark(struct bundle_reader *reader, struct bytes p
     return mark;
 }
 
-static __attribute__((noinline)) uint32_t add_payload(struct bundle_reader *reader,
-                                                      struct ftrace_kind *kind,
-                                                      struct bytes message, uint64_t hash)
+static NOINLINE uint32_t add_payload(struct bundle_reader *reader, struct ftrace_kind *kind,
+                                     struct bytes message, uint64_t hash)
 {
     union {
         struct atrace_mark mark;
@@ -78,7 +81,6 @@ static __attribute__((noinline)) uint32_t add_payload(struct bundle_reader *read
         shard_add_value(reader->decoder->shard, hash, sizeof *payload + size, &ref);
     payload->kind = kind;
     payload->size = (uint32_t)message.size;
-    payload->related_ref = kind->handler.event == FtraceEvent_print ? detail.mark.name : 0;
     decode_cells(payload, message);
     char *rest = mempcpy(ftrace_detail(payload), &detail, kind->detail_size);
     memcpy(rest, message.data, message.size);
@@ -160,8 +162,7 @@ static void read_payload(struct bundle_reader *reader, const struct event_head *
 }
 
 /* Any event: its fields in any order, with any number of payloads. */
-static __attribute__((noinline)) void read_any_event(struct bundle_reader *reader,
-                                                     struct bytes event)
+static NOINLINE void read_any_event(struct bundle_reader *reader, struct bytes event)
 {
     struct event_head head = {0};
     bool has_ts = false, has_payload = false;
@@ -237,17 +238,11 @@ void plain_event_foresee(void *context, const struct event_record *record,
 {
     const struct ftrace_cpu *cpu = context;
     const struct ftrace_payload *payload = shard_value(shard, record->ref);
-    /* A mask, since whether the payload is new cannot be predicted. */
-    uint32_t is_new = -(uint32_t)!payload->args_memo;
-    strings_foresee(&cpu->import->db->strings, payload->text_hash & is_new);
-    __builtin_prefetch(shard_value(shard, payload->related_ref & is_new));
-    /* The merge has fetched the start. This reaches the end of a print's mark. */
-    __builtin_prefetch((const char *)(payload->cells + PrintFtraceEvent_buf) +
-                       sizeof(struct atrace_mark) - 1);
+    arg_set_foresee(cpu->import->db, payload->hash);
 }
 
-void plain_event_apply(void *context, const struct event_record *record,
-                       const struct shard_view *shard)
+FLATTEN void plain_event_apply(void *context, const struct event_record *record,
+                               const struct shard_view *shard)
 {
     const struct ftrace_cpu *cpu = context;
     struct import *import = cpu->import;

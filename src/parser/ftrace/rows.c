@@ -28,8 +28,7 @@ static uint64_t source_key(struct ftrace_source source)
     return ~((uint64_t)source.name << 32 | (uint32_t)source.common_flags << 16 | source.cpu);
 }
 
-static __attribute__((noinline)) uint64_t source_id(struct import *import, int64_t ts,
-                                                    struct ftrace_source source)
+static NOINLINE uint64_t source_id(struct import *import, int64_t ts, struct ftrace_source source)
 {
     uint64_t *id_plus_one = map_slot(&rows_of(import)->sources, source_key(source));
     if (!*id_plus_one) {
@@ -53,11 +52,11 @@ static ALWAYS_INLINE void add_row(struct import *import, int64_t ts, struct ftra
     if (UNLIKELY(recent->key != source_key(source)))
         *recent = (struct map_entry){source_key(source), source_id(import, ts, source)};
     rows->last_ts = ts;
-    const struct ftrace_event_row row = {.since_origin = since_origin(import->db, ts),
+    const struct ftrace_event_row row = {.since_origin = since_origin(import, ts),
                                          .source = (int64_t)recent->value,
                                          .utid = utid,
                                          .arg_set_id = arg_set_id};
-    *ftrace_event_row_add(import->db) = row;
+    ftrace_event_row_put(import->db, row);
 }
 
 void ftrace_row_add(struct import *import, int64_t ts, struct ftrace_source source, uint32_t utid,
@@ -87,30 +86,39 @@ static struct arg number_arg(enum field_kind kind, uint64_t bits)
     }
 }
 
-static struct arg field_arg(struct import *import, const struct ftrace_event *event, uint32_t field)
+/* The source is a payload, and the name of its symbol or NULL. */
+static void spell_fields(const struct arg_source *source, struct spelled_args *into)
 {
-    const struct ftrace_kind *kind = event->payload->kind;
-    if (kind->text_fields >> field & 1)
-        return (struct arg){.type = ARG_STRING, .value = ftrace_string(import, event, field)};
-    string_id symbol = field == kind->symbol_field ? symbol_name(import, event) : NULL_STRING;
-    if (symbol)
-        return (struct arg){.type = ARG_STRING, .value = symbol};
-    return number_arg(descriptor_field(kind->type, field)->kind, ftrace_u64(event, field));
+    const struct ftrace_payload *payload = source->first;
+    const struct ftrace_kind *kind = payload->kind;
+    for (uint32_t rest = payload->present; rest; rest &= rest - 1) {
+        uint32_t field = (uint32_t)__builtin_ctz(rest);
+        const struct text *key = kind->key_texts[field];
+        if (kind->text_fields >> field & 1) {
+            struct bytes text = payload_text(payload, field);
+            VEC_PUSH(into,
+                     (struct spelled_arg){key, key, ARG_STRING, (int64_t)text_hash(text), text});
+        } else if (field == kind->symbol_field && source->second) {
+            spelled_args_put_text(into, key, key, ARG_STRING, source->second);
+        } else {
+            struct arg number = number_arg(descriptor_field(kind->type, field)->kind,
+                                           payload->cells[field - 1].number);
+            spelled_args_put(into, key, key, number.type, number.value);
+        }
+    }
 }
 
 static int64_t store_fields(struct import *import, const struct ftrace_event *event)
 {
-    const string_id *keys = kind_keys(import, event->payload->kind);
-    struct arg args[FTRACE_FIELDS_MAX];
-    size_t count = 0;
-    for (uint32_t rest = event->payload->present; rest; rest &= rest - 1) {
-        uint32_t field = (uint32_t)__builtin_ctz(rest);
-        args[count] = field_arg(import, event, field);
-        args[count].key = args[count].flat_key = keys[field];
-        count++;
-    }
-    event->payload->name = keys[0];
-    return count ? arg_set_store(import->db, args, count) : NULL_CELL;
+    struct ftrace_payload *payload = event->payload;
+    payload->name = kind_keys(import, payload->kind)[0];
+    if (!payload->present)
+        return NULL_CELL;
+    const struct text *symbol = ftrace_has(event, payload->kind->symbol_field)
+                                    ? strings_at(&import->db->strings, symbol_name(import, event))
+                                    : NULL;
+    return arg_set_refer(import->db, payload->hash + (symbol ? symbol->hash : 0),
+                         (struct arg_source){spell_fields, payload, {symbol}});
 }
 
 static void add_named_field(struct arg_list *args, struct bytes message)
@@ -139,8 +147,7 @@ static int64_t store_named_fields(struct import *import, const struct ftrace_eve
     return id;
 }
 
-static __attribute__((noinline)) int64_t store_args(struct import *import,
-                                                    const struct ftrace_event *event)
+static NOINLINE int64_t store_args(struct import *import, const struct ftrace_event *event)
 {
     int64_t id = ftrace_number(event) == FtraceEvent_generic ? store_named_fields(import, event)
                                                              : store_fields(import, event);

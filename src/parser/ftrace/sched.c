@@ -13,7 +13,6 @@
 enum {
     CPU_SHIFT = 8,          /* In _sched.packed. */
     INTERRUPT_FLAGS = 0x18, /* The kernel's TRACE_FLAG_HARDIRQ and TRACE_FLAG_SOFTIRQ. */
-
 };
 
 /* What the last switch on a CPU left running. */
@@ -31,33 +30,37 @@ struct scheduler {
 
 IMPORT_STATE(scheduler_of, struct scheduler)
 
-static ALWAYS_INLINE struct running *running_on(struct import *import, uint32_t cpu)
+static COLD struct running *add_cpu(struct import *import, uint32_t cpu)
 {
     struct scheduler *scheduler = scheduler_of(import);
-    if (UNLIKELY(!scheduler->switch_keys)) {
-        scheduler->switch_keys = kind_keys(import, kind_of(import, FtraceEvent_sched_switch));
-        scheduler->waking_keys = kind_keys(import, kind_of(import, FtraceEvent_sched_waking));
-    }
+    scheduler->switch_keys = kind_keys(import, kind_of(import, FtraceEvent_sched_switch));
+    scheduler->waking_keys = kind_keys(import, kind_of(import, FtraceEvent_sched_waking));
     return VEC_AT(&scheduler->cpus, cpu);
 }
 
-static ALWAYS_INLINE struct sched_slice add_slice(struct database *db, int64_t ts, uint32_t cpu,
+static ALWAYS_INLINE struct running *running_on(struct import *import, uint32_t cpu)
+{
+    struct scheduler *scheduler = scheduler_of(import);
+    return LIKELY(cpu < scheduler->cpus.count) ? &scheduler->cpus.items[cpu] : add_cpu(import, cpu);
+}
+
+static ALWAYS_INLINE struct sched_slice add_slice(struct import *import, int64_t ts, uint32_t cpu,
                                                   uint32_t utid, int32_t priority)
 {
-    struct sched_slice slice = {sched_row_count(db), ts, cpu};
-    *sched_row_add(db) = (struct sched_row){.since_origin = since_origin(db, ts),
-                                            .dur = -1,
-                                            .utid = utid,
-                                            .priority = priority,
-                                            .packed = (int64_t)cpu << CPU_SHIFT};
-    return slice;
+    const struct sched_row row = {.since_origin = since_origin(import, ts),
+                                  .dur = -1,
+                                  .utid = utid,
+                                  .priority = priority,
+                                  .packed = (int64_t)cpu << CPU_SHIFT};
+    int64_t id = sched_row_count(import->db);
+    return (struct sched_slice){id, ts, cpu, sched_row_put(import->db, row)};
 }
 
 static ALWAYS_INLINE void end_slice(struct database *db, const struct sched_slice *slice,
                                     int64_t ts, task_state end_state)
 {
-    ROW_SET(db, sched, slice->id, dur, time_since(ts, slice->ts));
-    ROW_SET(db, sched, slice->id, packed, (int64_t)slice->cpu << CPU_SHIFT | end_state);
+    ROW_SET_AT(db, sched, slice, dur, time_since(ts, slice->ts));
+    ROW_SET_AT(db, sched, slice, packed, (int64_t)slice->cpu << CPU_SHIFT | end_state);
 }
 
 struct sched_slice sched_slice_open(struct import *import, int64_t ts, uint32_t cpu, uint32_t utid,
@@ -66,7 +69,7 @@ struct sched_slice sched_slice_open(struct import *import, int64_t ts, uint32_t 
     task_states_begin(import);
     cpu_get(import, cpu);
     bounds_cover(import, ts);
-    return add_slice(import->db, ts, cpu, utid, priority);
+    return add_slice(import, ts, cpu, utid, priority);
 }
 
 void sched_slice_close(struct import *import, const struct sched_slice *slice, int64_t ts,
@@ -82,7 +85,7 @@ static struct arg field_arg(const string_id *keys, uint32_t field, enum arg_type
     return (struct arg){keys[field], keys[field], type, value};
 }
 
-static uint32_t store_switch_args(struct import *import, const struct sched_switch *change)
+static NOINLINE uint32_t store_switch_args(struct import *import, const struct sched_switch *change)
 {
     const string_id *keys = scheduler_of(import)->switch_keys;
     const struct arg args[] = {
@@ -132,12 +135,13 @@ static ALWAYS_INLINE void start_running(struct import *import, int64_t ts, uint3
                                         struct running *running, uint32_t prev_utid,
                                         task_state prev_state)
 {
-    running->slice = add_slice(import->db, ts, cpu, running->utid, running->task.priority);
+    running->slice = add_slice(import, ts, cpu, running->utid, running->task.priority);
     running->has_slice = true;
     thread_state_switch(import, ts, cpu, prev_utid, prev_state, running->utid);
 }
 
-void sched_switch(struct import *import, int64_t ts, uint32_t cpu, struct sched_switch *change)
+FLATTEN void sched_switch(struct import *import, int64_t ts, uint32_t cpu,
+                          struct sched_switch *change)
 {
     struct running *running = running_on(import, cpu);
     uint32_t next_utid = named_thread(import, change->next.tid, change->next.name);
@@ -173,7 +177,7 @@ void sched_compact_switch(struct import *import, int64_t ts, uint32_t cpu,
         end_slice(import->db, &running->slice, ts, prev_state);
     uint32_t prev_utid = running->utid;
     struct sched_task prev = running->task;
-    prev.name = (string_id)thread_row_at(import->db, prev_utid)->name; /* It may have changed. */
+    prev.name = thread_name(import, prev_utid); /* It may have changed. */
     if (UNLIKELY(memcmp(&prev, &change->prev, sizeof prev) != 0)) {
         change->prev = prev;
         change->args_memo = 0;
@@ -184,7 +188,8 @@ void sched_compact_switch(struct import *import, int64_t ts, uint32_t cpu,
         start_running(import, ts, cpu, running, prev_utid, prev_state);
 }
 
-static uint32_t store_waking_args(struct import *import, const struct compact_waking *waking)
+static NOINLINE uint32_t store_waking_args(struct import *import,
+                                           const struct compact_waking *waking)
 {
     const string_id *keys = scheduler_of(import)->waking_keys;
     const struct arg args[] = {

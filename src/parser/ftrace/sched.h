@@ -41,6 +41,7 @@ void sched_compact_waking(struct import *import, int64_t ts, uint32_t cpu,
 struct sched_slice {
     int64_t id, ts;
     uint32_t cpu;
+    struct sched_row *row;
 };
 
 struct sched_slice sched_slice_open(struct import *import, int64_t ts, uint32_t cpu, uint32_t utid,

@@ -4,11 +4,11 @@ CREATE TABLE _task_state (
 );
 
 CREATE TABLE _sched ( -- streamed
-    since_origin INTEGER,
-    dur INTEGER,
-    utid INTEGER,
-    priority INTEGER,
-    packed INTEGER, -- bits 0-7: _task_state.id; from 8: the CPU
+    since_origin INTEGER NOT NULL,
+    dur INTEGER NOT NULL,
+    utid INTEGER NOT NULL,
+    priority INTEGER NOT NULL,
+    packed INTEGER NOT NULL, -- bits 0-7: _task_state.id; from 8: the CPU
     id INTEGER PRIMARY KEY
 );
 
@@ -29,11 +29,11 @@ CREATE VIEW sched_slice AS
 SELECT id, ts, dur, cpu, utid, end_state, priority, ucpu FROM sched;
 
 CREATE TABLE _thread_state ( -- streamed
-    since_origin INTEGER,
-    dur INTEGER,
-    utid INTEGER,
+    since_origin INTEGER NOT NULL,
+    dur INTEGER NOT NULL,
+    utid INTEGER NOT NULL,
     -- bits 0-7: _task_state.id; 8-9: io_wait + 1; 10-11: irq_context + 1; from 12: the CPU + 1
-    packed INTEGER,
+    packed INTEGER NOT NULL,
     waker_utid INTEGER,
     waker_gap INTEGER, -- id - waker_id
     blocked_function INTEGER REFERENCES _string,

@@ -14,4 +14,4 @@ struct symbol_detail {
 uint8_t symbol_field_of(uint32_t event);
 
 /* As ftrace_symbol(), but a missing one is not counted. */
-string_id symbol_name(struct import *import, const struct ftrace_event *event);
+NOINLINE string_id symbol_name(struct import *import, const struct ftrace_event *event);

@@ -71,7 +71,7 @@ static unsigned bit_of_letter(const struct state_layout *layout, char letter)
     return found ? 1U << (found - layout->letters) : 0;
 }
 
-static task_state decode_bits(struct import *import, uint16_t bits)
+static COLD task_state decode_bits(struct import *import, uint16_t bits)
 {
     const struct state_layout *layout = layout_of_kernel(import);
     unsigned flags = bits & ((1U << strlen(layout->letters)) - 1);

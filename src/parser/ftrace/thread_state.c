@@ -11,7 +11,11 @@ enum { STATE_MASK = 0xff, IO_WAIT_SHIFT = 8, IRQ_CONTEXT_SHIFT = 10, CPU_SHIFT =
 
 /* Rows leave memory, so this keeps what is needed to change them. */
 struct thread_rows {
-    int64_t latest_id, latest_ts;
+    struct {
+        int64_t id;
+        struct thread_state_row *row;
+    } latest;
+    int64_t latest_ts;
     int64_t blocked_id; /* The row in which it last blocked, unless it has run since. */
     uint32_t latest_packed;
     task_state blocked_state;
@@ -44,27 +48,31 @@ static bool is_blocked(task_state state)
 static ALWAYS_INLINE void close_row(struct database *db, const struct thread_rows *rows, int64_t ts)
 {
     if (rows->has_latest)
-        ROW_SET(db, thread_state, rows->latest_id, dur, time_since(ts, rows->latest_ts));
+        ROW_SET_AT(db, thread_state, &rows->latest, dur, time_since(ts, rows->latest_ts));
 }
 
-static ALWAYS_INLINE struct thread_state_row *
-open_row(struct database *db, struct thread_rows *rows, int64_t ts, uint32_t utid, uint32_t packed)
+static ALWAYS_INLINE struct thread_state_row *open_row(struct import *import,
+                                                       struct thread_rows *rows, int64_t ts,
+                                                       uint32_t utid, uint32_t packed)
 {
+    const struct thread_state_row row = {.since_origin = since_origin(import, ts),
+                                         .dur = -1,
+                                         .utid = utid,
+                                         .packed = packed,
+                                         .waker_utid = NULL_CELL,
+                                         .waker_gap = NULL_CELL};
+    const int64_t id = thread_state_row_count(import->db);
+    const task_state state = packed & STATE_MASK;
     rows->has_latest = true;
-    rows->latest_id = thread_state_row_count(db);
+    rows->latest.id = id;
     rows->latest_ts = ts;
     rows->latest_packed = packed;
-    if (latest_state(rows) != TASK_RUNNABLE) {
-        rows->has_blocked = latest_state(rows) != TASK_RUNNING;
-        rows->blocked_id = rows->latest_id;
-        rows->blocked_state = latest_state(rows);
+    if (state != TASK_RUNNABLE) {
+        rows->has_blocked = state != TASK_RUNNING;
+        rows->blocked_id = id;
+        rows->blocked_state = state;
     }
-    struct thread_state_row *row = thread_state_row_add(db);
-    row->since_origin = since_origin(db, ts);
-    row->dur = -1;
-    row->utid = utid;
-    row->packed = packed;
-    return row;
+    return rows->latest.row = thread_state_row_put(import->db, row);
 }
 
 static uint32_t pack_cpu(uint32_t cpu)
@@ -81,12 +89,12 @@ void thread_state_switch(struct import *import, int64_t ts, uint32_t cpu, uint32
         /* If it was not running, events were lost, and when its state ended is unknown. */
         if (latest_state(prev) == TASK_RUNNING)
             close_row(db, prev, ts);
-        open_row(db, prev, ts, prev_utid, prev_state);
+        open_row(import, prev, ts, prev_utid, prev_state);
     }
     if (next_utid != IDLE_UTID) {
         struct thread_rows *next = rows_of(import, next_utid);
         close_row(db, next, ts);
-        open_row(db, next, ts, next_utid, TASK_RUNNING | pack_cpu(cpu));
+        open_row(import, next, ts, next_utid, TASK_RUNNING | pack_cpu(cpu));
     }
 }
 
@@ -98,9 +106,9 @@ static void make_runnable(struct import *import, int64_t ts, uint32_t utid, uint
     const struct thread_rows *waker = rows_of(import, waker_utid);
     /* A waker is not seen running if its CPU's events start later or were lost. */
     int64_t waker_gap = latest_state(waker) == TASK_RUNNING
-                            ? thread_state_row_count(import->db) - waker->latest_id
+                            ? thread_state_row_count(import->db) - waker->latest.id
                             : NULL_CELL;
-    struct thread_state_row *row = open_row(import->db, rows_of(import, utid), ts, utid,
+    struct thread_state_row *row = open_row(import, rows_of(import, utid), ts, utid,
                                             TASK_RUNNABLE | irq_context << IRQ_CONTEXT_SHIFT);
     row->waker_utid = waker_utid;
     row->waker_gap = waker_gap;
@@ -118,7 +126,7 @@ void thread_state_wake(struct import *import, int64_t ts, uint32_t utid, uint32_
     }
     *spurious_sched_wakeup_row_add(import->db) = (struct spurious_sched_wakeup_row){
         .ts = ts,
-        .thread_state_id = rows->latest_id,
+        .thread_state_id = rows->latest.id,
         .irq_context = irq_context ? irq_context == IRQ_CONTEXT_YES : NULL_CELL,
         .utid = utid,
         .waker_utid = waker_utid,
@@ -144,7 +152,7 @@ void thread_state_explain(struct import *import, uint32_t utid, bool io_wait, st
 struct thread_state_mark thread_state_latest(struct import *import, uint32_t utid)
 {
     const struct thread_rows *rows = rows_of(import, utid);
-    return (struct thread_state_mark){rows->has_latest ? rows->latest_id : NULL_CELL,
+    return (struct thread_state_mark){rows->has_latest ? rows->latest.id : NULL_CELL,
                                       rows->latest_ts, latest_state(rows)};
 }
 
@@ -155,7 +163,7 @@ void thread_state_enter(struct import *import, int64_t ts, uint32_t utid, task_s
         return;
     struct thread_rows *rows = rows_of(import, utid);
     close_row(import->db, rows, ts);
-    open_row(import->db, rows, ts, utid, state | pack_cpu(cpu));
+    open_row(import, rows, ts, utid, state | pack_cpu(cpu));
     cpu_get(import, cpu);
     bounds_cover(import, ts);
 }
@@ -166,7 +174,7 @@ void thread_state_correct(struct import *import, uint32_t utid, task_state state
     if (!rows->has_latest)
         return;
     rows->latest_packed = (rows->latest_packed & ~(uint32_t)STATE_MASK) | state;
-    ROW_SET(import->db, thread_state, rows->latest_id, packed, rows->latest_packed);
+    ROW_SET(import->db, thread_state, rows->latest.id, packed, rows->latest_packed);
 }
 
 void thread_state_set_waker(struct import *import, uint32_t utid, uint32_t waker_utid,
@@ -175,16 +183,16 @@ void thread_state_set_waker(struct import *import, uint32_t utid, uint32_t waker
     const struct thread_rows *rows = rows_of(import, utid);
     if (!rows->has_latest)
         return;
-    ROW_SET(import->db, thread_state, rows->latest_id, waker_utid, waker_utid);
+    ROW_SET(import->db, thread_state, rows->latest.id, waker_utid, waker_utid);
     if (waker_id != NULL_CELL)
-        ROW_SET(import->db, thread_state, rows->latest_id, waker_gap, rows->latest_id - waker_id);
+        ROW_SET(import->db, thread_state, rows->latest.id, waker_gap, rows->latest.id - waker_id);
 }
 
 void thread_state_add_whole(struct import *import, int64_t ts, int64_t dur, uint32_t utid,
                             task_state state, int64_t io_wait, string_id function)
 {
     uint32_t packed = state | (io_wait == NULL_CELL ? 0 : 1 + (io_wait != 0)) << IO_WAIT_SHIFT;
-    struct thread_state_row *row = open_row(import->db, &(struct thread_rows){0}, ts, utid, packed);
+    struct thread_state_row *row = open_row(import, &(struct thread_rows){0}, ts, utid, packed);
     row->dur = dur;
     if (function)
         row->blocked_function = function;

@@ -117,13 +117,16 @@ static void on_exit_call(struct import *import, const struct ftrace_event *event
     scratch_add_to(import, slice_end(import, event->ts, track, NULL_STRING, name));
 }
 
+static NOINLINE void cut_write_short(struct import *import, int64_t ts, uint32_t utid)
+{
+    import_count(import, STAT_truncated_sys_write_duration);
+    slice_end(import, ts, thread_track(import, utid), NULL_STRING, syscall_state(import)->write);
+}
+
 void syscall_end_write(struct import *import, int64_t ts, uint32_t utid)
 {
-    struct syscall_state *const state = syscall_state(import);
-    if (LIKELY(!stop_writing(state, utid)))
-        return;
-    import_count(import, STAT_truncated_sys_write_duration);
-    slice_end(import, ts, thread_track(import, utid), NULL_STRING, state->write);
+    if (UNLIKELY(stop_writing(syscall_state(import), utid)))
+        cut_write_short(import, ts, utid);
 }
 
 const struct ftrace_handler syscall_handlers[] = {

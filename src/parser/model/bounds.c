@@ -2,27 +2,17 @@
 
 #include "generated/tables/metadata.h"
 
-struct bounds {
-    bool any;
-    int64_t start, end; /* The end is never negative. */
-};
-
-IMPORT_STATE(bounds_of, struct bounds)
-
-void bounds_cover(struct import *import, int64_t ts)
+void bounds_begin(struct import *import)
 {
-    struct bounds *bounds = bounds_of(import);
-    if (UNLIKELY(!bounds->any || ts < bounds->start)) {
-        bounds->any = true;
-        bounds->start = ts;
-    }
-    bounds->end = MAX(bounds->end, ts);
+    import->first_ts = INT64_MAX;
+    import->last_ts = INT64_MIN;
 }
 
 void bounds_finish(struct import *import)
 {
-    const struct bounds *bounds = bounds_of(import);
-    bool is_a_point = bounds->any && bounds->start == bounds->end && bounds->end < INT64_MAX;
+    bool any = import->first_ts <= import->last_ts;
+    int64_t start = any ? import->first_ts : 0, end = MAX(import->last_ts, 0);
+    bool is_a_point = any && start == end && end < INT64_MAX;
     *trace_bounds_row_add(import->db) =
-        (struct trace_bounds_row){.start_ts = bounds->start, .end_ts = bounds->end + is_a_point};
+        (struct trace_bounds_row){.start_ts = start, .end_ts = end + is_a_point};
 }

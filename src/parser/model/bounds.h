@@ -4,5 +4,12 @@
 
 #include "parser/import.h"
 
-void bounds_cover(struct import *import, int64_t ts);
+static inline void bounds_cover(struct import *import, int64_t ts)
+{
+    if (UNLIKELY(ts < import->first_ts))
+        import->first_ts = ts;
+    import->last_ts = MAX(import->last_ts, ts);
+}
+
+void bounds_begin(struct import *import);
 void bounds_finish(struct import *import);

@@ -21,10 +21,7 @@ IMPORT_STATE(counters_of, struct counters)
 int64_t counter_add(struct import *import, int64_t ts, uint32_t track, double value)
 {
     bounds_cover(import, ts);
-    struct counter_row *row = counter_row_add(import->db);
-    row->ts = ts;
-    row->track_id = track;
-    row->value = value;
+    counter_row_put(import->db, (struct counter_row){ts, track, value, NULL_CELL});
     return counter_row_count(import->db) - 1;
 }
 

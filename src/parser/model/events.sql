@@ -1,9 +1,9 @@
 CREATE TABLE _slice ( -- streamed
-    ts INTEGER,
-    dur INTEGER,
-    track_id INTEGER,
+    ts INTEGER NOT NULL,
+    dur INTEGER NOT NULL,
+    track_id INTEGER NOT NULL,
     name_id INTEGER REFERENCES _string,
-    depth INTEGER,
+    depth INTEGER NOT NULL,
     parent_gap INTEGER, -- id - parent_id
     category_id INTEGER REFERENCES _string,
     arg_set_id INTEGER,
@@ -52,8 +52,8 @@ SELECT id, ts, dur, category, name, track_id, track_name, NULL, NULL, NULL,
 FROM process_slice;
 
 CREATE TABLE _counter ( -- streamed
-    ts INTEGER,
-    track_id INTEGER,
+    ts INTEGER NOT NULL,
+    track_id INTEGER NOT NULL,
     value REAL,
     arg_set_id INTEGER,
     id INTEGER PRIMARY KEY

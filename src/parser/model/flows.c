@@ -157,9 +157,7 @@ bool flow_is_active(struct import *import, uint64_t id)
 
 void flow_foresee(struct import *import, uint64_t id)
 {
-    const struct map *active = &flows_of(import)->active;
-    if (active->capacity)
-        __builtin_prefetch(&active->entries[map_home(active, id)]);
+    map_foresee(&flows_of(import)->active, id);
 }
 
 uint64_t flow_legacy_id(struct import *import, uint64_t source_id, string_id category,

@@ -13,6 +13,7 @@ void model_begin(struct import *import)
     struct machine_row *host = machine_row_add(import->db);
     host->raw_id = 0;
     host->label_index = 0;
+    bounds_begin(import);
     threads_begin(import);
 }
 

@@ -2,6 +2,7 @@
 
 #include "generated/tables/events.h"
 #include "parser/model/bounds.h"
+#include "parser/model/slice_args.h"
 #include "parser/model/translations.h"
 
 struct stack {
@@ -15,29 +16,42 @@ struct stack {
 struct slices {
     VEC(struct stack) stacks;  /* By track. */
     struct slice *just_closed; /* It can still get arguments. */
+    bool just_closed_has_args;
+    struct slice_args args;
     string_id begin_count_key, last_begin_key;
 };
 
 IMPORT_STATE(slices_of, struct slices)
 
-static void store_args(struct database *db, struct slice *slice)
+static void store_args(struct import *import, struct slice *slice)
 {
-    if (slice->packed)
-        ROW_SET(db, slice, slice->id, arg_set_id, packed_args_id(db, slice->packed));
-    else if (slice->args.count)
-        ROW_SET(db, slice, slice->id, arg_set_id, args_commit(db, &slice->args));
-    slice->packed = NULL;
+    if (slice_has_args(slice))
+        slice_args_store(&slices_of(import)->args, import->db, slice);
 }
 
 /* Every call that returns a slice starts here, which is what ends the life of the last one. */
 static ALWAYS_INLINE struct stack *stack_of(struct import *import, uint32_t track)
 {
     struct slices *slices = slices_of(import);
-    if (slices->just_closed) {
-        store_args(import->db, slices->just_closed);
-        slices->just_closed = NULL;
+    if (slices->just_closed_has_args) {
+        slice_args_store(&slices->args, import->db, slices->just_closed);
+        slices->just_closed_has_args = false;
     }
+    slices->just_closed = NULL;
     return VEC_AT(&slices->stacks, track);
+}
+
+static struct slice *note_closed(struct import *import, struct slice *slice)
+{
+    struct slices *slices = slices_of(import);
+    slices->just_closed_has_args = slice_has_args(slice);
+    return slices->just_closed = slice;
+}
+
+static void note_args_added(struct import *import, const struct slice *slice)
+{
+    struct slices *slices = slices_of(import);
+    slices->just_closed_has_args |= slice == slices->just_closed;
 }
 
 static void set_end(struct import *import, struct stack *stack, struct slice *slice, int64_t ts)
@@ -45,7 +59,7 @@ static void set_end(struct import *import, struct stack *stack, struct slice *sl
     stack->closed -= slice->dur != UNFINISHED;
     slice->dur = time_since(ts, slice->ts);
     stack->closed += slice->dur != UNFINISHED;
-    ROW_SET(import->db, slice, slice->id, dur, slice->dur);
+    ROW_SET_AT(import->db, slice, slice, dur, slice->dur);
     bounds_cover(import, MAX(ts, slice->ts));
 }
 
@@ -55,21 +69,22 @@ static void pop(struct stack *stack)
 }
 
 /* Slices cannot outlive their parent: this ends them with it, and pops them all. */
-static void cut_off_descendants(struct import *import, struct stack *stack, uint32_t parent_depth,
-                                int64_t end)
+static COLD void cut_off_descendants(struct import *import, struct stack *stack,
+                                     uint32_t parent_depth, int64_t end)
 {
     import_count(import, STAT_misplaced_end_event);
     while (stack->depth > parent_depth + 1) {
         struct slice *descendant = &stack->slices.items[stack->depth - 1];
         set_end(import, stack, descendant, end);
-        store_args(import->db, descendant);
+        store_args(import, descendant);
         pop(stack);
     }
     pop(stack);
 }
 
 /* Pops the slices that are over by `ts`. False if [ts, ts + dur) straddles the end of another. */
-static bool advance(struct import *import, struct stack *stack, int64_t ts, int64_t dur)
+static NOINLINE bool advance_over_closed(struct import *import, struct stack *stack, int64_t ts,
+                                         int64_t dur)
 {
     bool has_open_descendant = false;
     uint32_t closed_left = stack->closed;
@@ -95,6 +110,18 @@ static bool advance(struct import *import, struct stack *stack, int64_t ts, int6
     return true;
 }
 
+static bool advance(struct import *import, struct stack *stack, int64_t ts, int64_t dur)
+{
+    if (LIKELY(!stack->closed))
+        return true;
+    /* The usual one is an instant, which is over by the next event. */
+    const struct slice *top = &stack->slices.items[stack->depth - 1];
+    if (stack->closed > 1 || top->dur != 0 || top->ts >= ts)
+        return advance_over_closed(import, stack, ts, dur);
+    pop(stack);
+    return true;
+}
+
 static struct slice *push(struct import *import, struct stack *stack, int64_t ts, int64_t dur,
                           uint32_t track, string_id category, string_id name)
 {
@@ -103,24 +130,31 @@ static struct slice *push(struct import *import, struct stack *stack, int64_t ts
         return NULL;
     }
     struct slice *slice = VEC_AT(&stack->slices, stack->depth);
-    slice->id = slice_row_count(import->db);
+    const int64_t id = slice_row_count(import->db), depth = stack->depth++;
+    name = translate(import, TRANSLATE_SLICE, name);
+    slice->id = id;
     slice->ts = ts;
     slice->dur = dur;
     slice->category = category;
-    slice->name = translate(import, TRANSLATE_SLICE, name);
+    slice->name = name;
     slice->thread_ts = slice->thread_instruction_count = NULL_CELL;
-    slice->packed = NULL;
+    slice->packed = slice->more_packed = NULL;
     slice->args.count = 0;
-
-    struct slice_row *row = slice_row_add(import->db);
-    row->ts = ts;
-    row->dur = dur;
-    row->track_id = track;
-    row->name_id = slice->name;
-    row->category_id = category;
-    row->depth = stack->depth;
-    if (stack->depth++)
-        row->parent_gap = slice->id - slice[-1].id;
+    const int64_t parent_gap = id - slice[-(depth > 0)].id;
+    slice->row = slice_row_put(import->db, (struct slice_row){
+                                               .ts = ts,
+                                               .dur = dur,
+                                               .track_id = track,
+                                               .name_id = name,
+                                               .depth = depth,
+                                               .parent_gap = parent_gap ? parent_gap : NULL_CELL,
+                                               .category_id = category,
+                                               .arg_set_id = NULL_CELL,
+                                               .thread_ts = NULL_CELL,
+                                               .thread_dur = NULL_CELL,
+                                               .thread_instruction_count = NULL_CELL,
+                                               .thread_instruction_delta = NULL_CELL,
+                                           });
     bounds_cover(import, ts);
 
     if (UNLIKELY(stack->on_next)) {
@@ -135,8 +169,7 @@ struct slice *slice_begin(struct import *import, int64_t ts, uint32_t track, str
                           string_id name)
 {
     struct stack *stack = stack_of(import, track);
-    if (stack->closed)
-        advance(import, stack, ts, UNFINISHED);
+    advance(import, stack, ts, UNFINISHED);
     return push(import, stack, ts, UNFINISHED, track, category, name);
 }
 
@@ -168,7 +201,7 @@ struct slice *slice_try_complete(struct import *import, int64_t ts, int64_t dur,
     struct slice *slice = *straddles ? NULL : push(import, stack, ts, dur, track, category, name);
     if (slice) {
         stack->closed++;
-        slices_of(import)->just_closed = slice;
+        note_closed(import, slice);
         bounds_cover(import, MAX(ts, time_add(ts, dur)));
     }
     return slice;
@@ -198,13 +231,16 @@ static struct slice *innermost_open(const struct stack *stack, string_id categor
 /* The list to which more arguments can be appended. */
 static struct arg_list *unpacked_args(struct database *db, struct slice *slice)
 {
+    if (!slice->packed)
+        return &slice->args;
     packed_args_load(db, slice->packed, &slice->args);
-    slice->packed = NULL;
+    packed_args_load(db, slice->more_packed, &slice->args);
+    slice->packed = slice->more_packed = NULL;
     return &slice->args;
 }
 
-static void add_unnestable_args(struct import *import, const struct stack *stack,
-                                struct slice *slice)
+static NOINLINE void add_unnestable_args(struct import *import, const struct stack *stack,
+                                         struct slice *slice)
 {
     struct slices *slices = slices_of(import);
     if (!slices->begin_count_key) {
@@ -222,8 +258,7 @@ struct slice *slice_end(struct import *import, int64_t ts, uint32_t track, strin
                         string_id name)
 {
     struct stack *stack = stack_of(import, track);
-    if (stack->closed)
-        advance(import, stack, ts, UNFINISHED);
+    advance(import, stack, ts, UNFINISHED);
     struct slice *slice =
         innermost_open(stack, category, name ? translate(import, TRANSLATE_SLICE, name) : name);
     if (!slice)
@@ -233,7 +268,7 @@ struct slice *slice_end(struct import *import, int64_t ts, uint32_t track, strin
         add_unnestable_args(import, stack, slice);
     if (slice == &stack->slices.items[stack->depth - 1])
         pop(stack);
-    return slices_of(import)->just_closed = slice;
+    return note_closed(import, slice);
 }
 
 struct slice *slice_find_open(struct import *import, uint32_t track, string_id category,
@@ -250,8 +285,10 @@ struct slice *slice_top(struct import *import, uint32_t track)
 
 void slice_add_args(struct import *import, struct slice *slice, struct arg_list *args)
 {
-    if (slice && args->count)
+    if (slice && args->count) {
         args_move(unpacked_args(import->db, slice), args);
+        note_args_added(import, slice);
+    }
     args->count = 0;
 }
 
@@ -259,8 +296,11 @@ void slice_add_packed(struct import *import, struct slice *slice, struct packed_
 {
     if (!slice || !packed)
         return;
-    if (!slice->packed && !slice->args.count)
+    note_args_added(import, slice);
+    if (!slice_has_args(slice))
         slice->packed = packed;
+    else if (slice->packed && !slice->more_packed)
+        slice->more_packed = packed;
     else
         packed_args_load(import->db, packed, unpacked_args(import->db, slice));
 }
@@ -270,7 +310,7 @@ void slice_set_name(struct import *import, struct slice *slice, string_id name)
     if (!slice)
         return;
     slice->name = name;
-    ROW_SET(import->db, slice, slice->id, name_id, name);
+    ROW_SET_AT(import->db, slice, slice, name_id, name);
 }
 
 void slice_set_thread_start(struct import *import, struct slice *slice, int64_t thread_ts,
@@ -278,11 +318,11 @@ void slice_set_thread_start(struct import *import, struct slice *slice, int64_t 
 {
     if (slice && thread_ts != NULL_CELL) {
         slice->thread_ts = thread_ts;
-        ROW_SET(import->db, slice, slice->id, thread_ts, thread_ts);
+        ROW_SET_AT(import->db, slice, slice, thread_ts, thread_ts);
     }
     if (slice && instructions != NULL_CELL) {
         slice->thread_instruction_count = instructions;
-        ROW_SET(import->db, slice, slice->id, thread_instruction_count, instructions);
+        ROW_SET_AT(import->db, slice, slice, thread_instruction_count, instructions);
     }
 }
 
@@ -290,9 +330,9 @@ void slice_set_thread_usage(struct import *import, struct slice *slice, int64_t 
                             int64_t instructions)
 {
     if (slice && thread_dur != NULL_CELL)
-        ROW_SET(import->db, slice, slice->id, thread_dur, thread_dur);
+        ROW_SET_AT(import->db, slice, slice, thread_dur, thread_dur);
     if (slice && instructions != NULL_CELL)
-        ROW_SET(import->db, slice, slice->id, thread_instruction_delta, instructions);
+        ROW_SET_AT(import->db, slice, slice, thread_instruction_delta, instructions);
 }
 
 void slice_await(struct import *import, uint32_t track, slice_callback *callback)
@@ -304,5 +344,6 @@ void slices_finish(struct import *import)
 {
     VEC_FOR_EACH (stack, &slices_of(import)->stacks)
         VEC_FOR_EACH (slice, &stack->slices)
-            store_args(import->db, slice);
+            store_args(import, slice);
+    slice_args_flush(&slices_of(import)->args, import->db);
 }

@@ -19,11 +19,17 @@ enum { SLICE_DEPTH_MAX = 512, UNFINISHED = -1 };
 struct slice {
     int64_t id, ts;
     int64_t dur; /* UNFINISHED while it is open. */
+    struct slice_row *row;
     string_id category, name;
     int64_t thread_ts, thread_instruction_count; /* At its begin, or NULL_CELL. */
-    struct packed_args *packed;
+    struct packed_args *packed, *more_packed;    /* As from its begin and its end. */
     struct arg_list args;
 };
+
+static inline bool slice_has_args(const struct slice *slice)
+{
+    return (uintptr_t)slice->packed | slice->args.count;
+}
 
 struct slice *slice_begin(struct import *import, int64_t ts, uint32_t track, string_id category,
                           string_id name);

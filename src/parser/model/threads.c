@@ -16,9 +16,13 @@ struct consequence {
 
 /* What threads and processes both have besides their rows. */
 struct details {
-    unsigned name_source;
     bool has_sort_index;
     struct arg_list args;
+};
+
+struct name {
+    string_id text;
+    unsigned source;
 };
 
 struct thread {
@@ -29,11 +33,13 @@ struct thread {
 
 struct process {
     VEC(uint32_t) threads;
+    struct name name;
     struct details details;
 };
 
 struct threads {
     VEC(struct thread) threads;
+    VEC(struct name) thread_names; /* Apart, since every switch looks at two. */
     VEC(struct process) processes;
     struct id_table live_utids; /* By tid. */
     struct id_table last_utids; /* By tid: the head of the earlier_holder chain. */
@@ -63,10 +69,11 @@ static uint32_t add_thread(struct import *import, int64_t ts, int64_t tid)
     row->machine_id = HOST_MACHINE_ID;
     VEC_PUSH(&all->threads,
              (struct thread){.earlier_holder = id_table_find(&all->last_utids, tid)});
+    VEC_PUSH(&all->thread_names, (struct name){0});
     return (uint32_t)all->threads.count - 1;
 }
 
-static uint32_t add_process(struct import *import, int64_t pid)
+static NOINLINE uint32_t add_process(struct import *import, int64_t pid)
 {
     struct threads *all = threads_of(import);
     struct process_row *row = process_row_add(import->db);
@@ -125,8 +132,25 @@ bool thread_is_alive(struct import *import, uint32_t utid)
     return process->end_ts == NULL_CELL && (holder == NO_ID || holder == thread->upid);
 }
 
+static bool has_ended(struct import *import, uint32_t utid)
+{
+    const struct thread_row *thread = thread_row_at(import->db, utid);
+    return thread->end_ts != NULL_CELL ||
+           (thread->upid != NULL_CELL &&
+            process_row_at(import->db, thread->upid)->end_ts != NULL_CELL);
+}
+
+/* It unlinks those that have ended, so that a tid that is reused often is not searched again. */
+static uint32_t holder_before(struct import *import, uint32_t utid)
+{
+    uint32_t *earlier = &thread_at(import, utid)->earlier_holder;
+    while (*earlier != NO_ID && has_ended(import, *earlier))
+        *earlier = thread_at(import, *earlier)->earlier_holder;
+    return *earlier;
+}
+
 /* The latest live holder of the tid that may be in that process, or in any if it is NULL_CELL. */
-static uint32_t search_holders(struct import *import, int64_t tid, int64_t pid)
+static NOINLINE uint32_t search_holders(struct import *import, int64_t tid, int64_t pid)
 {
     uint32_t utid = id_table_find(&threads_of(import)->last_utids, tid);
     for (unsigned tried = 0; utid != NO_ID && tried < EARLIER_HOLDERS_MAX; tried++) {
@@ -134,7 +158,7 @@ static uint32_t search_holders(struct import *import, int64_t tid, int64_t pid)
         if ((pid == NULL_CELL || upid == NO_ID || process_row_at(import->db, upid)->pid == pid) &&
             thread_is_alive(import, utid))
             return utid;
-        utid = thread_at(import, utid)->earlier_holder;
+        utid = holder_before(import, utid);
     }
     return NO_ID;
 }
@@ -183,7 +207,7 @@ static void join_one(struct import *import, uint32_t utid, uint32_t upid, bool m
 }
 
 /* Puts a thread that has no process in this one, with all that follows from it. */
-static void join(struct import *import, uint32_t utid, uint32_t upid, bool may_be_main)
+static NOINLINE void join(struct import *import, uint32_t utid, uint32_t upid, bool may_be_main)
 {
     struct threads *all = threads_of(import);
     join_one(import, utid, upid, may_be_main);
@@ -285,18 +309,24 @@ uint32_t process_start(struct import *import, int64_t ts, int64_t pid, string_id
     return upid;
 }
 
-static bool accepts_name(struct details *details, string_id name, unsigned source)
+static bool changes_name(struct name *name, string_id text, unsigned source)
 {
-    if (!name || source < details->name_source)
+    if (!text || source < name->source)
         return false;
-    details->name_source = source;
-    return true;
+    bool is_other = text != name->text;
+    *name = (struct name){text, source};
+    return is_other;
+}
+
+string_id thread_name(struct import *import, uint32_t utid)
+{
+    return threads_of(import)->thread_names.items[utid].text;
 }
 
 void thread_set_name(struct import *import, uint32_t utid, string_id name,
                      enum thread_name_source source)
 {
-    if (accepts_name(&thread_at(import, utid)->details, name, source))
+    if (UNLIKELY(changes_name(&threads_of(import)->thread_names.items[utid], name, source)))
         thread_row_at(import->db, utid)->name = name;
 }
 
@@ -312,7 +342,7 @@ void thread_set_name_with_process(struct import *import, uint32_t utid, string_i
 void process_set_name(struct import *import, uint32_t upid, string_id name,
                       enum process_name_source source)
 {
-    if (accepts_name(&process_at(import, upid)->details, name, source))
+    if (changes_name(&process_at(import, upid)->name, name, source))
         process_row_at(import->db, upid)->name = name;
 }
 

@@ -48,7 +48,7 @@ uint32_t thread_get_in_process(struct import *import, int64_t tid, int64_t pid);
 uint32_t thread_get_under(struct import *import, int64_t tid, uint32_t upid);
 
 /* A new holder of the tid, and the end of one. A process ends with its main thread. */
-uint32_t thread_start(struct import *import, int64_t ts, int64_t tid);
+NOINLINE uint32_t thread_start(struct import *import, int64_t ts, int64_t tid);
 void thread_end(struct import *import, int64_t ts, int64_t tid);
 bool thread_is_alive(struct import *import, uint32_t utid);
 
@@ -60,6 +60,8 @@ static inline uint32_t thread_process(struct import *import, uint32_t utid)
 {
     return id_from_cell(thread_row_at(import->db, utid)->upid);
 }
+
+string_id thread_name(struct import *import, uint32_t utid);
 
 /* NULL_STRING changes nothing. The second also names the process, if this is its main thread. */
 void thread_set_name(struct import *import, uint32_t utid, string_id name,

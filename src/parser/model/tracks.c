@@ -129,8 +129,8 @@ uint32_t track_find(struct import *import, const struct track_kind *kind,
     return track;
 }
 
-uint32_t track_get_named(struct import *import, const struct track_kind *kind,
-                         const struct dimension_values *values, string_id name)
+static NOINLINE uint32_t find_or_create(struct import *import, const struct track_kind *kind,
+                                        const struct dimension_values *values, string_id name)
 {
     uint32_t track = track_find(import, kind, values);
     if (LIKELY(track != NO_ID))
@@ -140,6 +140,13 @@ uint32_t track_get_named(struct import *import, const struct track_kind *kind,
     if (name)
         track_row_at(import->db, track)->name = name;
     return track;
+}
+
+uint32_t track_get_named(struct import *import, const struct track_kind *kind,
+                         const struct dimension_values *values, string_id name)
+{
+    const uint64_t *id = map_find(&tracks_of(import)->ids, track_quick_key(kind, values));
+    return LIKELY(id) ? (uint32_t)*id : find_or_create(import, kind, values, name);
 }
 
 uint32_t track_get(struct import *import, const struct track_kind *kind,

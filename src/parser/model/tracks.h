@@ -65,7 +65,7 @@ void track_set_args(struct import *import, uint32_t track, struct arg_list *args
 uint32_t thread_track(struct import *import, uint32_t utid);
 
 /* For track_sets.c: what stands for a kind and values in a map, and the track of one lane. */
-uint64_t track_key(const struct track_kind *kind, const struct dimension_values *values);
+NOINLINE uint64_t track_key(const struct track_kind *kind, const struct dimension_values *values);
 uint64_t track_quick_key(const struct track_kind *kind, const struct dimension_values *values);
-uint32_t track_create_lane(struct import *import, const struct track_kind *kind,
-                           const struct dimension_values *values, uint32_t lane);
+NOINLINE uint32_t track_create_lane(struct import *import, const struct track_kind *kind,
+                                    const struct dimension_values *values, uint32_t lane);

@@ -1,5 +1,6 @@
 /* The scan of a protobuf trace: one pass that gives each packet to its families. */
 #include "parser/format.h"
+#include "parser/ftrace/bundle.h"
 #include "parser/model/machine.h"
 #include "parser/model/threads.h"
 #include "parser/proto/families.h"
@@ -9,8 +10,9 @@
 #include "parser/proto/span.h"
 #include "parser/track_event/tasks.h"
 #include "tokenizer/packet_stream.h"
+#include "tokenizer/survey.h"
 
-enum { PROGRESS_EVERY = 1 << 16 };
+enum { PROGRESS_EVERY = 1 << 10 };
 
 /* A packet whose clock was unknown when it was met. It is tried again at the end. */
 struct deferred {
@@ -112,7 +114,7 @@ static void call_families(struct import *import, struct packet *packet,
 }
 
 /* Extends the sequence's last span if a worker would read the packet rightly as part of it. */
-static ALWAYS_INLINE void file_in_span(struct scan *scan, const struct frame *frame,
+static ALWAYS_INLINE void file_in_span(struct scan *scan, struct bytes framed,
                                        const struct sequence_state *state,
                                        uint32_t incremental_clock, int64_t incremental_ns)
 {
@@ -120,19 +122,19 @@ static ALWAYS_INLINE void file_in_span(struct scan *scan, const struct frame *fr
     struct packet_span *last = sequence->spans.count ? VEC_LAST(&sequence->spans) : NULL;
     uint32_t epoch = (uint32_t)scan->schedule->untimed.count,
              horizon = scan->import->clocks->snapshot_count;
-    if (LIKELY(last && last->packets.data + last->packets.size == frame->framed.data &&
+    if (LIKELY(last && last->packets.data + last->packets.size == framed.data &&
                last->state == state && last->epoch == epoch && last->horizon == horizon)) {
         if (!last->incremental_clock) {
             last->incremental_clock = incremental_clock;
             last->incremental_ns = incremental_ns;
         }
         if (!incremental_clock || incremental_clock == last->incremental_clock) {
-            last->packets.size += frame->framed.size;
+            last->packets.size += framed.size;
             return;
         }
     }
     VEC_PUSH(&sequence->spans,
-             (struct packet_span){frame->framed, state, scan->ordinal, horizon, epoch,
+             (struct packet_span){framed, state, scan->ordinal, horizon, epoch,
                                   implied_clock(scan, state), incremental_clock, incremental_ns});
 }
 
@@ -176,11 +178,20 @@ static void dispatch(struct scan *scan, const struct frame *frame,
     packet.horizon = import->clocks->snapshot_count;
     scan->schedule->latest_ts = MAX(scan->schedule->latest_ts, packet.ts);
     if (is_decoded)
-        file_in_span(scan, frame, state, clock && clock->incremental ? id : 0, incremental_ns);
+        file_in_span(scan, frame->framed, state, clock && clock->incremental ? id : 0,
+                     incremental_ns);
     call_families(import, &packet, envelope, false);
 }
 
-/* The path of nearly every packet of a large trace: the worker will convert its time. */
+/* NULL if it is unknown. */
+static struct clock *sequence_clock(const struct scan *scan, struct sequence *sequence, uint32_t id)
+{
+    if (UNLIKELY(!sequence->clock || (uint32_t)sequence->clock->key != id))
+        sequence->clock = clock_graph_find(scan->import->clocks, clock_key_of(id, sequence->id));
+    return sequence->clock;
+}
+
+/* The worker will convert its time. */
 static ALWAYS_INLINE void dispatch_to_worker(struct scan *scan, const struct frame *frame,
                                              const struct sequence_state *state)
 {
@@ -188,11 +199,7 @@ static ALWAYS_INLINE void dispatch_to_worker(struct scan *scan, const struct fra
     uint32_t id = clock_of(scan, envelope, state);
     struct clock *clock = NULL;
     if (id) {
-        struct sequence *sequence = state->sequence;
-        if (UNLIKELY(!sequence->clock || (uint32_t)sequence->clock->key != id))
-            sequence->clock =
-                clock_graph_find(scan->import->clocks, clock_key_of(id, sequence->id));
-        clock = sequence->clock;
+        clock = sequence_clock(scan, state->sequence, id);
         if (UNLIKELY(!clock || !scan->time->is_settled)) {
             dispatch(scan, frame, state, true);
             return;
@@ -203,7 +210,8 @@ static ALWAYS_INLINE void dispatch_to_worker(struct scan *scan, const struct fra
         track_event_has_own_time(envelope->payloads[0].bytes))
         packet_time_settle(scan->import);
     bool is_incremental = clock && clock->incremental;
-    file_in_span(scan, frame, state, is_incremental ? id : 0, is_incremental ? clock->last_ns : 0);
+    file_in_span(scan, frame->framed, state, is_incremental ? id : 0,
+                 is_incremental ? clock->last_ns : 0);
     if (is_incremental)
         clock->last_ns += envelope->ts * clock->unit_ns;
 }
@@ -259,6 +267,67 @@ static ALWAYS_INLINE void scan_packet(struct scan *scan, const struct frame *fra
         dispatch(scan, frame, sequence->state, wants.any_decoded);
 }
 
+/* The path of nearly every packet of a large trace. It does for all of the stretch what
+ * scan_packet() would do for each, or returns false if any needs more than a place in a span. */
+static bool scan_stretch(struct scan *scan, struct bytes packets, const struct stretch *stretch)
+{
+    if (!scan->knows_host || !scan->time->is_settled)
+        return false;
+    struct sequence *sequence =
+        sequences_advance(scan->import, scan->sequences,
+                          &(struct envelope){.sequence = stretch->sequence, .has_sequence = true});
+    const struct sequence_state *state = sequence->state;
+    if (stretch->needing_state && !state->valid)
+        return false;
+    if (stretch->named_clock) {
+        const struct clock *named = clock_graph_find(
+            scan->import->clocks, clock_key_of(stretch->named_clock, sequence->id));
+        if (!named || named->incremental)
+            return false;
+    }
+    uint32_t id = stretch->has_implied_clock ? implied_clock(scan, state) : 0;
+    struct clock *clock = id ? sequence_clock(scan, sequence, id) : NULL;
+    if (id && !clock)
+        return false;
+    bool is_incremental = clock && clock->incremental;
+    scan->ordinal++;
+    file_in_span(scan, packets, state, is_incremental ? id : 0,
+                 is_incremental ? clock->last_ns : 0);
+    scan->ordinal += stretch->count - 1;
+    sequence->packets_needing_state += stretch->needing_state;
+    if (is_incremental)
+        clock->last_ns += stretch->implied_ts_sum * clock->unit_ns;
+    return true;
+}
+
+static void scan_stream(struct scan *scan, struct packet_stream *stream)
+{
+    const struct scan_host *host = scan->import->host;
+    struct survey survey = survey_open(stream->trace, host->helpers);
+    struct frame frame;
+    uint32_t refused = 0; /* Packets of a stretch that must be scanned one by one. */
+    for (size_t step = 0;; step++) {
+        if (UNLIKELY(step % PROGRESS_EVERY == 0))
+            host->progress(host->context,
+                           (double)packet_stream_offset(stream) / (double)stream->trace.size);
+        if (!refused) {
+            const struct finding found = survey_at(&survey, stream->rest);
+            if (found.stretch.count && scan_stretch(scan, found.packets, &found.stretch)) {
+                stream->rest = bytes_after(stream->rest, found.packets.size);
+                continue;
+            }
+            refused = found.stretch.count;
+            if (found.events.size)
+                ftrace_note_events(scan->import, found.events);
+        }
+        if (!packet_stream_next(stream, &frame))
+            break;
+        scan_packet(scan, &frame);
+        refused -= refused > 0;
+    }
+    survey_close(&survey);
+}
+
 static void retry_deferred(struct scan *scan)
 {
     scan->is_at_end = true;
@@ -281,12 +350,7 @@ static bool scan_trace(struct import *import, struct bytes trace, struct error *
     packet_stream_open(&stream, trace,
                        &(struct packet_stream_options){host->loop, host->memory,
                                                        host->expansion_left, count_fault, &scan});
-    for (struct frame frame; packet_stream_next(&stream, &frame);) {
-        if (UNLIKELY(scan.ordinal % PROGRESS_EVERY == 0))
-            host->progress(host->context,
-                           (double)packet_stream_offset(&stream) / (double)trace.size);
-        scan_packet(&scan, &frame);
-    }
+    scan_stream(&scan, &stream);
     packet_stream_close(&stream);
     if (!scan.ordinal)
         return fail(error, "it looks like a trace, but not one of its packets can be read");

@@ -2,7 +2,7 @@
 
 #include "parser/proto/families.h"
 #include "parser/proto/packet_time.h"
-#include "tokenizer/envelope.h"
+#include "tokenizer/plain_packet.h"
 
 void span_reader_open(struct span_reader *reader, struct decoder *decoder,
                       const struct packet_span *span)
@@ -11,7 +11,7 @@ void span_reader_open(struct span_reader *reader, struct decoder *decoder,
         memset(reader->clocks, 0, sizeof reader->clocks);
     reader->decoder = decoder;
     reader->span = span;
-    reader->rest = cursor_over(span->packets);
+    reader->rest = span->packets;
     reader->incremental_ns = span->incremental_ns;
     reader->packet = (struct packet){.ordinal = span->first_ordinal - 1,
                                      .horizon = span->horizon,
@@ -53,25 +53,47 @@ static ALWAYS_INLINE const struct payload *decoded_payload(const struct envelope
     return payload;
 }
 
+static ALWAYS_INLINE bool set_time(struct span_reader *reader, uint32_t named_clock, int64_t ts)
+{
+    uint32_t clock = named_clock ? named_clock : reader->span->implied_clock;
+    if (clock && !convert_time(reader, clock, &ts))
+        return false;
+    reader->packet.ts = ts;
+    return true;
+}
+
+static NOINLINE bool take_any_packet(struct span_reader *reader)
+{
+    struct frame frame;
+    const struct envelope *envelope = &frame.envelope;
+    if (frame_take(&reader->rest, &frame) != FRAME_PACKET || !envelope->payload_count)
+        return false; /* The file has changed since the scan. */
+    if (envelope->has_ts && !set_time(reader, envelope->clock, envelope->ts))
+        return false;
+    const struct payload *payload = decoded_payload(envelope);
+    reader->packet.whole = frame.packet;
+    reader->packet.field = payload->field;
+    reader->packet.payload = payload->bytes;
+    reader->packet.has_ts = envelope->has_ts;
+    return true;
+}
+
 bool span_reader_next(struct span_reader *reader)
 {
     struct packet *packet = &reader->packet;
-    struct envelope envelope;
-    for (struct field frame; cursor_next(&reader->rest, &frame);) {
+    while (reader->rest.size) {
+        struct plain_packet plain;
         packet->ordinal++;
-        PREFETCH_BEYOND(frame.bytes.data, 512);
-        if (UNLIKELY(!envelope_read(&envelope, frame.bytes) || !envelope.payload_count))
-            continue; /* The file has changed since the scan. */
-        uint32_t clock = envelope.clock ? envelope.clock : reader->span->implied_clock;
-        if (envelope.has_ts && clock && !convert_time(reader, clock, &envelope.ts))
-            continue;
-        const struct payload *payload = decoded_payload(&envelope);
-        packet->whole = frame.bytes;
-        packet->field = payload->field;
-        packet->payload = payload->bytes;
-        packet->has_ts = envelope.has_ts;
-        packet->ts = envelope.has_ts ? envelope.ts : packet->ts;
-        return true;
+        if (UNLIKELY(!plain_packet_take(&reader->rest, &plain))) {
+            if (take_any_packet(reader))
+                return true;
+        } else if (LIKELY(set_time(reader, (uint32_t)plain.clock, (int64_t)plain.ts))) {
+            packet->whole = plain.whole;
+            packet->field = TracePacket_track_event;
+            packet->payload = plain.event;
+            packet->has_ts = true;
+            return true;
+        }
     }
     packet_note_latest(reader->decoder->import, packet->epoch, reader->decoder->shard->latest_ts);
     return false;

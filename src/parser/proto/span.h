@@ -31,7 +31,7 @@ struct span_reader {
     struct packet packet;
     struct decoder *decoder;
     const struct packet_span *span;
-    struct cursor rest;
+    struct bytes rest;
     int64_t incremental_ns;
     struct span_clock clocks[2]; /* The incremental one, and the last other. */
 };

@@ -12,7 +12,7 @@
 
 enum { FIRST_VERSION = 5, LAST_VERSION = 7, BUILD_PID = 1, NS_PER_MS = 1000000 };
 
-struct job {
+struct build_job {
     int64_t start, end;
     uint64_t command;
     string_id outputs;
@@ -21,7 +21,7 @@ struct job {
 struct build {
     struct import *import;
     uint32_t lane;
-    struct job job; /* The last one read, which the next line may give one more output. */
+    struct build_job job; /* The last one read, which the next line may give one more output. */
     struct buffer outputs;
     /* By worker. A busy one is in the first row with the end of its job; an idle one is in the
      * second with that negated, so that the least is the one that was busy last. */
@@ -30,7 +30,7 @@ struct build {
 };
 
 /* A job was most likely started by the end of the one just before it, so it follows that one. */
-static size_t choose_worker(struct build *build, const struct job *job)
+static size_t choose_worker(struct build *build, const struct build_job *job)
 {
     for (size_t done; (done = first_fit_find(&build->busy, job->start)) != SIZE_MAX;) {
         first_fit_set(&build->busy, done, INT64_MAX);
@@ -50,7 +50,7 @@ static void apply_job(void *context, const struct event_record *record,
 {
     struct build *build = context;
     struct import *import = build->import;
-    const struct job *job = shard_body(shard, record->ref);
+    const struct build_job *job = shard_body(shard, record->ref);
     process_set_name(import, process_get(import, BUILD_PID), intern_c(import->db, "Build"),
                      PROCESS_NAME_OTHER);
     uint32_t utid =
@@ -81,7 +81,7 @@ static bool take_time(struct bytes *line, int64_t *ns)
 
 static bool read_line(struct build *build, struct bytes line)
 {
-    struct job job = {0};
+    struct build_job job = {0};
     if (!take_time(&line, &job.start) || !take_time(&line, &job.end))
         return false;
     bytes_split(&line, '\t');

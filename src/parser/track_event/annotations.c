@@ -1,4 +1,5 @@
 /* Debug annotations as args: named values, which may be dictionaries, arrays, JSON or messages. */
+#include "base/hash.h"
 #include "generated/wire/packet.h"
 #include "generated/wire/track_event.h"
 #include "parser/track_event/shaper.h"
@@ -18,20 +19,36 @@ static bool is_key_syntax(char c)
     return c == '.' || c == '[' || c == ']';
 }
 
-static uint32_t enter_name(struct walker *walker, struct bytes name)
+static NOINLINE void enter_new_name(struct walker *walker, struct bytes name, uint64_t alias)
 {
-    size_t at = 0;
-    while (at < name.size && !is_key_syntax(name.data[at]))
-        at++;
-    if (at == name.size)
-        return walker_enter(walker, name);
     struct buffer *safe = &((struct shaper *)walker->context)->text;
     safe->count = 0;
     buffer_append(safe, name);
-    for (; at < name.size; at++)
+    for (size_t at = 0; at < name.size; at++)
         if (is_key_syntax(safe->items[at]))
             safe->items[at] = '_';
-    return walker_enter(walker, buffer_bytes(safe));
+    walker_enter_with_alias(walker, buffer_bytes(safe), alias);
+}
+
+static uint32_t enter_name(struct walker *walker, struct bytes name)
+{
+    uint32_t outer = walker->key;
+    uint64_t alias = hash_bytes(name, 0);
+    if (!walker_enter_alias(walker, alias))
+        enter_new_name(walker, name, alias);
+    return outer;
+}
+
+static bool enter_interned_name(struct walker *walker, uint64_t iid)
+{
+    struct shaper *shaper = walker->context;
+    uint64_t alias = key_mix(shaper->state->generation->serial, iid);
+    if (walker_enter_alias(walker, alias))
+        return true;
+    struct bytes entry = shaper_interned(shaper, InternedData_debug_annotation_names, iid);
+    if (entry.data)
+        enter_new_name(walker, interned_text(entry), alias);
+    return entry.data;
 }
 
 /* Adds the first of the fields that is present. The table ends with number 0. */
@@ -215,12 +232,12 @@ bool add_annotation(struct walker *walker, struct bytes annotation)
     struct field_set fields;
     fields_read(&fields, annotation);
     uint64_t iid = fields_number(&fields, DebugAnnotation_name_iid);
-    struct bytes name =
-        iid ? shaper_interned(walker->context, InternedData_debug_annotation_names, iid)
-            : fields_bytes(&fields, DebugAnnotation_name);
-    if (!name.data)
+    struct bytes name = fields_bytes(&fields, DebugAnnotation_name);
+    uint32_t outer = walker->key;
+    if (iid ? !enter_interned_name(walker, iid) : !name.data)
         return false;
-    uint32_t outer = enter_name(walker, iid ? interned_text(name) : name);
+    if (!iid)
+        enter_name(walker, name);
     enum outcome outcome = add_value(walker, annotation, &fields);
     walker_leave(walker, outer);
     return outcome != FAULTY;

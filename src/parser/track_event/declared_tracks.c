@@ -22,7 +22,8 @@ static bool same_identity(const struct track_identity *a, const struct track_ide
            a->y_axis_share_key == b->y_axis_share_key && a->is_incremental == b->is_incremental;
 }
 
-static struct declared_track *store(struct import *import, const struct declared_track *declared)
+static COLD struct declared_track *store(struct import *import,
+                                         const struct declared_track *declared)
 {
     struct declared_track *stored =
         map_object(&tracks_of(import)->by_uuid, declared->uuid, sizeof *stored);

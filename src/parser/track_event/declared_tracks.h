@@ -77,8 +77,8 @@ struct declared_track *declared_track_get(struct import *import, uint64_t uuid);
 /* Both are false, having counted why, if its ancestry is broken. A track with no name takes
  * `event_name`. `has_first_packet` is about the sequence that first uses it. */
 bool declared_track_resolve(struct import *import, struct declared_track *declared);
-bool declared_track_open(struct import *import, struct declared_track *declared,
-                         string_id event_name, bool has_first_packet);
+NOINLINE bool declared_track_open(struct import *import, struct declared_track *declared,
+                                  string_id event_name, bool has_first_packet);
 
 /* The rows of an open track that has a set. */
 uint32_t declared_track_begin(struct import *import, const struct declared_track *declared);

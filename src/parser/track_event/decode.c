@@ -25,6 +25,13 @@ struct legacy_deltas {
     int64_t ts, thread_ts, instructions;
 };
 
+/* Nearly every sample is for the same counter as the one before. */
+struct sampled_counter {
+    struct declared_track *track; /* Or NULL. */
+    uint64_t *total;              /* In counter_totals, if it is incremental. */
+    double units_per_value;
+};
+
 struct event_decoder {
     const struct event_plan *plan;
     struct decoder *decoder;
@@ -38,6 +45,7 @@ struct event_decoder {
     number_list default_int_tracks, default_double_tracks;
     struct legacy_deltas deltas;
     struct map counter_totals; /* The bits of a double, by uuid. */
+    struct sampled_counter last_counter;
 
     /* Of the event. */
     struct field_set fields;
@@ -48,16 +56,28 @@ struct event_decoder {
     struct declared_track *counters[EXTRA_COUNTERS_MAX];
 };
 
+#define FLOW_FIELDS                                                        \
+    (FIELD_BIT(TrackEvent_flow_ids) | FIELD_BIT(TrackEvent_flow_ids_old) | \
+     FIELD_BIT(TrackEvent_terminating_flow_ids) | FIELD_BIT(TrackEvent_terminating_flow_ids_old))
+
+#define THREAD_USAGE_FIELDS                                                                       \
+    (FIELD_BIT(TrackEvent_thread_time_delta_us) | FIELD_BIT(TrackEvent_thread_time_absolute_us) | \
+     FIELD_BIT(TrackEvent_thread_instruction_count_delta) |                                       \
+     FIELD_BIT(TrackEvent_thread_instruction_count_absolute))
+
+#define OWN_TIME_FIELDS \
+    (FIELD_BIT(TrackEvent_timestamp_delta_us) | FIELD_BIT(TrackEvent_timestamp_absolute_us))
+
+/* All that fill a list, except extra_counter_values. */
+static const uint64_t rarer_lists = FLOW_FIELDS | FIELD_BIT(TrackEvent_extra_counter_track_uuids) |
+                                    FIELD_BIT(TrackEvent_extra_double_counter_values) |
+                                    FIELD_BIT(TrackEvent_extra_double_counter_track_uuids);
+
 /* Their values go into the body, and so not into the hash. */
 static const uint64_t varying_fields =
-    FIELD_BIT(TrackEvent_timestamp_delta_us) | FIELD_BIT(TrackEvent_timestamp_absolute_us) |
-    FIELD_BIT(TrackEvent_thread_time_delta_us) | FIELD_BIT(TrackEvent_thread_time_absolute_us) |
-    FIELD_BIT(TrackEvent_thread_instruction_count_delta) |
-    FIELD_BIT(TrackEvent_thread_instruction_count_absolute) | FIELD_BIT(TrackEvent_counter_value) |
+    OWN_TIME_FIELDS | THREAD_USAGE_FIELDS | FLOW_FIELDS | FIELD_BIT(TrackEvent_counter_value) |
     FIELD_BIT(TrackEvent_double_counter_value) | FIELD_BIT(TrackEvent_extra_counter_values) |
-    FIELD_BIT(TrackEvent_extra_double_counter_values) | FIELD_BIT(TrackEvent_flow_ids) |
-    FIELD_BIT(TrackEvent_flow_ids_old) | FIELD_BIT(TrackEvent_terminating_flow_ids) |
-    FIELD_BIT(TrackEvent_terminating_flow_ids_old);
+    FIELD_BIT(TrackEvent_extra_double_counter_values);
 
 static const struct {
     uint8_t list, wire_type;
@@ -72,6 +92,11 @@ static const struct {
     [TrackEvent_terminating_flow_ids_old] = {LIST_OLD_ENDING_FLOWS, WIRE_VARINT},
 };
 
+static NOINLINE uint64_t hash_message(struct bytes message)
+{
+    return hash_bytes(message, 0);
+}
+
 /* Returns false, for callers that drop the event. */
 static bool drop(const struct event_decoder *events, enum stat_name why)
 {
@@ -79,26 +104,46 @@ static bool drop(const struct event_decoder *events, enum stat_name why)
     return false;
 }
 
+static const number_list *newer_of(const struct event_decoder *events, enum repeated_field newer,
+                                   enum repeated_field older)
+{
+    return &events->lists[events->lists[newer].count ? newer : older];
+}
+
+/* The numbers of items in its lists are part of a shape too. */
+static uint64_t counts_of(const struct event_decoder *events)
+{
+    if (LIKELY(!(events->fields.present & rarer_lists)))
+        return events->lists[LIST_INT_VALUES].count;
+    return (uint64_t)newer_of(events, LIST_ENDING_FLOWS, LIST_OLD_ENDING_FLOWS)->count << 36 |
+           (uint64_t)newer_of(events, LIST_FLOWS, LIST_OLD_FLOWS)->count << 8 |
+           events->lists[LIST_DOUBLE_VALUES].count << 4 | events->lists[LIST_INT_VALUES].count;
+}
+
 static bool read_fields(struct event_decoder *events, struct bytes event)
 {
     uint64_t hash = events->state_hash;
+    events->lists[LIST_INT_VALUES].count = 0;
+    if (events->fields.present & rarer_lists)
+        for (int list = 0; list < LIST_COUNT; list++)
+            events->lists[list].count = 0;
     fields_clear(&events->fields);
-    for (int list = 0; list < LIST_COUNT; list++)
-        events->lists[list].count = 0;
     struct cursor cursor = cursor_over(event);
     for (struct field field; cursor_next(&cursor, &field);) {
         fields_put(&events->fields, &field);
-        if (LIKELY(field.number < FIELD_SET_SIZE)) {
+        if (field.number < FIELD_SET_SIZE &&
+            FIELD_BIT(field.number) & (varying_fields | rarer_lists)) {
             if (repeated_fields[field.number].list)
                 numbers_add(&events->lists[repeated_fields[field.number].list], &field,
                             repeated_fields[field.number].wire_type);
             if (varying_fields & FIELD_BIT(field.number))
                 continue;
         }
-        uint64_t content = field.type == WIRE_BYTES ? hash_bytes(field.bytes, 0) : field.value;
+        uint64_t content = field.type == WIRE_BYTES ? hash_message(field.bytes) : field.value;
         hash = quick_mix(hash, field.number, content);
     }
-    events->hash = hash;
+    events->hash = quick_mix(quick_mix(hash, 0, events->fields.present), 0, counts_of(events));
+    shaper_foresee(&events->shaper, events->hash);
     if (LIKELY(!cursor.malformed))
         return true;
     import_count_corrupt(events->decoder->import, events->decoder->stats, event);
@@ -106,8 +151,8 @@ static bool read_fields(struct event_decoder *events, struct bytes event)
 }
 
 /* Adds a step to one of the deltas, which count from the thread's last descriptor. */
-static bool advance(struct event_decoder *events, const struct packet *packet, int64_t *total,
-                    int64_t step)
+static NOINLINE bool advance(struct event_decoder *events, const struct packet *packet,
+                             int64_t *total, int64_t step)
 {
     const struct sequence_thread *origin =
         sequence_thread_before(events->plan->threads, packet->state, packet->ordinal);
@@ -165,7 +210,7 @@ static void add_whole(struct event_decoder *events, int64_t number)
     events->numbers[events->number_count++].whole = number;
 }
 
-static bool read_thread_usage(struct event_decoder *events, const struct packet *packet)
+static NOINLINE bool read_thread_usage(struct event_decoder *events, const struct packet *packet)
 {
     const struct field_set *fields = &events->fields;
     struct legacy_deltas *deltas = &events->deltas;
@@ -190,19 +235,32 @@ static bool read_thread_usage(struct event_decoder *events, const struct packet 
     return true;
 }
 
-/* Adds the sample in its counter's unit. NULL if no such counter was declared before the packet. */
-static struct declared_track *add_sample(struct event_decoder *events, const struct packet *packet,
-                                         uint64_t uuid, double value)
+static NOINLINE bool choose_counter(struct event_decoder *events, const struct packet *packet,
+                                    uint64_t uuid)
 {
     struct declared_track *counter = declared_track_find(events->plan->tracks, uuid);
     if (!counter || counter->identity.content != TRACK_OF_COUNTERS ||
         counter->ordinal > packet->ordinal)
+        return false;
+    events->last_counter = (struct sampled_counter){
+        counter, counter->identity.is_incremental ? map_slot(&events->counter_totals, uuid) : NULL,
+        1 / counter->multiplier};
+    return true;
+}
+
+/* Adds the sample in its counter's unit. NULL if no such counter was declared before the packet. */
+static struct declared_track *add_sample(struct event_decoder *events, const struct packet *packet,
+                                         uint64_t uuid, double value)
+{
+    const struct sampled_counter *last = &events->last_counter;
+    if (UNLIKELY(!last->track || last->track->uuid != uuid) &&
+        !choose_counter(events, packet, uuid))
         return NULL;
+    struct declared_track *counter = last->track;
     value *= counter->multiplier;
-    if (counter->identity.is_incremental) {
-        uint64_t *total = map_slot(&events->counter_totals, uuid);
-        value += (union event_number){.whole = (int64_t)*total}.real;
-        *total = (uint64_t)real_bits(value);
+    if (last->total) {
+        value += (union event_number){.whole = (int64_t)*last->total}.real;
+        *last->total = (uint64_t)real_bits(value);
     }
     events->numbers[events->number_count++].real = value;
     return counter;
@@ -226,7 +284,7 @@ static uint64_t track_uuid(const struct event_decoder *events)
                : events->default_track.value;
 }
 
-static bool read_counter(struct event_decoder *events, const struct packet *packet)
+static NOINLINE bool read_counter(struct event_decoder *events, const struct packet *packet)
 {
     bool is_double = !fields_have(&events->fields, TrackEvent_counter_value);
     uint32_t field = is_double ? TrackEvent_double_counter_value : TrackEvent_counter_value;
@@ -266,12 +324,15 @@ static bool read_numbers(struct event_decoder *events, const struct packet *pack
 {
     uint64_t type = fields_number(&events->fields, TrackEvent_type);
     events->number_count = events->counter_count = 0;
-    if (!read_thread_usage(events, packet) ||
+    if ((UNLIKELY(events->fields.present & THREAD_USAGE_FIELDS) &&
+         !read_thread_usage(events, packet)) ||
         (type == TrackEvent_TYPE_COUNTER && !read_counter(events, packet)))
         return false;
     if (type == TrackEvent_TYPE_STATE && !has_track(events))
         return drop(events, STAT_track_event_state_missing_track_uuid);
-    return read_extra_counters(events, packet, false) && read_extra_counters(events, packet, true);
+    return read_extra_counters(events, packet, false) &&
+           (LIKELY(!events->lists[LIST_DOUBLE_VALUES].count) ||
+            read_extra_counters(events, packet, true));
 }
 
 static uint8_t flags_of(const struct field_set *fields)
@@ -288,8 +349,8 @@ static uint8_t flags_of(const struct field_set *fields)
     return flags;
 }
 
-static uint32_t add_shape(struct event_decoder *events, const struct packet *packet,
-                          size_t flow_count, size_t ending_flow_count)
+static NOINLINE uint32_t add_shape(struct event_decoder *events, const struct packet *packet,
+                                   size_t flow_count, size_t ending_flow_count)
 {
     struct event_shape shape = {
         .track_uuid = track_uuid(events),
@@ -304,8 +365,8 @@ static uint32_t add_shape(struct event_decoder *events, const struct packet *pac
         shape.flags |= SHAPE_SEQUENCE_IS_WHOLE;
     shaper_describe(&events->shaper, packet->payload, &events->fields, &shape);
     uint32_t ref = 0;
-    struct event_shape *stored = shaper_add_value(
-        &events->shaper, sizeof shape + shape.counter_count * sizeof *shape.counters, &ref);
+    struct event_shape *stored = shard_add_unlisted_value(
+        events->decoder->shard, sizeof shape + shape.counter_count * sizeof *shape.counters, &ref);
     *stored = shape;
     for (size_t i = 0; i < shape.counter_count; i++)
         stored->counters[i] = events->counters[i];
@@ -318,18 +379,12 @@ static uint32_t shorten_last_sample(struct event_decoder *events)
     if (!events->counter_count)
         return NO_SHORT_SAMPLE;
     double value = events->numbers[events->number_count - 1].real;
-    double multiplier = events->counters[events->counter_count - 1]->multiplier;
-    double units = value / multiplier;
+    double multiplier = events->last_counter.track->multiplier;
+    double units = value * events->last_counter.units_per_value + 0.5;
     if (!(units >= 0 && units < NO_SHORT_SAMPLE && (uint32_t)units * multiplier == value))
         return NO_SHORT_SAMPLE;
     events->number_count--;
     return (uint32_t)units;
-}
-
-static const number_list *newer_of(const struct event_decoder *events, enum repeated_field newer,
-                                   enum repeated_field older)
-{
-    return &events->lists[events->lists[newer].count ? newer : older];
 }
 
 static void emit(struct event_decoder *events, const struct packet *packet, int64_t ts)
@@ -337,9 +392,7 @@ static void emit(struct event_decoder *events, const struct packet *packet, int6
     struct shard *shard = events->decoder->shard;
     const number_list *flows = newer_of(events, LIST_FLOWS, LIST_OLD_FLOWS);
     const number_list *ending = newer_of(events, LIST_ENDING_FLOWS, LIST_OLD_ENDING_FLOWS);
-    uint64_t counts = (uint64_t)ending->count << 36 | (uint64_t)flows->count << 8 |
-                      events->counter_count << 4 | events->lists[LIST_INT_VALUES].count;
-    uint64_t hash = quick_mix(quick_mix(events->hash, 0, events->fields.present), 0, counts);
+    const uint64_t hash = events->hash;
     uint32_t shape = shaper_recall(&events->shaper, hash);
     if (!shape)
         shape = shaper_remember(&events->shaper, hash,
@@ -361,11 +414,15 @@ static void emit(struct event_decoder *events, const struct packet *packet, int6
     shard_emit(shard, events->plan->lane, ts, packet->ordinal, ref);
 }
 
-static void enter_state(struct event_decoder *events, const struct sequence_state *state)
+static NOINLINE void enter_state(struct event_decoder *events, const struct sequence_state *state)
 {
     const struct sequence_state *last = events->shaper.state;
     if (!last || last->generation != state->generation || last->losses != state->losses)
         map_free(&events->counter_totals);
+    events->last_counter.track = NULL;
+    /* Sequences overlap in time, and the merge sorts runs more cheaply than a worker would. */
+    if (last && last->sequence != state->sequence)
+        shard_end_run(events->decoder->shard, events->plan->lane);
     events->shaper.state = state;
     events->state_hash = key_mix((uintptr_t)state, 0);
     events->thread = sequence_thread_of(events->plan->threads, state);
@@ -378,8 +435,8 @@ static void enter_state(struct event_decoder *events, const struct sequence_stat
                  TrackEventDefaults_extra_double_counter_track_uuids);
 }
 
-static void decode_span(struct event_decoder *events, struct span_reader *reader,
-                        const struct packet_span *span)
+static FLATTEN void decode_span(struct event_decoder *events, struct span_reader *reader,
+                                const struct packet_span *span)
 {
     if (span->state != events->shaper.state)
         enter_state(events, span->state);

@@ -259,6 +259,7 @@ static void continue_arrays(struct gathering *gathering)
     if (gathering->slice->packed) {
         gathering->earlier.count = 0;
         packed_args_load(db, gathering->slice->packed, &gathering->earlier);
+        packed_args_load(db, gathering->slice->more_packed, &gathering->earlier);
         earlier = &gathering->earlier;
     }
     struct map lengths = {0};

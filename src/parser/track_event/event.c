@@ -9,8 +9,6 @@
 
 #include <math.h>
 
-enum { CACHE_LINE_BYTES = 64 };
-
 static bool has_legacy(const struct event *event, uint32_t field)
 {
     return event->details && event->details->legacy.present & FIELD_BIT(field);
@@ -134,7 +132,7 @@ static void add_extra_counters(struct event *event, uint32_t short_sample,
     }
 }
 
-void event_add_flows(const struct event *event, const struct slice *slice)
+NOINLINE FLATTEN void event_add_flows(const struct event *event, const struct slice *slice)
 {
     if (!slice)
         return;
@@ -146,6 +144,12 @@ void event_add_flows(const struct event *event, const struct slice *slice)
     for (uint32_t i = 0; i < event->shape->ending_flow_count; i++, flow++)
         if (flow_is_active(event->import, (uint64_t)flow->whole))
             flow_end(event->import, slice, (uint64_t)flow->whole, true);
+}
+
+static ALWAYS_INLINE void add_any_flows(const struct event *event, const struct slice *slice)
+{
+    if (event->details || event->shape->flow_count || event->shape->ending_flow_count)
+        event_add_flows(event, slice);
 }
 
 static bool has_usage(const struct event *event)
@@ -166,7 +170,7 @@ void event_begin(const struct event *event, uint32_t track, bool is_on_thread)
     event_add_args(event, slice);
     if (is_on_thread && has_usage(event))
         slice_set_thread_start(event->import, slice, event->thread_ts, event->instructions);
-    event_add_flows(event, slice);
+    add_any_flows(event, slice);
 }
 
 void event_end(const struct event *event, uint32_t track, bool is_on_thread)
@@ -180,7 +184,7 @@ void event_end(const struct event *event, uint32_t track, bool is_on_thread)
         slice_set_thread_usage(event->import, slice, thread_dur ? thread_dur : NULL_CELL,
                                usage_since(event->instructions, slice->thread_instruction_count));
     }
-    event_add_flows(event, slice);
+    add_any_flows(event, slice);
 }
 
 void event_instant(const struct event *event, uint32_t track, bool is_on_thread)
@@ -194,7 +198,7 @@ void event_instant(const struct event *event, uint32_t track, bool is_on_thread)
         slice_set_thread_usage(import, slice, usage_since(event->thread_ts, event->thread_ts),
                                usage_since(event->instructions, event->instructions));
     }
-    event_add_flows(event, slice);
+    add_any_flows(event, slice);
 }
 
 static bool apply_slice(const struct event *event, enum track_use use)
@@ -267,46 +271,84 @@ static bool apply(struct event *event, const struct event_body *body)
     return apply_slice(event, uses[shape->type]);
 }
 
-static void prepare(struct import *import, struct event_shape *shape,
-                    const struct shard_view *shard)
+static bool is_ordinary(const struct event_shape *shape)
+{
+    return !shape->details && shape->track && shape->type >= TrackEvent_TYPE_SLICE_BEGIN &&
+           shape->type <= TrackEvent_TYPE_INSTANT &&
+           !(shape->flags & (SHAPE_HAS_THREAD_TIME | SHAPE_HAS_INSTRUCTIONS));
+}
+
+static NOINLINE FLATTEN void prepare(struct import *import, struct event_shape *shape,
+                                     const struct shard_view *shard)
 {
     shape->category = packed_text_id(import->db, shard, shape->category);
     shape->name = packed_text_id(import->db, shard, shape->name);
     shape->track = shape->track_uuid ? declared_track_get(import, shape->track_uuid) : NULL;
-    shape->flags |= SHAPE_IS_PREPARED;
+    shape->flags |= SHAPE_IS_PREPARED | (is_ordinary(shape) ? SHAPE_IS_ORDINARY : 0);
 }
 
-void event_apply(void *import, const struct event_record *record, const struct shard_view *shard)
+static ALWAYS_INLINE struct event event_of(struct import *import, const struct event_record *record,
+                                           const struct shard_view *shard,
+                                           const struct event_shape *shape)
 {
-    const struct event_body *body = shard_body(shard, record->ref);
-    struct event_shape *shape = shard_value(shard, body->shape);
-    if (!(shape->flags & SHAPE_IS_PREPARED))
-        prepare(import, shape, shard);
-    struct event event = {
+    return (struct event){
         .import = import,
         .shard = shard,
         .shape = shape,
-        .details = shape->details ? shard_value(shard, shape->details) : NULL,
         .ts = record->ts,
         .thread_ts = NULL_CELL,
         .instructions = NULL_CELL,
-        .flows = body->numbers,
+        .flows = ((const struct event_body *)shard_body(shard, record->ref))->numbers,
         .track = shape->track,
         .utid = NO_ID,
         .upid = NO_ID,
         .writer_utid = NO_ID,
     };
-    if (UNLIKELY(!apply(&event, body)))
+}
+
+static NOINLINE void apply_any(struct import *import, const struct event_record *record,
+                               const struct shard_view *shard, const struct event_shape *shape)
+{
+    struct event event = event_of(import, record, shard, shape);
+    event.details = shape->details ? shard_value(shard, shape->details) : NULL;
+    if (UNLIKELY(!apply(&event, shard_body(shard, record->ref))))
         import_count(import, STAT_track_event_parser_errors);
 }
 
-void event_foresee(void *import, const struct event_record *record, const struct shard_view *shard)
+/* Most events are ordinary, and on a thread's track that is in use. They skip most of apply(). */
+FLATTEN void event_apply(void *import, const struct event_record *record,
+                         const struct shard_view *shard)
+{
+    const struct event_body *body = shard_body(shard, record->ref);
+    struct event_shape *shape = shard_value(shard, body->shape);
+    if (!(shape->flags & SHAPE_IS_PREPARED))
+        prepare(import, shape, shard);
+    const struct declared_track *track = shape->track;
+    if (UNLIKELY(!(shape->flags & SHAPE_IS_ORDINARY) || !track->is_open || track->set ||
+                 track->utid == NO_ID)) {
+        apply_any(import, record, shard, shape);
+        return;
+    }
+    struct event event = event_of(import, record, shard, shape);
+    event.utid = track->utid;
+    event.upid = track->upid;
+    add_extra_counters(&event, body->short_sample,
+                       body->numbers + shape->flow_count + shape->ending_flow_count);
+    if (shape->type == TrackEvent_TYPE_SLICE_END)
+        event_end(&event, track->track, true);
+    else if (shape->type == TrackEvent_TYPE_SLICE_BEGIN)
+        event_begin(&event, track->track, true);
+    else
+        event_instant(&event, track->track, true);
+}
+
+FLATTEN void event_foresee(void *import, const struct event_record *record,
+                           const struct shard_view *shard)
 {
     const struct event_body *body = shard_body(shard, record->ref);
     const char *shape = shard_value(shard, body->shape);
-    /* New arguments lie just before their shape. */
-    for (ptrdiff_t line = -2; line <= 1; line++)
-        __builtin_prefetch(shape + line * CACHE_LINE_BYTES);
+    PREFETCH_BEYOND(shape, 0);
+    PREFETCH_BEYOND(shape, sizeof(struct event_shape));
     if (body->has_flows)
         flow_foresee(import, (uint64_t)body->numbers[0].whole);
 }

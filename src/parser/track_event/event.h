@@ -38,11 +38,11 @@ void event_add_flows(const struct event *event, const struct slice *slice);
 /* For events with a legacy part. The first two are false if the event is faulty. */
 bool legacy_event_place(struct event *event);
 bool legacy_event_apply(const struct event *event);
-void legacy_event_add_flow(const struct event *event, const struct slice *slice);
+NOINLINE void legacy_event_add_flow(const struct event *event, const struct slice *slice);
 
 /* Runs the event's errands and returns all its arguments, in a list that lasts until the next call.
  * `slice` is the one that they are for, or NULL. */
-struct arg_list *event_gather_args(const struct event *event, const struct slice *slice);
+NOINLINE struct arg_list *event_gather_args(const struct event *event, const struct slice *slice);
 
 /* Gives the event's arguments to a slice, which may be NULL. */
 static inline void event_add_args(const struct event *event, struct slice *slice)
@@ -55,8 +55,6 @@ static inline void event_add_args(const struct event *event, struct slice *slice
     if (UNLIKELY(has_errands || continues_arrays || event->writer_utid != NO_ID)) {
         slice_add_args(event->import, slice, event_gather_args(event, slice));
     } else if (event->shape->args) {
-        struct packed_args *packed = packed_args_at(event->shard, event->shape->args);
-        __builtin_prefetch(packed); /* They are read when the slice closes. */
-        slice_add_packed(event->import, slice, packed);
+        slice_add_packed(event->import, slice, shard_value(event->shard, event->shape->args));
     }
 }

@@ -41,4 +41,4 @@ sequence_thread_of(const struct sequence_threads *threads, const struct sequence
 }
 
 /* False for a packet that names no sequence, not even sequence 0. */
-bool packet_names_sequence(const struct packet *packet);
+NOINLINE bool packet_names_sequence(const struct packet *packet);

@@ -36,6 +36,7 @@ enum shape_flag {
     SHAPE_HAS_ARRAYS = 8,         /* In debug annotations. */
     SHAPE_SEQUENCE_IS_WHOLE = 16, /* Its first packet is in the trace. */
     SHAPE_IS_PREPARED = 32,
+    SHAPE_IS_ORDINARY = 64, /* A begin, end or instant on a declared track, with nothing rare. */
 };
 
 /* The merge prepares it on first use: packed texts become string ids, and the uuid its track. */

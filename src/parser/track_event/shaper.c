@@ -184,25 +184,22 @@ static bool read_process_lifecycle(struct shaper *shaper, struct bytes event)
 /* Like pack_args(), but most lists that get here are new, so only recent ones are looked for. */
 static uint32_t pack_event_args(struct shaper *shaper)
 {
-    size_t count = shaper->args.count, size = count * sizeof(struct arg);
-    if (!count)
+    if (!shaper->args.count)
         return 0;
-    shaper->args.count = 0;
-    uint64_t hash = args_hash(shaper->args.items, count);
+    uint64_t hash = pack_args_hash(shaper->shard, &shaper->args);
     uint32_t ref = shaper_recall(shaper, hash);
-    if (!ref) {
-        struct packed_args *packed = shaper_add_value(shaper, sizeof *packed + size, &ref);
-        *packed = (struct packed_args){.self = ref, .count = count};
-        memcpy(packed->items, shaper->args.items, size);
-    }
-    return shaper_remember(shaper, hash, ref);
+    if (!ref)
+        ref = shaper_remember(shaper, hash, pack_new_args(shaper->shard, &shaper->args, hash));
+    shaper->args.count = 0;
+    return ref;
 }
 
 static uint32_t pack_details(struct shaper *shaper, const struct event_details *details)
 {
     uint32_t ref = 0;
     size_t errands_size = shaper->errands.count * sizeof(struct errand);
-    struct event_details *packed = shaper_add_value(shaper, sizeof *packed + errands_size, &ref);
+    struct event_details *packed =
+        shard_add_unlisted_value(shaper->shard, sizeof *packed + errands_size, &ref);
     *packed = *details;
     packed->errand_count = shaper->errands.count;
     if (errands_size)

@@ -51,16 +51,15 @@ static inline uint32_t shaper_recall(const struct shaper *shaper, uint64_t hash)
     return recent->hash == hash ? recent->ref : 0;
 }
 
+static inline void shaper_foresee(const struct shaper *shaper, uint64_t hash)
+{
+    PREFETCH(&shaper->recent[hash >> (64 - RECENT_VALUE_BITS)]);
+}
+
 static inline uint32_t shaper_remember(struct shaper *shaper, uint64_t hash, uint32_t ref)
 {
     shaper->recent[hash >> (64 - RECENT_VALUE_BITS)] = (struct recent_value){hash, ref};
     return ref;
-}
-
-/* A value that stays out of the shard's index. */
-static inline void *shaper_add_value(struct shaper *shaper, size_t size, uint32_t *ref)
-{
-    return shard_add_value(shaper->shard, 0, size, ref);
 }
 
 /* Sets the name, category, args and details of a shape whose type is set. `fields` are those of

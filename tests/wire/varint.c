@@ -1,7 +1,7 @@
-#include "parser/ftrace/varint.h"
+#include "wire/varint.h"
 #include "support/support.h"
 
-Test(ftrace_varint, agrees_with_the_cursor_on_any_bytes)
+Test(wire_varint, agrees_with_the_cursor_on_any_bytes)
 {
     uint64_t seed = 1;
     for (unsigned round = 0; round < 20000; round++) {
