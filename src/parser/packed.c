@@ -2,8 +2,10 @@
 
 enum { TEXT_SEED = 0x74657874, ARGS_SEED = 0x61726773, TEXT_HASHES_MAX = 1 << 15 };
 
-static uint32_t pack_hashed_text(struct shard *shard, struct bytes text, uint64_t hash)
+uint32_t pack_hashed_text(struct shard *shard, struct bytes text, uint64_t hash)
 {
+    if (!text.data)
+        return 0;
     uint32_t ref = shard_find_value(shard, hash + TEXT_SEED);
     if (!ref) {
         struct text *packed =
@@ -17,7 +19,7 @@ static uint32_t pack_hashed_text(struct shard *shard, struct bytes text, uint64_
 
 uint32_t pack_text(struct shard *shard, struct bytes text)
 {
-    return text.data ? pack_hashed_text(shard, text, text_hash(text)) : 0;
+    return pack_hashed_text(shard, text, text_hash(text));
 }
 
 static void note_text_hash(struct shard *shard, uint32_t ref, uint64_t hash)
@@ -48,7 +50,7 @@ static uint32_t add_text(void *shard, struct bytes text)
 {
     if (!text.data)
         return 0;
-    uint64_t hash = text_hash(text);
+    const uint64_t hash = text_hash(text);
     uint32_t ref = pack_hashed_text(shard, text, hash);
     note_text_hash(shard, ref, hash);
     return ref;

@@ -15,6 +15,7 @@ struct packed_args {
 
 /* The worker's side. An absent text and an empty list are ref 0. */
 uint32_t pack_text(struct shard *shard, struct bytes text);
+uint32_t pack_hashed_text(struct shard *shard, struct bytes text, uint64_t hash);
 struct arg_list pack_args_new(struct shard *shard);
 uint32_t pack_args(struct shard *shard, struct arg_list *args); /* Empties the list. */
 

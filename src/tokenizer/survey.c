@@ -134,9 +134,10 @@ struct finding survey_at(struct survey *survey, struct bytes rest)
         if (finding->packets.data == rest.data)
             return *finding;
         if (finding->packets.data > rest.data)
-            break;
+            return (struct finding){0};
     }
-    return (struct finding){0};
+    return read_stretch(rest,
+                        CHUNK_BYTES - offset % CHUNK_BYTES); /* The helper had no more room. */
 }
 
 struct survey survey_open(struct bytes trace, struct helpers *helpers)

@@ -75,7 +75,8 @@ struct ftrace_payload {
     uint32_t args_memo;
     uint32_t present; /* A bit for each field number. */
     uint32_t size;
-    uint64_t hash; /* Of its kind and fields, in whatever order they came. */
+    uint64_t hash;                /* Of its kind and fields, in whatever order they came. */
+    uint32_t text_ref, text_hash; /* Of a packed text that its first use will intern, if any. */
     /* The handler's, zero at first. It may keep here what follows from the fields alone. */
     uint32_t memo[2];
     union ftrace_cell cells[]; /* Field 1 first. */

@@ -53,12 +53,14 @@ static uint64_t position_of(const struct bundle_reader *reader, struct bytes mes
 }
 
 /* Its texts are refs until the merge first meets it. */
-static struct atrace_mark pack_mark(struct bundle_reader *reader, struct bytes print)
+static struct atrace_mark pack_mark(struct bundle_reader *reader, struct bytes print,
+                                    uint64_t *name_hash)
 {
     struct atrace_text text =
         atrace_parse(proto_find(print, PrintFtraceEvent_buf).bytes, &reader->scratch);
     struct atrace_mark mark = atrace_mark_of(&text);
-    mark.name = pack_text(reader->decoder->shard, text.name);
+    *name_hash = text_hash(text.name);
+    mark.name = pack_hashed_text(reader->decoder->shard, text.name, *name_hash);
     mark.track = pack_text(reader->decoder->shard, text.track);
     return mark;
 }
@@ -71,8 +73,10 @@ static NOINLINE uint32_t add_payload(struct bundle_reader *reader, struct ftrace
         struct symbol_detail symbol;
         uint64_t position;
     } detail = {.symbol.sequence = reader->bundle->sequence};
-    if (kind->handler.event == FtraceEvent_print)
-        detail.mark = pack_mark(reader, message);
+    const bool is_print = kind->handler.event == FtraceEvent_print;
+    uint64_t name_hash = 0;
+    if (is_print)
+        detail.mark = pack_mark(reader, message, &name_hash);
     else if (kind->handler.needs_position)
         detail.position = position_of(reader, message);
     uint32_t ref = 0;
@@ -81,6 +85,8 @@ static NOINLINE uint32_t add_payload(struct bundle_reader *reader, struct ftrace
         shard_add_value(reader->decoder->shard, hash, sizeof *payload + size, &ref);
     payload->kind = kind;
     payload->size = (uint32_t)message.size;
+    payload->text_ref = is_print ? detail.mark.name : 0;
+    payload->text_hash = (uint32_t)name_hash;
     decode_cells(payload, message);
     char *rest = mempcpy(ftrace_detail(payload), &detail, kind->detail_size);
     memcpy(rest, message.data, message.size);
@@ -239,6 +245,8 @@ void plain_event_foresee(void *context, const struct event_record *record,
     const struct ftrace_cpu *cpu = context;
     const struct ftrace_payload *payload = shard_value(shard, record->ref);
     arg_set_foresee(cpu->import->db, payload->hash);
+    strings_foresee(&cpu->import->db->strings, payload->text_hash);
+    PREFETCH(shard_value(shard, payload->text_ref));
 }
 
 FLATTEN void plain_event_apply(void *context, const struct event_record *record,

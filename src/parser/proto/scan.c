@@ -271,7 +271,7 @@ static ALWAYS_INLINE void scan_packet(struct scan *scan, const struct frame *fra
  * scan_packet() would do for each, or returns false if any needs more than a place in a span. */
 static bool scan_stretch(struct scan *scan, struct bytes packets, const struct stretch *stretch)
 {
-    if (!scan->knows_host || !scan->time->is_settled)
+    if (!scan->knows_host)
         return false;
     struct sequence *sequence =
         sequences_advance(scan->import, scan->sequences,
@@ -287,7 +287,7 @@ static bool scan_stretch(struct scan *scan, struct bytes packets, const struct s
     }
     uint32_t id = stretch->has_implied_clock ? implied_clock(scan, state) : 0;
     struct clock *clock = id ? sequence_clock(scan, sequence, id) : NULL;
-    if (id && !clock)
+    if ((id && !clock) || ((id || stretch->named_clock) && !scan->time->is_settled))
         return false;
     bool is_incremental = clock && clock->incremental;
     scan->ordinal++;
