@@ -28,7 +28,8 @@ struct decoder {
 struct task {
     void (*decode)(struct decoder *decoder, const void *argument);
     const void *argument;
-    size_t bytes; /* How much input it covers. Larger tasks start first. */
+    size_t bytes;      /* How much input it covers. */
+    uint32_t position; /* Optional: rises with the place in the file where that input begins. */
 };
 
 /* What the pipeline lends to the scan. */

@@ -14,7 +14,7 @@
 
 /* Below this, starting a worker costs more than it saves. */
 #define BYTES_WORTH_A_WORKER (512 * KIB)
-#define WORKER_MEMORY_LEAST (4 * MIB)
+#define WORKER_MEMORY_LEAST (8 * MIB)
 #define HELPER_MEMORY (8 * MIB)
 #define CACHED_OUTPUT_BYTES (256 * MIB)
 #define OUTPUT_BYTES_PER_EVENT 128 /* Seldom more. */

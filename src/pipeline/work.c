@@ -2,11 +2,24 @@
 
 #include <time.h>
 
-static int by_size(const void *a, const void *b)
+#define FULL_TASK_LEAST (2 * MIB)
+#define FULL_TASK_MOST (8 * MIB)
+
+static size_t size_rank(const struct task *task)
+{
+    return task->bytes > FULL_TASK_MOST ? task->bytes : MIN(task->bytes, FULL_TASK_LEAST);
+}
+
+/* Large ones first, so that workers end together. Tasks of the usual size go in file order: their
+ * input is interleaved, and a trace that outgrows the page cache is then read only once. */
+static int by_urgency(const void *a, const void *b)
 {
     const struct task *left = *(const struct task *const *)a,
                       *right = *(const struct task *const *)b;
-    return left->bytes != right->bytes ? COMPARE(right->bytes, left->bytes) : COMPARE(left, right);
+    if (size_rank(left) != size_rank(right))
+        return COMPARE(size_rank(right), size_rank(left));
+    return left->position != right->position ? COMPARE(left->position, right->position)
+                                             : COMPARE(left, right);
 }
 
 void work_plan(struct work *work)
@@ -17,7 +30,7 @@ void work_plan(struct work *work)
         work->queue[i] = &work->import->tasks.items[i];
         work->total_bytes += work->queue[i]->bytes;
     }
-    qsort(work->queue, count, sizeof(const struct task *), by_size);
+    qsort(work->queue, count, sizeof(const struct task *), by_urgency);
 }
 
 bool work_decode_next(const struct work *work, struct decoder *decoder)

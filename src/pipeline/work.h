@@ -14,7 +14,7 @@ struct work_counters {
 struct work {
     const struct import *import;
     struct work_counters *counters; /* Shared. */
-    const struct task **queue;      /* The import's tasks, largest first. */
+    const struct task **queue;      /* The import's tasks, in the order to start them. */
     size_t total_bytes;
     size_t worker_memory;
     const char *scratch;

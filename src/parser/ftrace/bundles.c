@@ -57,7 +57,8 @@ static void add_cpu_tasks(struct import *import, const struct ftrace_cpu *cpu)
             bytes += cpu->bundles.items[end].events.size + cpu->bundles.items[end].compact.size;
         struct bundle_range *range = pool_alloc(sizeof *range);
         *range = (struct bundle_range){cpu, first, end};
-        import_add_task(import, (struct task){decode_range, range, bytes});
+        import_add_task(
+            import, (struct task){decode_range, range, bytes, cpu->bundles.items[first].ordinal});
     }
 }
 

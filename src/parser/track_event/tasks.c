@@ -15,7 +15,7 @@ static void add_generation(struct import *import, struct span_range spans, size_
         VEC_LAST(&import->tasks)->bytes >= TASK_BYTES) {
         struct event_task *task = pool_alloc(sizeof *task);
         task->plan = event_plan(import);
-        import_add_task(import, (struct task){decode_events, task});
+        import_add_task(import, (struct task){decode_events, task, 0, spans.first->first_ordinal});
     }
     struct task *last = VEC_LAST(&import->tasks);
     VEC_PUSH(&((struct event_task *)last->argument)->ranges, spans);
