@@ -7,7 +7,8 @@
  *
  *     slice_add_packed(import, slice_end(import, ts, track, NULL_STRING, NULL_STRING), args);
  *
- * All the arguments that a slice was given become one set when it closes, or at the end. */
+ * All the arguments that a slice was given become one set soon after it closes, or at the end.
+ */
 #pragma once
 
 #include "parser/model/model.h"
