@@ -8,7 +8,7 @@
 #define STACK_BYTES MIB
 
 /* Waking a thread costs the coordinator as much as a hundred events, so it waits for a few jobs. */
-enum { JOBS_WORTH_A_WAKING = 5 };
+enum { JOBS_WORTH_A_WAKING = 3 };
 
 static int64_t thread_cpu_ns(void)
 {

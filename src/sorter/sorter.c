@@ -8,7 +8,7 @@
 enum {
     WINDOW_SAMPLES = 32, /* A window and its sorting space then fit the processor's cache. */
     RUNS_PER_SAMPLE = 8, /* Each run costs a search, so windows grow if there are very many. */
-    SPARE_WINDOWS = 8,
+    SPARE_WINDOWS = 5,
     PROGRESS_WINDOWS = 16,
     FORESEEN_EVENTS = 16,
     PREFETCHED_EVENTS = 48,

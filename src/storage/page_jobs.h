@@ -16,7 +16,7 @@ struct page_job {
     void (*accept)(struct page_job *job);
 };
 
-enum { PAGE_JOBS_PER_THREAD = 6 };
+enum { PAGE_JOBS_PER_THREAD = 4 };
 
 struct page_jobs {
     struct page_file *file;
