@@ -184,15 +184,15 @@ Test(core_faults, a_second_conversion_to_the_same_place_is_refused)
     cr_expect_str_eq(folder_listing(), "out.db t");
 }
 
-/* The limit on data counts private memory, and not mapped files. */
+/* The limit on data counts private memory and whole thread stacks, and not mapped files. */
 Test(core_faults, a_large_trace_converts_under_a_hard_cap_on_memory)
 {
-    if (run("ulimit -d 80000; tracemill --version").status != 0)
+    if (run("ulimit -d 96000; tracemill --version").status != 0)
         cr_skip_test("a sanitized program cannot start under the cap");
     write_synthetic("t", (struct synthetic){SYNTHETIC_STRINGS, 80 * MIB, .reversed = true});
-    expect_failure(run("ulimit -d 80000; tracemill convert t -o out.db -j 1 --memory 4G"),
+    expect_failure(run("ulimit -d 96000; tracemill convert t -o out.db -j 1 --memory 4G"),
                    "out of memory");
-    run_ok("ulimit -d 80000; cat t | tracemill convert - -o out.db -j 2 --memory 24M --no-sync "
+    run_ok("ulimit -d 96000; cat t | tracemill convert - -o out.db -j 2 --memory 24M --no-sync "
            "--strict");
     cr_expect_gt(query_number("out.db", "SELECT count(DISTINCT name) FROM slice"), 500000);
 }
