@@ -189,7 +189,7 @@ Test(core_faults, a_large_trace_converts_under_a_hard_cap_on_memory)
 {
     if (run("ulimit -d 96000; tracemill --version").status != 0)
         cr_skip_test("a sanitized program cannot start under the cap");
-    write_synthetic("t", (struct synthetic){SYNTHETIC_STRINGS, 80 * MIB, .reversed = true});
+    write_synthetic("t", (struct synthetic){SYNTHETIC_STRINGS, 160 * MIB, .reversed = true});
     expect_failure(run("ulimit -d 96000; tracemill convert t -o out.db -j 1 --memory 4G"),
                    "out of memory");
     run_ok("ulimit -d 96000; cat t | tracemill convert - -o out.db -j 2 --memory 24M --no-sync "
