@@ -6,8 +6,7 @@
 #include <fcntl.h>
 
 #define STEP_BYTES (8 * MIB)
-#define SENDING_BYTES (4 * STEP_BYTES) /* So much is on its way while the oldest step is awaited. \
-                                        */
+#define SENDING_BYTES (4 * STEP_BYTES) /* On their way while the oldest step is awaited. */
 #define PAUSE_NS 10000000
 #define STACK_BYTES (256 * KIB)
 

@@ -273,9 +273,8 @@ static bool scan_stretch(struct scan *scan, struct bytes packets, const struct s
 {
     if (!scan->knows_host)
         return false;
-    struct sequence *sequence =
-        sequences_advance(scan->import, scan->sequences,
-                          &(struct envelope){.sequence = stretch->sequence, .has_sequence = true});
+    const struct envelope envelope = {.sequence = stretch->sequence, .has_sequence = true};
+    struct sequence *sequence = sequences_advance(scan->import, scan->sequences, &envelope);
     const struct sequence_state *state = sequence->state;
     if (stretch->needing_state && !state->valid)
         return false;
