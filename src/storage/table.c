@@ -12,7 +12,6 @@ enum {
 struct block_job {
     struct page_job job;
     struct table *table;
-    const struct table_spec *spec;
     struct row_block rows;
     struct bytes leaves;
 };
@@ -40,7 +39,7 @@ static void write_block(struct page_job *base, struct btree_writer *writer, unsi
 {
     (void)thread;
     struct block_job *job = (struct block_job *)base;
-    job->leaves = pool_copy(btree_write_block(writer, job->spec, &job->rows));
+    job->leaves = pool_copy(btree_write_block(writer, job->table->spec, &job->rows));
 }
 
 static void accept_block(struct page_job *base)
@@ -59,7 +58,6 @@ static void submit_oldest(struct table *table, bool table_is_complete)
     job->job.write = write_block;
     job->job.accept = accept_block;
     job->table = table;
-    job->spec = table->spec;
     job->rows = (struct row_block){
         .cells = table->blocks.items[block],
         .first_id = first_id,

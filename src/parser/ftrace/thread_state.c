@@ -13,13 +13,13 @@ enum { STATE_MASK = 0xff, IO_WAIT_SHIFT = 8, IRQ_CONTEXT_SHIFT = 10, CPU_SHIFT =
 struct thread_rows {
     struct {
         int64_t id;
-        struct thread_state_row *row;
+        struct thread_state_row *row; /* NULL until the thread has one. */
     } latest;
     int64_t latest_ts;
     int64_t blocked_id; /* The row in which it last blocked, unless it has run since. */
     uint32_t latest_packed;
     task_state blocked_state;
-    bool has_latest, has_blocked;
+    bool has_blocked;
 };
 
 struct thread_states {
@@ -47,7 +47,7 @@ static bool is_blocked(task_state state)
 
 static ALWAYS_INLINE void close_row(struct database *db, const struct thread_rows *rows, int64_t ts)
 {
-    if (rows->has_latest)
+    if (rows->latest.row)
         ROW_SET_AT(db, thread_state, &rows->latest, dur, time_since(ts, rows->latest_ts));
 }
 
@@ -63,7 +63,6 @@ static ALWAYS_INLINE struct thread_state_row *open_row(struct import *import,
                                          .waker_gap = NULL_CELL};
     const int64_t id = thread_state_row_count(import->db);
     const task_state state = packed & STATE_MASK;
-    rows->has_latest = true;
     rows->latest.id = id;
     rows->latest_ts = ts;
     rows->latest_packed = packed;
@@ -152,7 +151,7 @@ void thread_state_explain(struct import *import, uint32_t utid, bool io_wait, st
 struct thread_state_mark thread_state_latest(struct import *import, uint32_t utid)
 {
     const struct thread_rows *rows = rows_of(import, utid);
-    return (struct thread_state_mark){rows->has_latest ? rows->latest.id : NULL_CELL,
+    return (struct thread_state_mark){rows->latest.row ? rows->latest.id : NULL_CELL,
                                       rows->latest_ts, latest_state(rows)};
 }
 
@@ -171,7 +170,7 @@ void thread_state_enter(struct import *import, int64_t ts, uint32_t utid, task_s
 void thread_state_correct(struct import *import, uint32_t utid, task_state state)
 {
     struct thread_rows *rows = rows_of(import, utid);
-    if (!rows->has_latest)
+    if (!rows->latest.row)
         return;
     rows->latest_packed = (rows->latest_packed & ~(uint32_t)STATE_MASK) | state;
     ROW_SET(import->db, thread_state, rows->latest.id, packed, rows->latest_packed);
@@ -181,7 +180,7 @@ void thread_state_set_waker(struct import *import, uint32_t utid, uint32_t waker
                             int64_t waker_id)
 {
     const struct thread_rows *rows = rows_of(import, utid);
-    if (!rows->has_latest)
+    if (!rows->latest.row)
         return;
     ROW_SET(import->db, thread_state, rows->latest.id, waker_utid, waker_utid);
     if (waker_id != NULL_CELL)

@@ -122,22 +122,23 @@ uint32_t thread_get(struct import *import, int64_t tid)
     return LIKELY(utid != NO_ID) ? utid : thread_start(import, NULL_CELL, tid);
 }
 
-bool thread_is_alive(struct import *import, uint32_t utid)
-{
-    const struct thread_row *thread = thread_row_at(import->db, utid);
-    if (thread->end_ts != NULL_CELL || thread->upid == NULL_CELL)
-        return thread->end_ts == NULL_CELL;
-    const struct process_row *process = process_row_at(import->db, thread->upid);
-    uint32_t holder = process_find(import, process->pid);
-    return process->end_ts == NULL_CELL && (holder == NO_ID || holder == thread->upid);
-}
-
 static bool has_ended(struct import *import, uint32_t utid)
 {
     const struct thread_row *thread = thread_row_at(import->db, utid);
     return thread->end_ts != NULL_CELL ||
            (thread->upid != NULL_CELL &&
             process_row_at(import->db, thread->upid)->end_ts != NULL_CELL);
+}
+
+bool thread_is_alive(struct import *import, uint32_t utid)
+{
+    if (has_ended(import, utid))
+        return false;
+    uint32_t upid = thread_process(import, utid);
+    if (upid == NO_ID)
+        return true;
+    uint32_t holder = process_find(import, process_row_at(import->db, upid)->pid);
+    return holder == NO_ID || holder == upid;
 }
 
 /* It unlinks those that have ended, so that a tid that is reused often is not searched again. */

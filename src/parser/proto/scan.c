@@ -191,6 +191,19 @@ static struct clock *sequence_clock(const struct scan *scan, struct sequence *se
     return sequence->clock;
 }
 
+/* `clock` may be NULL. If it is incremental, it moves on by the packets' `steps`. */
+static ALWAYS_INLINE void file_for_worker(struct scan *scan, struct bytes packets,
+                                          const struct sequence_state *state, struct clock *clock,
+                                          int64_t steps)
+{
+    if (!clock || !clock->incremental) {
+        file_in_span(scan, packets, state, 0, 0);
+        return;
+    }
+    file_in_span(scan, packets, state, (uint32_t)clock->key, clock->last_ns);
+    clock->last_ns += steps * clock->unit_ns;
+}
+
 /* The worker will convert its time. */
 static ALWAYS_INLINE void dispatch_to_worker(struct scan *scan, const struct frame *frame,
                                              const struct sequence_state *state)
@@ -209,11 +222,7 @@ static ALWAYS_INLINE void dispatch_to_worker(struct scan *scan, const struct fra
         envelope->payloads[0].field == TracePacket_track_event &&
         track_event_has_own_time(envelope->payloads[0].bytes))
         packet_time_settle(scan->import);
-    bool is_incremental = clock && clock->incremental;
-    file_in_span(scan, frame->framed, state, is_incremental ? id : 0,
-                 is_incremental ? clock->last_ns : 0);
-    if (is_incremental)
-        clock->last_ns += envelope->ts * clock->unit_ns;
+    file_for_worker(scan, frame->framed, state, clock, envelope->ts);
 }
 
 /* What the families of all the packet's payloads want, together. */
@@ -288,14 +297,10 @@ static bool scan_stretch(struct scan *scan, struct bytes packets, const struct s
     struct clock *clock = id ? sequence_clock(scan, sequence, id) : NULL;
     if ((id && !clock) || ((id || stretch->named_clock) && !scan->time->is_settled))
         return false;
-    bool is_incremental = clock && clock->incremental;
     scan->ordinal++;
-    file_in_span(scan, packets, state, is_incremental ? id : 0,
-                 is_incremental ? clock->last_ns : 0);
+    file_for_worker(scan, packets, state, clock, stretch->implied_ts_sum);
     scan->ordinal += stretch->count - 1;
     sequence->packets_needing_state += stretch->needing_state;
-    if (is_incremental)
-        clock->last_ns += stretch->implied_ts_sum * clock->unit_ns;
     return true;
 }
 
