@@ -47,8 +47,8 @@ include src/wire/module.am
 include src/storage/module.am
 include src/tokenizer/module.am
 include src/sorter/module.am
+include src/model/module.am
 include src/parser/module.am
-include src/parser/model/module.am
 include src/parser/proto/module.am
 include src/parser/ftrace/module.am
 include src/parser/kernel/module.am

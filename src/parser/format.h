@@ -1,7 +1,7 @@
 /* A kind of trace file. Formats are told by content, after any decompression. */
 #pragma once
 
-#include "parser/import.h"
+#include "model/import.h"
 
 struct trace_format {
     const char *name;                       /* The metadata's trace_type. */

@@ -1,8 +1,8 @@
 #include "parser/trace_time.h"
 
 #include "generated/tables/clocks.h"
-#include "parser/model/machine.h"
-#include "parser/model/metadata.h"
+#include "model/machine.h"
+#include "model/metadata.h"
 
 struct trace_time {
     bool is_settled;

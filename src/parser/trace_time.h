@@ -4,7 +4,7 @@
  * a timestamp has been converted. */
 #pragma once
 
-#include "parser/import.h"
+#include "model/import.h"
 
 /* Makes the clock trace time, unless it is too late. */
 void trace_time_choose(struct import *import, uint32_t clock);

@@ -2,9 +2,9 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "model/metadata.h"
+#include "model/model.h"
 #include "parser/format.h"
-#include "parser/model/metadata.h"
-#include "parser/model/model.h"
 #include "pipeline/crew.h"
 #include "pipeline/draft.h"
 #include "storage/write_behind.h"

@@ -2,7 +2,7 @@
  * whether workers do it or the coordinator does it alone. */
 #pragma once
 
-#include "parser/import.h"
+#include "model/import.h"
 
 #include <stdatomic.h>
 

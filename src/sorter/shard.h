@@ -56,7 +56,7 @@ struct shard {
     VEC(uint32_t) lanes_in_use;
     struct shard_index index;
     struct map known_values;
-    struct map text_hashes; /* Of recent texts, by ref: see parser/packed.c. */
+    struct map text_hashes; /* Of recent texts, by ref: see model/packed.c. */
     struct shard_lane sort_space;
     size_t run_records_max, known_values_max;
     uint32_t task;

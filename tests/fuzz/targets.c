@@ -2,8 +2,8 @@
  * writer, judged by libsqlite3), "sql" (a script), or a trace format, such as "proto" or "json". */
 #include "base/file.h"
 #include "core/page_check.h"
+#include "model/model.h"
 #include "parser/format.h"
-#include "parser/model/model.h"
 #include "sql/outline.h"
 #include "sql/session.h"
 #include "sql/statement.h"

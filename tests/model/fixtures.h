@@ -2,7 +2,7 @@
 #pragma once
 
 #include "generated/tables/events.h"
-#include "parser/model/model.h"
+#include "model/model.h"
 #include "support/support.h"
 
 extern struct import *current;

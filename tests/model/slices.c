@@ -1,8 +1,8 @@
 #include "generated/tables/metadata.h"
 #include "model/fixtures.h"
-#include "parser/model/flows.h"
-#include "parser/model/states.h"
-#include "parser/model/translations.h"
+#include "model/flows.h"
+#include "model/states.h"
+#include "model/translations.h"
 
 TestSuite(model_slices, .init = begin_import, .fini = end_import);
 

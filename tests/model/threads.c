@@ -1,8 +1,8 @@
-#include "parser/model/threads.h"
+#include "model/threads.h"
 
+#include "model/counters.h"
 #include "model/fixtures.h"
-#include "parser/model/counters.h"
-#include "parser/model/namespaces.h"
+#include "model/namespaces.h"
 
 TestSuite(model_threads, .init = begin_import, .fini = end_import);
 

@@ -1,8 +1,8 @@
+#include "model/first_fit.h"
 #include "model/fixtures.h"
-#include "parser/model/first_fit.h"
-#include "parser/model/legacy_async.h"
-#include "parser/model/machine.h"
-#include "parser/model/track_sets.h"
+#include "model/legacy_async.h"
+#include "model/machine.h"
+#include "model/track_sets.h"
 
 TestSuite(model_tracks, .init = begin_import, .fini = end_import);
 

@@ -1,9 +1,9 @@
 /* The wakelocks that apps hold, as a slice from each acquisition to its release. */
 #include "generated/wire/android.h"
 #include "generated/wire/packet.h"
+#include "model/slices.h"
+#include "model/track_sets.h"
 #include "parser/android/android.h"
-#include "parser/model/slices.h"
-#include "parser/model/track_sets.h"
 
 static const struct track_kind wakelock_kind = {"app_wakelock_events", TRACK_OF_SLICES,
                                                 .name = "app_wakelock_events"};

@@ -1,6 +1,6 @@
 /* Readings of a battery. */
+#include "model/counters.h"
 #include "parser/android/android.h"
-#include "parser/model/counters.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* Packets between the Bluetooth stack and its controller. */
 #include "generated/wire/android.h"
+#include "model/slices.h"
+#include "model/tracks.h"
 #include "parser/android/android.h"
-#include "parser/model/slices.h"
-#include "parser/model/tracks.h"
 #include "wire/descriptor.h"
 
 static const struct track_kind bluetooth_kind = {"bluetooth_trace_event", TRACK_OF_SLICES,

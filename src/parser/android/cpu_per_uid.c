@@ -1,9 +1,9 @@
 /* The CPU time of each uid on each cluster, in milliseconds. In a generation of its sequence a uid
  * is first listed with its time since boot, and afterwards with what it has added. */
+#include "model/threads.h"
+#include "model/tracks.h"
 #include "parser/android/android.h"
 #include "parser/android/polls.h"
-#include "parser/model/threads.h"
-#include "parser/model/tracks.h"
 
 enum { APP_ID_RANGE = 10000, SHARED_APP_IDS = 50000, ISOLATED_APP_IDS = 90000 };
 

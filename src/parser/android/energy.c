@@ -1,7 +1,7 @@
 /* The energy that each consumer, such as the display, is estimated to have used, and
  * for which app. */
+#include "model/counters.h"
 #include "parser/android/android.h"
-#include "parser/model/counters.h"
 #include "storage/arg_sets.h"
 
 static const struct track_kind total_kind = {"android_energy_estimation_breakdown",

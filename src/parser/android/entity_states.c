@@ -1,6 +1,6 @@
 /* The time that each part of the hardware has spent in each of its power states. */
+#include "model/counters.h"
 #include "parser/android/android.h"
-#include "parser/model/counters.h"
 
 static const struct track_kind residency_kind = {
     "entity_state",

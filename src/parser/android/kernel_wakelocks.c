@@ -1,8 +1,8 @@
 /* How long each of the kernel's wakelocks has been held, in nanoseconds. A poll lists only those
  * that grew, and by how much. */
+#include "model/tracks.h"
 #include "parser/android/android.h"
 #include "parser/android/polls.h"
-#include "parser/model/tracks.h"
 
 enum { NS_PER_MS = 1000000 };
 

@@ -1,8 +1,8 @@
 /* Android's logs. A packet holds many messages, each with its own reading of the wall clock. */
 #include "generated/wire/android.h"
+#include "model/logs.h"
+#include "model/threads.h"
 #include "parser/android/android.h"
-#include "parser/model/logs.h"
-#include "parser/model/threads.h"
 
 /* Perfetto cuts the text of a binary event's fields to this. */
 enum { FIELDS_TEXT_MAX = 4095 };

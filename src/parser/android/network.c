@@ -2,10 +2,10 @@
  * packets share once, and then either each packet's time and length or only their totals. */
 #include "generated/wire/android.h"
 #include "generated/wire/packet.h"
+#include "model/slices.h"
+#include "model/threads.h"
+#include "model/track_sets.h"
 #include "parser/android/android.h"
-#include "parser/model/slices.h"
-#include "parser/model/threads.h"
-#include "parser/model/track_sets.h"
 
 #include <netinet/in.h>
 

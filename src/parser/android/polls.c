@@ -1,7 +1,7 @@
 #include "parser/android/polls.h"
 
+#include "model/counters.h"
 #include "parser/android/android.h"
-#include "parser/model/counters.h"
 
 struct sample {
     uint32_t track;

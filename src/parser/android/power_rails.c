@@ -1,8 +1,8 @@
 /* The energy that each power rail has delivered.
  * A sample costs one look-up and one sorted event. */
 #include "generated/wire/android.h"
+#include "model/counters.h"
 #include "parser/android/android.h"
-#include "parser/model/counters.h"
 #include "storage/arg_sets.h"
 
 enum { RAIL_INDEX_MAX = 256, NS_PER_MS = 1000000 };

@@ -1,9 +1,9 @@
 /* The state of the device when recording began: its debug.tracing.* properties and its display. */
 #include "generated/wire/android.h"
+#include "model/counters.h"
+#include "model/metadata.h"
+#include "model/slices.h"
 #include "parser/android/android.h"
-#include "parser/model/counters.h"
-#include "parser/model/metadata.h"
-#include "parser/model/slices.h"
 
 static const struct track_kind property_kind = {"sysprop_counter", TRACK_OF_COUNTERS,
                                                 .dimensions = {{"sysprop_name", DIMENSION_TEXT}}};

@@ -1,12 +1,12 @@
 #include "parser/ftrace/atrace.h"
 
 #include "generated/wire/ftrace.h"
+#include "model/counters.h"
+#include "model/slices.h"
+#include "model/threads.h"
+#include "model/track_sets.h"
 #include "parser/ftrace/kinds.h"
 #include "parser/kernel/syscall.h"
-#include "parser/model/counters.h"
-#include "parser/model/slices.h"
-#include "parser/model/threads.h"
-#include "parser/model/track_sets.h"
 
 enum meaning {
     MEANS_NOTHING_MORE,

@@ -1,8 +1,8 @@
 /* Turns atrace marks into slices and counters. */
 #pragma once
 
+#include "model/import.h"
 #include "parser/ftrace/atrace_text.h"
-#include "parser/import.h"
 
 /* A struct atrace_text with its texts interned. */
 struct atrace_mark {

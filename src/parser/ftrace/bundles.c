@@ -3,8 +3,8 @@
 
 #include "generated/wire/ftrace.h"
 #include "generated/wire/packet.h"
-#include "parser/model/machine.h"
-#include "parser/model/metadata.h"
+#include "model/machine.h"
+#include "model/metadata.h"
 #include "parser/proto/packet_time.h"
 #include "wire/fields.h"
 #include "wire/rewrite.h"

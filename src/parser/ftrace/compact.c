@@ -1,8 +1,8 @@
 /* CompactSched: a bundle's switches and wakings as columns of varints, with times as steps. */
 #include "generated/wire/ftrace.h"
+#include "model/packed.h"
+#include "model/sched.h"
 #include "parser/ftrace/bundle.h"
-#include "parser/ftrace/sched.h"
-#include "parser/packed.h"
 #include "wire/rewrite.h"
 #include "wire/varint.h"
 

@@ -9,8 +9,8 @@
  * A missing field reads as 0, absent or NULL_STRING. */
 #pragma once
 
-#include "parser/import.h"
-#include "parser/model/threads.h"
+#include "model/import.h"
+#include "model/threads.h"
 #include "wire/descriptor.h"
 
 enum {

@@ -2,9 +2,9 @@
  * and workqueue items on the worker thread's. */
 #include "base/linux.h"
 #include "generated/wire/ftrace.h"
+#include "model/slices.h"
+#include "model/tracks.h"
 #include "parser/ftrace/kinds.h"
-#include "parser/model/slices.h"
-#include "parser/model/tracks.h"
 
 static const struct track_kind irq_kind = {
     "cpu_irq", TRACK_OF_SLICES, {{"cpu"}}, .name = "Irq Cpu {0}"};

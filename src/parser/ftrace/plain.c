@@ -2,12 +2,12 @@
  * ref a struct ftrace_payload, so a payload that repeats is decoded only once. */
 #include "base/hash.h"
 #include "generated/wire/ftrace.h"
+#include "model/packed.h"
+#include "model/threads.h"
 #include "parser/ftrace/atrace.h"
 #include "parser/ftrace/bundle.h"
 #include "parser/ftrace/rows.h"
 #include "parser/ftrace/symbol.h"
-#include "parser/model/threads.h"
-#include "parser/packed.h"
 #include "wire/rewrite.h"
 #include "wire/varint.h"
 

@@ -1,11 +1,11 @@
 #include "parser/ftrace/rows.h"
 
 #include "generated/wire/ftrace.h"
+#include "model/bounds.h"
+#include "model/machine.h"
+#include "model/origin.h"
 #include "parser/ftrace/kinds.h"
-#include "parser/ftrace/origin.h"
 #include "parser/ftrace/symbol.h"
-#include "parser/model/bounds.h"
-#include "parser/model/machine.h"
 
 enum { RECENT_SOURCES = 2048 };
 

@@ -1,9 +1,9 @@
 #include "parser/ftrace/rss_stat.h"
 
 #include "generated/wire/ftrace.h"
+#include "model/counters.h"
+#include "model/threads.h"
 #include "parser/ftrace/kinds.h"
-#include "parser/model/counters.h"
-#include "parser/model/threads.h"
 
 static const char *const member_names[] = {
     "rss.file", "rss.anon", "swap", "rss.shmem", "unreclaimable", "unknown",

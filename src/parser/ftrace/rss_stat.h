@@ -1,7 +1,7 @@
 /* The kernel's reports of how much memory a process has, as counters of that process. */
 #pragma once
 
-#include "parser/import.h"
+#include "model/import.h"
 
 struct rss_stat {
     uint32_t member; /* Which of the kernel's counts. */

@@ -1,11 +1,11 @@
 /* Events in the life of a thread: its start, name, scheduling, signals and end. */
 #include "generated/wire/ftrace.h"
+#include "model/sched.h"
+#include "model/slices.h"
+#include "model/thread_state.h"
+#include "model/threads.h"
+#include "model/tracks.h"
 #include "parser/ftrace/kinds.h"
-#include "parser/ftrace/sched.h"
-#include "parser/ftrace/thread_state.h"
-#include "parser/model/slices.h"
-#include "parser/model/threads.h"
-#include "parser/model/tracks.h"
 
 enum { LINUX_CLONE_THREAD = 0x10000 };
 

@@ -1,10 +1,10 @@
 /* Slices, counters and flows. */
 #include "parser/fuchsia/event.h"
 
-#include "parser/model/counters.h"
-#include "parser/model/flows.h"
-#include "parser/model/legacy_async.h"
-#include "parser/model/threads.h"
+#include "model/counters.h"
+#include "model/flows.h"
+#include "model/legacy_async.h"
+#include "model/threads.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "parser/model/model.h"
+#include "model/model.h"
 
 enum { FUCHSIA_ARGS_MAX = 15 };
 

@@ -1,9 +1,9 @@
 /* Fuchsia's trace format. Any record may change the tables that later ones refer to, and is cheap
  * to read, so the scan does it all. */
+#include "model/machine.h"
+#include "model/threads.h"
 #include "parser/format.h"
 #include "parser/fuchsia/record.h"
-#include "parser/model/machine.h"
-#include "parser/model/threads.h"
 #include "parser/text/text.h"
 #include "parser/trace_time.h"
 

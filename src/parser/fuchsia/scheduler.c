@@ -1,8 +1,8 @@
 /* Zircon's context switches and wake-ups, as rows of `sched` and `thread_state`. */
-#include "parser/ftrace/sched.h"
-#include "parser/ftrace/thread_state.h"
+#include "model/sched.h"
+#include "model/thread_state.h"
+#include "model/threads.h"
 #include "parser/fuchsia/event.h"
-#include "parser/model/threads.h"
 
 struct scheduled_thread {
     int64_t pid;

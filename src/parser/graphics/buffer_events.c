@@ -4,9 +4,9 @@
  *     Dequeue --APP--> Queue --GPU--> Acquire      Latch --SF--> Present --Display--> next Present
  */
 #include "base/hash.h"
+#include "model/slices.h"
+#include "model/tracks.h"
 #include "parser/graphics/graphics.h"
-#include "parser/model/slices.h"
-#include "parser/model/tracks.h"
 
 #include <inttypes.h>
 

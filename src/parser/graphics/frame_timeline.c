@@ -1,10 +1,10 @@
 /* Android's frame timeline: when each frame should have been shown, and when it was. SurfaceFlinger
  * reports display frames, and the surface frames of apps that went into them, which flows link. */
+#include "model/flows.h"
+#include "model/threads.h"
+#include "model/track_sets.h"
 #include "parser/graphics/graphics.h"
 #include "parser/graphics/jank.h"
-#include "parser/model/flows.h"
-#include "parser/model/threads.h"
-#include "parser/model/track_sets.h"
 
 #include <inttypes.h>
 

@@ -3,10 +3,10 @@
  *
  * A counter's id holds within its scope: one interned description, or else the whole trace. */
 #include "generated/tables/graphics.h"
+#include "model/counters.h"
+#include "model/machine.h"
 #include "parser/graphics/gpu.pb-c.h"
 #include "parser/graphics/graphics.h"
-#include "parser/model/counters.h"
-#include "parser/model/machine.h"
 #include "storage/arg_sets.h"
 
 enum { WHOLE_TRACE = 0 };

@@ -1,7 +1,7 @@
 /* Flows into and out of render stages. Both ends name the stage's event id, in either order. */
 #pragma once
 
-#include "parser/model/model.h"
+#include "model/model.h"
 
 /* The slice of a GpuRenderStageEvent. */
 void gpu_flows_add_stage(struct import *import, int64_t slice, uint64_t event_id,

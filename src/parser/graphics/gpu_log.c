@@ -1,8 +1,8 @@
 /* Messages of the GPU driver, as instants named after their severity. */
+#include "model/slices.h"
+#include "model/tracks.h"
 #include "parser/graphics/gpu.pb-c.h"
 #include "parser/graphics/graphics.h"
-#include "parser/model/slices.h"
-#include "parser/model/tracks.h"
 
 void gpu_log_apply(struct import *import, const struct packet *packet)
 {

@@ -1,10 +1,10 @@
 #include "parser/graphics/gpu_memory.h"
 
+#include "model/counters.h"
+#include "model/machine.h"
+#include "model/threads.h"
 #include "parser/graphics/gpu.pb-c.h"
 #include "parser/graphics/graphics.h"
-#include "parser/model/counters.h"
-#include "parser/model/machine.h"
-#include "parser/model/threads.h"
 
 uint32_t gpu_memory_track(struct import *import, uint32_t gpu, uint32_t upid)
 {

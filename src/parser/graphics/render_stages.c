@@ -2,12 +2,12 @@
  *
  * Newer drivers intern the names of queues and stages. Older ones list them in an event's
  * `specifications`, and refer to them by position. */
+#include "model/machine.h"
+#include "model/slices.h"
+#include "model/threads.h"
+#include "model/track_sets.h"
 #include "parser/graphics/gpu_flows.h"
 #include "parser/graphics/graphics.h"
-#include "parser/model/machine.h"
-#include "parser/model/slices.h"
-#include "parser/model/threads.h"
-#include "parser/model/track_sets.h"
 
 #include <inttypes.h>
 

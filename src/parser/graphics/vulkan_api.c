@@ -1,8 +1,8 @@
 /* Vulkan calls: queue submissions become slices, and object names are kept for render stages. */
+#include "model/slices.h"
+#include "model/tracks.h"
 #include "parser/graphics/gpu.pb-c.h"
 #include "parser/graphics/graphics.h"
-#include "parser/model/slices.h"
-#include "parser/model/tracks.h"
 
 IMPORT_STATE(object_names, struct map)
 

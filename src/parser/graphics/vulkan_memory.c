@@ -1,8 +1,8 @@
 /* Vulkan memory events: a row for each, and counters of the running totals. */
 #include "generated/tables/graphics.h"
+#include "model/counters.h"
+#include "model/threads.h"
 #include "parser/graphics/graphics.h"
-#include "parser/model/counters.h"
-#include "parser/model/threads.h"
 #include "storage/arg_sets.h"
 
 enum { EVENT_FIELDS = VulkanMemoryEvent_object_handle + 1 };

@@ -1,9 +1,9 @@
 /* Command batches on an Adreno GPU. One event gives a batch's start and end in GPU ticks, and
  * another pairs a tick with trace time. They come in either order; the second adds the slice. */
+#include "model/threads.h"
+#include "model/track_sets.h"
 #include "parser/ftrace/rows.h"
 #include "parser/kernel/families.h"
-#include "parser/model/threads.h"
-#include "parser/model/track_sets.h"
 
 static const struct track_kind batch_kind = {"adreno_gpu_cmdbatch",
                                              TRACK_OF_SLICES,

@@ -1,10 +1,10 @@
 #include "parser/kernel/binder.h"
 
+#include "model/flows.h"
+#include "model/threads.h"
+#include "model/tracks.h"
 #include "parser/kernel/binder_protocol.h"
 #include "parser/kernel/scratch.h"
-#include "parser/model/flows.h"
-#include "parser/model/threads.h"
-#include "parser/model/tracks.h"
 
 enum { ONE_WAY = 0x01 };
 

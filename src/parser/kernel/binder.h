@@ -3,7 +3,7 @@
  * `utid` is the thread on which the kernel logged the event. */
 #pragma once
 
-#include "parser/import.h"
+#include "model/import.h"
 
 struct binder_transaction {
     int32_t id, node;

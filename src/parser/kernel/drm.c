@@ -1,8 +1,8 @@
 /* Linux's graphics core: vertical blanks, the GPU scheduler's jobs, and DMA fences. A ring of jobs
  * and a timeline of fences both finish in order, so each is a queue whose head has the open slice.
  */
+#include "model/flows.h"
 #include "parser/kernel/families.h"
-#include "parser/model/flows.h"
 
 static const struct track_kind vblank_kind = {
     "drm_vblank", TRACK_OF_SLICES, {{"drm_crtc"}}, .name = "vblank-{0}"};

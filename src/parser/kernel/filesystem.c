@@ -1,7 +1,7 @@
 /* File systems: Android's reads, and F2FS's traffic, latencies and checkpoints. */
+#include "model/counters.h"
+#include "model/threads.h"
 #include "parser/kernel/families.h"
-#include "parser/model/counters.h"
-#include "parser/model/threads.h"
 
 static const struct track_kind read_kind = {"android_fs", TRACK_OF_SLICES, .name = "android_fs"};
 static const struct track_kind checkpoint_kind = {"f2fs_write_checkpoint", TRACK_OF_SLICES,

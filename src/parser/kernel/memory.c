@@ -1,10 +1,10 @@
 /* Memory pressure: the OOM killer, fault and reclaim latencies, reclaim, and
  * contiguous allocation. */
 #include "base/linux.h"
+#include "model/counters.h"
+#include "model/machine.h"
+#include "model/threads.h"
 #include "parser/kernel/families.h"
-#include "parser/model/counters.h"
-#include "parser/model/machine.h"
-#include "parser/model/threads.h"
 
 #include <math.h>
 

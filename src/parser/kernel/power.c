@@ -1,7 +1,7 @@
 /* Power management of devices: clocks, frequencies, runtime states, wakelocks and
  * current limits. */
+#include "model/counters.h"
 #include "parser/kernel/families.h"
-#include "parser/model/counters.h"
 
 #include <stdio.h>
 

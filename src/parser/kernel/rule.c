@@ -1,8 +1,8 @@
 #include "parser/kernel/rule.h"
 
-#include "parser/model/counters.h"
-#include "parser/model/machine.h"
-#include "parser/model/track_sets.h"
+#include "model/counters.h"
+#include "model/machine.h"
+#include "model/track_sets.h"
 
 #include <assert.h>
 #include <inttypes.h>

@@ -8,9 +8,9 @@
 #pragma once
 
 #include "generated/wire/ftrace.h"
+#include "model/track_kinds.h"
 #include "parser/ftrace/event.h"
 #include "parser/kernel/scratch.h"
-#include "parser/model/track_kinds.h"
 
 /* A table of them ends with OTHERWISE, whose name may be NULL. */
 struct value_name {

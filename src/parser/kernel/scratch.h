@@ -1,7 +1,7 @@
 /* Names and arguments for handlers, without hashing the same text for every event. */
 #pragma once
 
-#include "parser/model/slices.h"
+#include "model/slices.h"
 
 /* A quicker intern_c() for static text, which it recognizes by its address. */
 string_id static_text(struct import *import, const char *text);

@@ -1,6 +1,6 @@
 /* Suspend and resume of the system: its phases, and each driver's part in them. */
+#include "model/track_sets.h"
 #include "parser/kernel/families.h"
-#include "parser/model/track_sets.h"
 
 static const struct track_kind phase_kind = {"suspend_resume", TRACK_OF_SLICES,
                                              .name = "Suspend/Resume Latency"};

@@ -1,7 +1,7 @@
 #include "parser/kernel/syscall.h"
 
+#include "model/machine.h"
 #include "parser/kernel/families.h"
-#include "parser/model/machine.h"
 #include "wire/fields.h"
 
 #include "parser/kernel/syscall_names.def"

@@ -1,7 +1,7 @@
 /* System calls, as slices on their thread's track. */
 #pragma once
 
-#include "parser/import.h"
+#include "model/import.h"
 
 /* Ends the thread's sys_write slice early, if one is open. An atrace marker is itself a write, so
  * the slice that it begins or ends could not otherwise nest. */

@@ -5,9 +5,9 @@
  *     counter_value                   a counter
  *     track_name                      optional; otherwise the track has the tracepoint's name
  *     scope_tgid, scope_cpu, scope_*  optional; otherwise the track is the thread's */
+#include "model/counters.h"
+#include "model/threads.h"
 #include "parser/kernel/families.h"
-#include "parser/model/counters.h"
-#include "parser/model/threads.h"
 
 enum scope { SCOPE_THREAD, SCOPE_PROCESS, SCOPE_CPU, SCOPE_CUSTOM };
 

@@ -1,6 +1,6 @@
 /* Video buffers: an instant as each is queued or dequeued, and a flow from the one to the other. */
+#include "model/flows.h"
 #include "parser/kernel/families.h"
-#include "parser/model/flows.h"
 
 static const struct value_name buffer_types[] = {
     {1, "VIDEO_CAPTURE"},        {2, "VIDEO_OUTPUT"},         {3, "VIDEO_OVERLAY"},

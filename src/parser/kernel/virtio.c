@@ -1,7 +1,7 @@
 /* A virtual machine's GPU and video codec: the commands and buffers that it passes to its host. */
+#include "model/counters.h"
+#include "model/track_sets.h"
 #include "parser/kernel/families.h"
-#include "parser/model/counters.h"
-#include "parser/model/track_sets.h"
 
 static const struct track_kind gpu_queue_kind = {"virtgpu_queue_event",
                                                  TRACK_OF_SLICES,

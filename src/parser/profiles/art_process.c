@@ -2,11 +2,11 @@
  * where. */
 #include "generated/tables/heap_graph.h"
 #include "generated/wire/profiles.h"
+#include "model/frames.h"
+#include "model/threads.h"
 #include "parser/android/packages.h"
-#include "parser/model/threads.h"
 #include "parser/profiles/deobfuscation.h"
 #include "parser/profiles/families.h"
-#include "parser/profiles/frames.h"
 #include "parser/profiles/heap_graph.h"
 #include "parser/proto/field_values.h"
 

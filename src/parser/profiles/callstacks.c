@@ -3,7 +3,7 @@
 #include "generated/tables/stacks.h"
 #include "generated/wire/packet.h"
 #include "generated/wire/profiles.h"
-#include "parser/profiles/frames.h"
+#include "model/frames.h"
 #include "parser/proto/field_values.h"
 #include "parser/proto/packet.h"
 

@@ -3,7 +3,7 @@
  * NULL_CELL. */
 #pragma once
 
-#include "parser/import.h"
+#include "model/import.h"
 #include "parser/proto/sequence.h"
 
 /* The innermost callsite of a sequence's interned Callstack. Repeats cost one look-up. */

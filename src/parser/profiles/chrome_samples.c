@@ -2,10 +2,10 @@
  * step from the one before. The first counts from the thread's descriptor. */
 #include "generated/wire/packet.h"
 #include "generated/wire/profiles.h"
-#include "parser/model/model.h"
+#include "model/model.h"
+#include "model/samples.h"
 #include "parser/profiles/callstacks.h"
 #include "parser/profiles/families.h"
-#include "parser/profiles/samples.h"
 #include "parser/proto/field_values.h"
 #include "parser/track_event/sequence_threads.h"
 

@@ -2,7 +2,7 @@
  * The scan indexes the maps, so the merge can ask at any time. A later map overrides an earlier. */
 #pragma once
 
-#include "parser/import.h"
+#include "model/import.h"
 
 /* NULL_STRING where no map says. Any package's map serves for a type whose package is absent. */
 string_id deobfuscate_type(struct import *import, struct bytes package, struct bytes type);

@@ -4,7 +4,7 @@
 #include "generated/tables/heap_graph.h"
 #include "generated/wire/packet.h"
 #include "generated/wire/profiles.h"
-#include "parser/model/threads.h"
+#include "model/threads.h"
 #include "parser/profiles/deobfuscation.h"
 #include "parser/profiles/families.h"
 #include "parser/proto/field_values.h"

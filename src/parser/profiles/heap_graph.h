@@ -8,7 +8,7 @@
  * Objects, types, fields and references are named by their index here. Each step is linear. */
 #pragma once
 
-#include "parser/model/model.h"
+#include "model/model.h"
 
 struct heap_object {
     int64_t self_size; /* -1 for one that is referred to but was never described. */

@@ -1,7 +1,7 @@
 /* Writes a finished heap graph into its tables. */
 #include "generated/tables/heap_graph.h"
 #include "generated/wire/profiles.h"
-#include "parser/model/bounds.h"
+#include "model/bounds.h"
 #include "parser/profiles/heap_graph.h"
 #include "wire/descriptor.h"
 

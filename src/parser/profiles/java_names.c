@@ -1,7 +1,7 @@
 #include "parser/profiles/java_names.h"
 
 #include "generated/tables/android.h"
-#include "parser/model/threads.h"
+#include "model/threads.h"
 
 struct packages {
     struct map by_uid; /* Names. */

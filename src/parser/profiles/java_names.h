@@ -1,7 +1,7 @@
 /* What can be told from the names of Java types and of the files that they were loaded from. */
 #pragma once
 
-#include "parser/import.h"
+#include "model/import.h"
 
 /* The class that a type is made of: "a.B" in "a.B[][]" and in "java.lang.Class<a.B>". It is a part
  * of `type`. */

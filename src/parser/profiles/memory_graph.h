@@ -8,7 +8,7 @@
  * Nodes are named by their index, and a parent comes before its children. */
 #pragma once
 
-#include "parser/model/model.h"
+#include "model/model.h"
 
 /* It bounds the cost of an edge, and of the paths that one name can imply. */
 enum { MEMORY_DEPTH_MAX = 64 };

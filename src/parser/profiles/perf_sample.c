@@ -1,11 +1,11 @@
 /* traced_perf's samples. Each sequence is a session, with counter tracks for each CPU. */
 #include "generated/wire/packet.h"
 #include "generated/wire/profiles.h"
-#include "parser/model/tracks.h"
+#include "model/samples.h"
+#include "model/tracks.h"
 #include "parser/profiles/callstacks.h"
 #include "parser/profiles/families.h"
 #include "parser/profiles/perf_defaults.pb-c.h"
-#include "parser/profiles/samples.h"
 #include "parser/proto/field_values.h"
 #include "storage/arg_sets.h"
 

@@ -2,8 +2,8 @@
  * array for each column. */
 #include "generated/tables/smaps.h"
 #include "generated/wire/profiles.h"
-#include "parser/model/bounds.h"
-#include "parser/model/threads.h"
+#include "model/bounds.h"
+#include "model/threads.h"
 #include "parser/profiles/families.h"
 #include "parser/proto/field_values.h"
 

@@ -2,8 +2,8 @@
 
 #include "generated/tables/stacks.h"
 #include "generated/wire/profiles.h"
+#include "model/frames.h"
 #include "parser/profiles/families.h"
-#include "parser/profiles/frames.h"
 #include "parser/proto/field_values.h"
 
 struct symbols {

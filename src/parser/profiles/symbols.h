@@ -1,7 +1,7 @@
 /* ModuleSymbols packets: names and source lines for addresses, added to a trace after recording. */
 #pragma once
 
-#include "parser/import.h"
+#include "model/import.h"
 
 struct symbol_location {
     struct bytes function, file; /* Either may be absent. */

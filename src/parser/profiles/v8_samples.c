@@ -1,8 +1,8 @@
 #include "parser/profiles/v8_samples.h"
 
-#include "parser/model/model.h"
-#include "parser/profiles/frames.h"
-#include "parser/profiles/samples.h"
+#include "model/frames.h"
+#include "model/model.h"
+#include "model/samples.h"
 #include "parser/trace_time.h"
 
 #include <math.h>

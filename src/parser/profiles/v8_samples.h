@@ -3,7 +3,7 @@
  * and are timed by a step from the one before. One event may also hold all of that. */
 #pragma once
 
-#include "parser/import.h"
+#include "model/import.h"
 #include "storage/arg_list.h"
 
 struct v8_session_id {

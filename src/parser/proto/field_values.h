@@ -1,7 +1,7 @@
 /* Turns the optional fields of messages into texts, cells and arguments. */
 #pragma once
 
-#include "parser/model/model.h"
+#include "model/model.h"
 #include "wire/fields.h"
 
 static inline struct bytes text_or_empty(struct bytes text)

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/alloc.h"
-#include "parser/import.h"
+#include "model/import.h"
 #include "parser/proto/sequence.h"
 
 struct packet {

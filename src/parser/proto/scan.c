@@ -1,9 +1,9 @@
 /* The scan of a protobuf trace: one pass that gives each packet to its families. */
 #include "generated/wire/profiles.h"
+#include "model/machine.h"
+#include "model/threads.h"
 #include "parser/format.h"
 #include "parser/ftrace/bundle.h"
-#include "parser/model/machine.h"
-#include "parser/model/threads.h"
 #include "parser/proto/families.h"
 #include "parser/proto/packet_time.h"
 #include "parser/proto/schedule.h"

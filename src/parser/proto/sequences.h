@@ -1,7 +1,7 @@
 /* The scan's side of sequence state: what each packet's envelope does to its sequence. */
 #pragma once
 
-#include "parser/import.h"
+#include "model/import.h"
 #include "parser/proto/sequence.h"
 #include "tokenizer/envelope.h"
 

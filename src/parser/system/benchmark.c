@@ -1,5 +1,5 @@
 /* The Chrome benchmark and story that the trace was recorded for. */
-#include "parser/model/metadata.h"
+#include "model/metadata.h"
 #include "parser/system/system.h"
 
 void benchmark_metadata_scan(struct import *import, const struct packet *packet)

@@ -1,6 +1,6 @@
 /* /proc/diskstats gives running totals. The counters hold what each disk did between two polls. */
 #include "generated/wire/packet.h"
-#include "parser/model/counters.h"
+#include "model/counters.h"
 #include "parser/system/system.h"
 
 enum { SECTORS_PER_MB = 2048, DISK_FIELD_COUNT = SysStats_DiskStat_flush_time_ms + 1 };

@@ -2,11 +2,11 @@
  * switch is two events, in either order: one task stops running and another starts. */
 #include "generated/wire/graphics.h"
 #include "generated/wire/packet.h"
-#include "parser/ftrace/sched.h"
-#include "parser/ftrace/thread_state.h"
-#include "parser/model/counters.h"
-#include "parser/model/machine.h"
-#include "parser/model/threads.h"
+#include "model/counters.h"
+#include "model/machine.h"
+#include "model/sched.h"
+#include "model/thread_state.h"
+#include "model/threads.h"
 #include "parser/system/system.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* The names of the machine's interrupt numbers. The first that a number is given holds. */
 #include "generated/tables/system.h"
 #include "generated/wire/packet.h"
-#include "parser/model/machine.h"
+#include "model/machine.h"
 #include "parser/system/system.h"
 
 IMPORT_STATE(named_interrupts, struct map)

@@ -1,6 +1,6 @@
 /* Messages of systemd's journal. */
-#include "parser/model/logs.h"
-#include "parser/model/threads.h"
+#include "model/logs.h"
+#include "model/threads.h"
 #include "parser/system/system.h"
 #include "storage/arg_sets.h"
 

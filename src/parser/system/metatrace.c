@@ -1,8 +1,8 @@
 /* The recorder's trace of itself: slices and counters of its own threads. */
 #include "generated/wire/packet.h"
-#include "parser/model/counters.h"
-#include "parser/model/slices.h"
-#include "parser/model/threads.h"
+#include "model/counters.h"
+#include "model/slices.h"
+#include "model/threads.h"
 #include "parser/system/system.h"
 
 enum { ARRAY_KEY_MAX = 2048 };

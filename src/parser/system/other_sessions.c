@@ -1,6 +1,6 @@
 /* The other recordings that ran at the same time, each as a track of its states. */
-#include "parser/model/states.h"
-#include "parser/model/tracks.h"
+#include "model/states.h"
+#include "model/tracks.h"
 #include "parser/system/system.h"
 #include "storage/arg_sets.h"
 

@@ -1,8 +1,8 @@
 /* Counters that are polled for each process, and its open files. */
 #include "generated/tables/system.h"
 #include "generated/wire/packet.h"
-#include "parser/model/counters.h"
-#include "parser/model/threads.h"
+#include "model/counters.h"
+#include "model/threads.h"
 #include "parser/system/system.h"
 #include "storage/arg_sets.h"
 

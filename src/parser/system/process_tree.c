@@ -1,6 +1,6 @@
 /* Lists of processes and threads: Linux's, read from /proc, and those of other kernels. */
-#include "parser/model/namespaces.h"
-#include "parser/model/threads.h"
+#include "model/namespaces.h"
+#include "model/threads.h"
 #include "parser/system/system.h"
 #include "storage/arg_sets.h"
 

@@ -1,6 +1,6 @@
 /* The descriptions of the machine's CPUs and GPUs. */
 #include "generated/tables/system.h"
-#include "parser/model/machine.h"
+#include "model/machine.h"
 #include "parser/system/system.h"
 #include "storage/arg_sets.h"
 

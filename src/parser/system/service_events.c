@@ -1,5 +1,5 @@
 /* The milestones of a recording. Their times stay as the tracing service wrote them. */
-#include "parser/model/metadata.h"
+#include "model/metadata.h"
 #include "parser/system/system.h"
 
 static void add_slow_starters(struct import *import,

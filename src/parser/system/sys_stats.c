@@ -1,7 +1,7 @@
 /* Counters that are polled for the whole machine, from /proc and /sys. */
 #include "generated/wire/packet.h"
-#include "parser/model/counters.h"
-#include "parser/model/machine.h"
+#include "model/counters.h"
+#include "model/machine.h"
 #include "parser/system/system.h"
 #include "storage/arg_sets.h"
 #include "wire/descriptor.h"

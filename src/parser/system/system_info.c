@@ -1,6 +1,6 @@
 /* What the machine is: its kernel, its memory and, on Android, its build. */
-#include "parser/model/machine.h"
-#include "parser/model/metadata.h"
+#include "model/machine.h"
+#include "model/metadata.h"
 #include "parser/system/system.h"
 
 #include <math.h>

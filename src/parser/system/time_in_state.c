@@ -1,7 +1,7 @@
 /* The milliseconds that a thread has spent at each CPU frequency. Each thread has one counter
  * track, and a sample's arguments say which frequency of which cluster it is about. */
-#include "parser/model/counters.h"
-#include "parser/model/threads.h"
+#include "model/counters.h"
+#include "model/threads.h"
 #include "parser/system/system.h"
 #include "storage/arg_sets.h"
 

@@ -1,6 +1,6 @@
 /* How the recording was set up, and the names and labels that it was given. */
 #include "generated/wire/config.h"
-#include "parser/model/metadata.h"
+#include "model/metadata.h"
 #include "parser/system/system.h"
 #include "wire/text_format.h"
 

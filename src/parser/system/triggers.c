@@ -1,8 +1,8 @@
 /* The triggers that started, stopped or cloned the recording. */
 #include "generated/wire/packet.h"
-#include "parser/model/metadata.h"
-#include "parser/model/slices.h"
-#include "parser/model/track_kinds.h"
+#include "model/metadata.h"
+#include "model/slices.h"
+#include "model/track_kinds.h"
 #include "parser/system/system.h"
 
 /* The trace's own trigger is the first of the highest rank. */

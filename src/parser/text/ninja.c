@@ -4,11 +4,11 @@
  *
  * Each build appends its jobs as they end, with a clock that starts again at zero. Here it starts
  * where the build before it ended. */
+#include "model/first_fit.h"
+#include "model/slices.h"
+#include "model/threads.h"
+#include "model/tracks.h"
 #include "parser/format.h"
-#include "parser/model/first_fit.h"
-#include "parser/model/slices.h"
-#include "parser/model/threads.h"
-#include "parser/model/tracks.h"
 #include "parser/text/tally.h"
 #include "parser/text/text.h"
 

@@ -2,7 +2,7 @@
  * also has a counter of its own. This one says when they add up to a loss. */
 #pragma once
 
-#include "parser/import.h"
+#include "model/import.h"
 
 enum skip_cause {
     NOT_SKIPPED,

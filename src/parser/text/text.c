@@ -1,6 +1,6 @@
 #include "parser/text/text.h"
 
-#include "parser/model/threads.h"
+#include "model/threads.h"
 
 #include <errno.h>
 

@@ -1,7 +1,7 @@
 /* What the text formats share: lines, numbers and the size of a task. */
 #pragma once
 
-#include "parser/import.h"
+#include "model/import.h"
 
 #define TEXT_TASK_BYTES (2 * MIB)
 

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "parser/import.h"
+#include "model/import.h"
 
 void process_was_listed(struct import *import, int64_t ts, uint32_t upid);
 void process_was_described(struct import *import, int64_t ts, uint32_t upid);

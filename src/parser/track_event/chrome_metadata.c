@@ -2,9 +2,9 @@
 
 #include "generated/wire/packet.h"
 #include "generated/wire/track_event.h"
-#include "parser/model/flows.h"
-#include "parser/model/metadata.h"
-#include "parser/model/track_kinds.h"
+#include "model/flows.h"
+#include "model/metadata.h"
+#include "model/track_kinds.h"
 #include "parser/track_event/fields.h"
 #include "parser/track_event/translations.h"
 #include "wire/descriptor.h"

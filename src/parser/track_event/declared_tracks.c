@@ -1,8 +1,8 @@
 #include "parser/track_event/declared_tracks.h"
 
-#include "parser/model/namespaces.h"
-#include "parser/model/threads.h"
-#include "parser/model/translations.h"
+#include "model/namespaces.h"
+#include "model/threads.h"
+#include "model/translations.h"
 #include "parser/track_event/sequence_threads.h"
 #include "storage/arg_sets.h"
 

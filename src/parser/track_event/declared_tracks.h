@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "parser/model/track_sets.h"
+#include "model/track_sets.h"
 
 /* A track and its ancestors. One in a longer chain is refused. */
 enum { TRACK_ANCESTRY_MAX = 99 };

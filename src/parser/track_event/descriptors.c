@@ -2,7 +2,7 @@
 
 #include "generated/wire/packet.h"
 #include "generated/wire/track_event.h"
-#include "parser/model/threads.h"
+#include "model/threads.h"
 #include "parser/track_event/active_processes.h"
 #include "parser/track_event/chrome_names.h"
 #include "parser/track_event/declared_tracks.h"

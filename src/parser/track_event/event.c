@@ -1,10 +1,10 @@
 #include "parser/track_event/event.h"
 
 #include "generated/wire/track_event.h"
-#include "parser/model/counters.h"
-#include "parser/model/flows.h"
-#include "parser/model/states.h"
-#include "parser/model/threads.h"
+#include "model/counters.h"
+#include "model/flows.h"
+#include "model/states.h"
+#include "model/threads.h"
 #include "parser/track_event/fields.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
  * event.c, legacy_events.c for Chrome's older phases, and errands.c for its arguments. */
 #pragma once
 
-#include "parser/model/slices.h"
+#include "model/slices.h"
 #include "parser/track_event/shape.h"
 
 struct event {

@@ -1,9 +1,9 @@
 /* Events that give a phase of Chrome's JSON format in place of a type. */
 #include "generated/wire/track_event.h"
-#include "parser/model/flows.h"
-#include "parser/model/legacy_async.h"
-#include "parser/model/threads.h"
-#include "parser/model/track_kinds.h"
+#include "model/flows.h"
+#include "model/legacy_async.h"
+#include "model/threads.h"
+#include "model/track_kinds.h"
 #include "parser/profiles/v8_samples.h"
 #include "parser/track_event/event.h"
 #include "parser/track_event/fields.h"

@@ -2,7 +2,7 @@
 
 #include "generated/wire/packet.h"
 #include "generated/wire/track_event.h"
-#include "parser/packed.h"
+#include "model/packed.h"
 #include "wire/rewrite.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* The scan's part in importing TrackEvents: it shares out the sequences among the workers. */
 #pragma once
 
-#include "parser/import.h"
+#include "model/import.h"
 
 /* Call it at the start of the scan: it adds the events' lane, whose place settles ties. */
 void track_events_begin(struct import *import);

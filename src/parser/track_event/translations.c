@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "generated/wire/profiles.h"
 #include "generated/wire/track_event.h"
-#include "parser/model/translations.h"
+#include "model/translations.h"
 #include "wire/cursor.h"
 
 /* The fields of an entry of a protobuf map. */

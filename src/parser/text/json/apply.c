@@ -1,12 +1,12 @@
 /* What each phase of a JSON event adds to the model. */
-#include "parser/ftrace/sched.h"
-#include "parser/ftrace/thread_state.h"
-#include "parser/model/counters.h"
-#include "parser/model/flows.h"
-#include "parser/model/legacy_async.h"
-#include "parser/model/machine.h"
-#include "parser/model/threads.h"
-#include "parser/model/track_sets.h"
+#include "model/counters.h"
+#include "model/flows.h"
+#include "model/legacy_async.h"
+#include "model/machine.h"
+#include "model/sched.h"
+#include "model/thread_state.h"
+#include "model/threads.h"
+#include "model/track_sets.h"
 #include "parser/text/json/event.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* An event of Chrome's JSON format, on its way from a worker to the merge. */
 #pragma once
 
-#include "parser/packed.h"
+#include "model/packed.h"
 #include "parser/text/tally.h"
 #include "parser/text/text.h"
 

@@ -1,8 +1,8 @@
 #include "parser/text/json/samples.h"
 
-#include "parser/model/threads.h"
-#include "parser/profiles/frames.h"
-#include "parser/profiles/samples.h"
+#include "model/frames.h"
+#include "model/samples.h"
+#include "model/threads.h"
 #include "parser/text/json/fields.h"
 #include "parser/text/json/outline.h"
 

@@ -1,6 +1,6 @@
 #include "parser/text/json/sections.h"
 
-#include "parser/model/metadata.h"
+#include "model/metadata.h"
 #include "parser/text/json/outline.h"
 #include "parser/text/json/samples.h"
 #include "parser/text/systrace/process_dump.h"

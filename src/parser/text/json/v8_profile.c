@@ -1,5 +1,5 @@
 /* Events that hold samples: V8's CPU profiles, and the single samples of the format's own. */
-#include "parser/model/threads.h"
+#include "model/threads.h"
 #include "parser/profiles/v8_samples.h"
 #include "parser/text/json/event.h"
 #include "parser/text/json/samples.h"

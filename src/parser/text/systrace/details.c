@@ -1,7 +1,7 @@
 #include "parser/text/systrace/details.h"
 
 #include "base/linux.h"
-#include "parser/packed.h"
+#include "model/packed.h"
 #include "parser/text/text.h"
 
 enum { TASK_DETAILS = 3 }; /* Pid, priority and name. */

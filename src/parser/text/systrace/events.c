@@ -1,11 +1,11 @@
 #include "parser/text/systrace/events.h"
 
+#include "model/machine.h"
+#include "model/packed.h"
+#include "model/slices.h"
+#include "model/threads.h"
+#include "model/track_kinds.h"
 #include "parser/ftrace/atrace.h"
-#include "parser/model/machine.h"
-#include "parser/model/slices.h"
-#include "parser/model/threads.h"
-#include "parser/model/track_kinds.h"
-#include "parser/packed.h"
 #include "parser/text/systrace/details.h"
 
 static const struct track_kind unknown_thread_graph_kind = {

@@ -3,7 +3,7 @@
  * while it keeps its duration, follows the call before it, and lies inside its caller. */
 #include "parser/text/systrace/graph.h"
 
-#include "parser/model/slices.h"
+#include "model/slices.h"
 #include "parser/text/systrace/events.h"
 #include "parser/text/systrace/graph_lines.h"
 

@@ -1,12 +1,12 @@
 #include "parser/text/systrace/kinds.h"
 
+#include "model/counters.h"
+#include "model/sched.h"
+#include "model/slices.h"
+#include "model/thread_state.h"
+#include "model/threads.h"
 #include "parser/ftrace/rss_stat.h"
-#include "parser/ftrace/sched.h"
-#include "parser/ftrace/thread_state.h"
 #include "parser/kernel/binder.h"
-#include "parser/model/counters.h"
-#include "parser/model/slices.h"
-#include "parser/model/threads.h"
 #include "parser/text/systrace/details.h"
 
 /* From three details: its pid, priority and name. */

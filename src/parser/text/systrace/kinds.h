@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "parser/model/tracks.h"
+#include "model/tracks.h"
 
 enum { DETAILS_MAX = 8 };
 

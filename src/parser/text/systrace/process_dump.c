@@ -1,6 +1,6 @@
 #include "parser/text/systrace/process_dump.h"
 
-#include "parser/model/threads.h"
+#include "model/threads.h"
 #include "parser/text/text.h"
 
 enum { PROCESS_PID = 1, PROCESS_PARENT = 2, PROCESS_NAME = 8, PROCESS_COLUMNS = 10 };

@@ -1,7 +1,7 @@
 /* The two listings of `ps`, of processes and of threads, that systrace saves beside a trace. */
 #pragma once
 
-#include "parser/import.h"
+#include "model/import.h"
 
 #define PROCESS_DUMP_HEADING BYTES("PROCESS DUMP")
 

@@ -1,7 +1,7 @@
 /* The kernel's text trace as it is, and as `atrace -z` compresses it. */
 #include "parser/text/systrace/scan.h"
+#include "model/threads.h"
 #include "parser/format.h"
-#include "parser/model/threads.h"
 #include "parser/text/systrace/graph_lines.h"
 #include "parser/trace_time.h"
 #include "tokenizer/inflater.h"

@@ -1,0 +1,151 @@
+#include "model/frames.h"
+
+#include "generated/tables/stacks.h"
+#include "parser/profiles/deobfuscation.h"
+
+/* Older Chrome versions write a build id as text of this length, not as raw bytes. */
+enum { TEXT_BUILD_ID_SIZE = 33 };
+
+/* The maps hold a row's id + 1. */
+struct frames {
+    struct map mappings, frames, callsites;
+    VEC(uint64_t) modules;            /* By mapping. */
+    struct map newest_at_address;     /* By module and address. */
+    VEC(uint64_t) earlier_at_address; /* By frame: the rest of that list. */
+};
+
+IMPORT_STATE(frames_of, struct frames)
+
+static string_id intern_build_id(struct database *db, struct bytes raw)
+{
+    if (raw.size == TEXT_BUILD_ID_SIZE)
+        return intern(db, raw);
+    struct buffer hex = {0};
+    for (size_t i = 0; i < raw.size; i++)
+        buffer_printf(&hex, "%02x", (uint8_t)raw.data[i]);
+    string_id text = intern(db, buffer_bytes(&hex));
+    VEC_FREE(&hex);
+    return text;
+}
+
+uint64_t module_key(struct bytes name, struct bytes build_id)
+{
+    return hash_bytes(name, build_id.data ? hash_bytes(build_id, 0) : 0);
+}
+
+uint64_t mapping_module(struct import *import, int64_t mapping)
+{
+    return frames_of(import)->modules.items[mapping];
+}
+
+int64_t mapping_add(struct import *import, const struct mapping *mapping)
+{
+    struct database *db = import->db;
+    import_on(import, HOOK_MERGED, deobfuscate_frames);
+    /* Offline symbolizers find a pushed test binary by its build id only. */
+    if (!mapping->build_id.size && bytes_start_with(mapping->name, BYTES("/data/local/tmp/")))
+        import_count(import, STAT_symbolization_tmp_build_id_not_found);
+    VEC_PUSH(&frames_of(import)->modules, module_key(mapping->name, mapping->build_id));
+    *stack_profile_mapping_row_add(db) = (struct stack_profile_mapping_row){
+        .build_id = intern_build_id(db, mapping->build_id),
+        .exact_offset = (int64_t)mapping->exact_offset,
+        .start_offset = (int64_t)mapping->start_offset,
+        .start = (int64_t)mapping->start,
+        .end = (int64_t)mapping->end,
+        .load_bias = (int64_t)mapping->load_bias,
+        .name = intern(db, mapping->name),
+    };
+    return stack_profile_mapping_row_count(db) - 1;
+}
+
+static int64_t intern_mapping(struct import *import, const struct mapping *mapping, uint64_t scope)
+{
+    const uint64_t parts[] = {mapping->start,        mapping->end,       mapping->exact_offset,
+                              mapping->start_offset, mapping->load_bias, scope};
+    uint64_t key = module_key(mapping->name, mapping->build_id);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        key = key_mix(key, parts[i]);
+    uint64_t *known = map_slot(&frames_of(import)->mappings, key);
+    if (!*known)
+        *known = mapping_add(import, mapping) + 1;
+    return (int64_t)*known - 1;
+}
+
+int64_t mapping_intern(struct import *import, const struct mapping *mapping)
+{
+    return intern_mapping(import, mapping, 0);
+}
+
+int64_t mapping_placeholder(struct import *import, const char *name, uint64_t scope)
+{
+    const struct mapping everywhere = {.name = bytes_of(name), .end = UINT64_MAX};
+    return intern_mapping(import, &everywhere, scope + 1);
+}
+
+static int64_t add_frame(struct database *db, int64_t mapping, uint64_t rel_pc,
+                         const struct frame_source *source, bool with_symbol)
+{
+    struct stack_profile_frame_row *frame = stack_profile_frame_row_add(db);
+    frame->name = intern(db, source->function);
+    frame->mapping = mapping;
+    frame->rel_pc = (int64_t)rel_pc;
+    if (with_symbol) {
+        frame->symbol_set_id = stack_profile_symbol_row_count(db);
+        struct stack_profile_symbol_row *symbol = stack_profile_symbol_row_add(db);
+        symbol->symbol_set_id = frame->symbol_set_id;
+        symbol->name = frame->name;
+        symbol->source_file = intern(db, source->file);
+        symbol->line_number = source->line;
+    }
+    return stack_profile_frame_row_count(db) - 1;
+}
+
+int64_t frame_at_address(struct import *import, int64_t mapping, uint64_t rel_pc,
+                         const struct frame_source *source)
+{
+    struct frames *frames = frames_of(import);
+    uint64_t key = key_mix(key_mix(mapping, intern(import->db, source->function)), rel_pc);
+    uint64_t *known = map_slot(&frames->frames, key);
+    if (!*known) {
+        bool has_source = source->file.data || source->line != NULL_CELL;
+        int64_t frame = add_frame(import->db, mapping, rel_pc, source, has_source);
+        uint64_t *newest =
+            map_slot(&frames->newest_at_address, key_mix(frames->modules.items[mapping], rel_pc));
+        *VEC_AT(&frames->earlier_at_address, frame) = *newest;
+        *known = *newest = frame + 1;
+    }
+    return (int64_t)*known - 1;
+}
+
+int64_t frame_of_source(struct import *import, int64_t mapping, const struct frame_source *source)
+{
+    uint64_t key = key_mix(mapping, intern(import->db, source->function));
+    key = key_mix(key_mix(key, intern(import->db, source->file)), source->line);
+    uint64_t *known = map_slot(&frames_of(import)->frames, key);
+    if (!*known)
+        *known = add_frame(import->db, mapping, 0, source, true) + 1;
+    return (int64_t)*known - 1;
+}
+
+bool frames_set_symbols(struct import *import, uint64_t module, uint64_t rel_pc, int64_t symbol_set)
+{
+    const struct frames *frames = frames_of(import);
+    const uint64_t *newest = map_find(&frames->newest_at_address, key_mix(module, rel_pc));
+    for (uint64_t at = newest ? *newest : 0; at; at = frames->earlier_at_address.items[at - 1])
+        stack_profile_frame_row_at(import->db, (int64_t)at - 1)->symbol_set_id = symbol_set;
+    return newest != NULL;
+}
+
+int64_t callsite_intern(struct import *import, int64_t parent, int64_t frame)
+{
+    struct database *db = import->db;
+    uint64_t *known = map_slot(&frames_of(import)->callsites, key_mix(parent, frame));
+    if (!*known) {
+        int64_t depth =
+            parent == NULL_CELL ? 0 : stack_profile_callsite_row_at(db, parent)->depth + 1;
+        *stack_profile_callsite_row_add(db) = (struct stack_profile_callsite_row){
+            .depth = depth, .parent_id = parent, .frame_id = frame};
+        *known = stack_profile_callsite_row_count(db);
+    }
+    return (int64_t)*known - 1;
+}

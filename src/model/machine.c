@@ -1,0 +1,35 @@
+#include "model/machine.h"
+
+IMPORT_STATE(gpu_numbers, struct map)
+
+struct bytes machine_linux_release(const struct import *import)
+{
+    const struct machine_row *host = host_machine(import);
+    return bytes_equal(text_of(import->db, host->sysname), BYTES("Linux"))
+               ? text_of(import->db, host->release)
+               : NO_BYTES;
+}
+
+struct cpu_row *cpu_get(struct import *import, uint64_t cpu)
+{
+    if (cpu >= CPU_COUNT_MAX)
+        return NULL;
+    while (cpu_row_count(import->db) <= (int64_t)cpu)
+        cpu_row_add(import->db)->cluster_id = 0;
+    struct cpu_row *row = cpu_row_at(import->db, (int64_t)cpu);
+    row->machine_id = HOST_MACHINE_ID;
+    return row;
+}
+
+uint32_t gpu_get(struct import *import, uint32_t gpu)
+{
+    uint64_t *number = map_slot(gpu_numbers(import), gpu);
+    if (!*number) {
+        struct gpu_row *row = gpu_row_add(import->db);
+        *number = (uint64_t)gpu_row_count(import->db);
+        row->ugpu = (int64_t)*number - 1;
+        row->gpu = gpu;
+        row->machine_id = HOST_MACHINE_ID;
+    }
+    return (uint32_t)*number - 1;
+}

@@ -1,0 +1,22 @@
+/* The recording machine, with its CPUs and GPUs. */
+#pragma once
+
+#include "generated/tables/machine.h"
+#include "model/model.h"
+
+enum { HOST_MACHINE_ID = 0, CPU_COUNT_MAX = 4096 };
+
+/* What system_info said is here once the scan is over. */
+static inline struct machine_row *host_machine(const struct import *import)
+{
+    return machine_row_at(import->db, HOST_MACHINE_ID);
+}
+
+/* Absent unless the machine is known to run Linux. */
+struct bytes machine_linux_release(const struct import *import);
+
+/* Lists the CPU in `cpu`, where its id and ucpu are its number. NULL from CPU_COUNT_MAX on. */
+struct cpu_row *cpu_get(struct import *import, uint64_t cpu);
+
+/* Lists the GPU in `gpu`, and returns its ugpu. */
+uint32_t gpu_get(struct import *import, uint32_t gpu);

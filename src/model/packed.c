@@ -1,0 +1,160 @@
+#include "model/packed.h"
+
+enum { TEXT_SEED = 0x74657874, ARGS_SEED = 0x61726773, TEXT_HASHES_MAX = 1 << 15 };
+
+uint32_t pack_hashed_text(struct shard *shard, struct bytes text, uint64_t hash)
+{
+    if (!text.data)
+        return 0;
+    uint32_t ref = shard_find_value(shard, hash + TEXT_SEED);
+    if (!ref) {
+        struct text *packed =
+            shard_add_value(shard, hash + TEXT_SEED, sizeof *packed + text.size + 1, &ref);
+        packed->hash = hash;
+        packed->size = (uint32_t)text.size;
+        memcpy(packed->bytes, text.data, text.size);
+    }
+    return ref;
+}
+
+uint32_t pack_text(struct shard *shard, struct bytes text)
+{
+    return pack_hashed_text(shard, text, text_hash(text));
+}
+
+static void note_text_hash(struct shard *shard, uint32_t ref, uint64_t hash)
+{
+    if (UNLIKELY(shard->text_hashes.count == TEXT_HASHES_MAX))
+        map_clear(&shard->text_hashes);
+    *map_slot(&shard->text_hashes, ref) = hash;
+}
+
+static NOINLINE uint64_t read_text_hash(struct shard *shard, uint32_t ref)
+{
+    uint64_t hash = 0;
+    if (ref)
+        spool_read(&shard->parts[SHARD_VALUES], ref * SHARD_REF_UNIT + offsetof(struct text, hash),
+                   &hash, sizeof hash);
+    note_text_hash(shard, ref, hash);
+    return hash;
+}
+
+/* Reading a value back is slow, so the hashes of recent texts are at hand. */
+static ALWAYS_INLINE uint64_t hash_of_text(struct shard *shard, uint32_t ref)
+{
+    const uint64_t *hash = map_find(&shard->text_hashes, ref);
+    return LIKELY(hash) ? *hash : read_text_hash(shard, ref);
+}
+
+static uint32_t add_text(void *shard, struct bytes text)
+{
+    if (!text.data)
+        return 0;
+    const uint64_t hash = text_hash(text);
+    uint32_t ref = pack_hashed_text(shard, text, hash);
+    note_text_hash(shard, ref, hash);
+    return ref;
+}
+
+struct arg_list pack_args_new(struct shard *shard)
+{
+    return (struct arg_list){.add_text = add_text, .owner = shard};
+}
+
+uint64_t pack_args_hash(struct shard *shard, const struct arg_list *args)
+{
+    uint64_t hash = args->count + ARGS_SEED;
+    VEC_FOR_EACH (arg, args) {
+        uint64_t key = hash_of_text(shard, arg->key);
+        uint64_t flat_key = arg->flat_key == arg->key ? key : hash_of_text(shard, arg->flat_key);
+        uint64_t value =
+            arg_holds_text(arg) ? hash_of_text(shard, (uint32_t)arg->value) : (uint64_t)arg->value;
+        hash = args_hash_add(hash, key * 2 + flat_key, arg->type, value);
+    }
+    return hash;
+}
+
+uint32_t pack_new_args(struct shard *shard, const struct arg_list *args, uint64_t hash)
+{
+    uint32_t ref = 0;
+    size_t size = args->count * sizeof *args->items;
+    struct packed_args *packed = shard_add_unlisted_value(shard, sizeof *packed + size, &ref);
+    *packed = (struct packed_args){.self = ref, .hash = hash, .count = args->count};
+    memcpy(packed->items, args->items, size);
+    return ref;
+}
+
+uint64_t pack_args_foresee(struct shard *shard, const struct arg_list *args)
+{
+    uint64_t hash = pack_args_hash(shard, args);
+    map_foresee(&shard->known_values, hash);
+    return hash;
+}
+
+uint32_t pack_args(struct shard *shard, struct arg_list *args)
+{
+    return args->count ? pack_args_foreseen(shard, args, pack_args_foresee(shard, args)) : 0;
+}
+
+uint32_t pack_args_foreseen(struct shard *shard, struct arg_list *args, uint64_t hash)
+{
+    if (!args->count)
+        return 0;
+    uint32_t ref = shard_find_value(shard, hash);
+    if (!ref)
+        shard_list_value(shard, hash, ref = pack_new_args(shard, args, hash));
+    args->count = 0;
+    return ref;
+}
+
+static struct shard_view shard_of(const struct packed_args *packed)
+{
+    return (struct shard_view){.values = (char *)packed - packed->self * SHARD_REF_UNIT};
+}
+
+void packed_args_load(struct database *db, const struct packed_args *packed, struct arg_list *into)
+{
+    if (!packed)
+        return;
+    const struct shard_view shard = shard_of(packed);
+    for (const struct arg *arg = packed->items; arg < packed->items + packed->count; arg++) {
+        string_id key = packed_text_id(db, &shard, arg->key);
+        string_id flat_key = packed_text_id(db, &shard, arg->flat_key);
+        args_put(into, key, flat_key, arg->type,
+                 arg_holds_text(arg) ? packed_text_id(db, &shard, (uint32_t)arg->value)
+                                     : arg->value);
+    }
+}
+
+static const struct text *text_at(const struct shard_view *shard, uint32_t ref)
+{
+    return ref ? shard_value(shard, ref) : NULL;
+}
+
+static void spell_list(const struct packed_args *packed, struct spelled_args *into)
+{
+    const struct shard_view shard = shard_of(packed);
+    for (const struct arg *arg = packed->items; arg < packed->items + packed->count; arg++) {
+        const struct text *key = text_at(&shard, arg->key);
+        const struct text *flat_key = text_at(&shard, arg->flat_key);
+        if (arg_holds_text(arg))
+            spelled_args_put_text(into, key, flat_key, arg->type,
+                                  text_at(&shard, (uint32_t)arg->value));
+        else
+            spelled_args_put(into, key, flat_key, arg->type, arg->value);
+    }
+}
+
+static void spell(const struct arg_source *source, struct spelled_args *into)
+{
+    spell_list(source->first, into);
+    if (source->second)
+        spell_list(source->second, into);
+}
+
+int64_t packed_args_join(struct database *db, const struct packed_args *first,
+                         const struct packed_args *second)
+{
+    return arg_set_refer(db, packed_args_joint_hash(first, second),
+                         (struct arg_source){spell, first, {second}});
+}

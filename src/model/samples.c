@@ -1,0 +1,141 @@
+#include "model/samples.h"
+
+#include "generated/tables/samples.h"
+#include "model/bounds.h"
+#include "model/counters.h"
+#include "model/machine.h"
+#include "model/threads.h"
+#include "parser/profiles/deobfuscation.h"
+
+/* The views rely on these numbers. */
+enum sample_family { SAMPLE_OTHER, SAMPLE_PERF, SAMPLE_CPU_PROFILE };
+
+struct samples {
+    struct map tasks, executions; /* Row ids + 1. */
+    struct sample last;
+    enum sample_family last_family;
+};
+
+IMPORT_STATE(samples_of, struct samples)
+
+int64_t sample_session_add(struct import *import, string_id source)
+{
+    sample_session_row_add(import->db)->source = source;
+    return sample_session_row_count(import->db) - 1;
+}
+
+void sample_session_set_unit(struct import *import, int64_t session, string_id unit)
+{
+    struct sample_session_row *row = sample_session_row_at(import->db, session);
+    if (row->timebase_unit == NULL_STRING)
+        row->timebase_unit = unit;
+}
+
+int64_t sample_task(struct import *import, int64_t upid, int64_t utid, int64_t async_context)
+{
+    uint64_t *known =
+        map_slot(&samples_of(import)->tasks, key_mix(key_mix(upid, utid), async_context));
+    if (!*known) {
+        *sample_task_row_add(import->db) =
+            (struct sample_task_row){.upid = upid, .utid = utid, .async_context_id = async_context};
+        *known = sample_task_row_count(import->db);
+    }
+    return (int64_t)*known - 1;
+}
+
+int64_t sample_thread_task(struct import *import, int64_t pid, int64_t tid)
+{
+    uint32_t utid = thread_get_in_process(import, tid, pid);
+    return sample_task(import, process_get(import, pid), utid, NULL_CELL);
+}
+
+int64_t sample_task_process(struct import *import, int64_t task)
+{
+    return task == NULL_CELL ? NULL_CELL : sample_task_row_at(import->db, task)->upid;
+}
+
+int64_t sample_execution(struct import *import, int64_t cpu, string_id cpu_mode)
+{
+    if (cpu != NULL_CELL && !cpu_get(import, cpu)) {
+        import_count(import, STAT_tracemill_sample_cpu_out_of_range);
+        cpu = NULL_CELL;
+    }
+    uint64_t *known = map_slot(&samples_of(import)->executions, key_mix(cpu, cpu_mode));
+    if (!*known) {
+        *sample_execution_row_add(import->db) =
+            (struct sample_execution_row){.ucpu = cpu, .cpu_mode = cpu_mode};
+        *known = sample_execution_row_count(import->db);
+    }
+    return (int64_t)*known - 1;
+}
+
+static enum sample_family family_of(struct bytes source)
+{
+    static const char *const cpu_profilers[] = {"chrome", "legacy_v8", "gecko", "simpleperf",
+                                                "perf_text"};
+    for (size_t i = 0; i < COUNT_OF(cpu_profilers); i++)
+        if (bytes_equal(source, bytes_of(cpu_profilers[i])))
+            return SAMPLE_CPU_PROFILE;
+    return bytes_equal(source, BYTES("linux.perf")) ? SAMPLE_PERF : SAMPLE_OTHER;
+}
+
+static void mark_contexts(struct database *db, const struct sample *sample)
+{
+    if (sample->session != NULL_CELL)
+        sample_session_row_at(db, sample->session)->has_stack = true;
+    if (sample->execution != NULL_CELL)
+        sample_execution_row_at(db, sample->execution)->has_stack = true;
+    if (sample->task == NULL_CELL)
+        return;
+    struct sample_task_row *task = sample_task_row_at(db, sample->task);
+    task->has_stack = true;
+    for (int64_t id = task->async_context_id; id != NULL_CELL;) {
+        struct sample_async_row *async = sample_async_row_at(db, id);
+        id = async->has_stack == true ? NULL_CELL : async->parent_id;
+        async->has_stack = true;
+    }
+}
+
+void sample_add(struct import *import, const struct sample *sample)
+{
+    struct samples *samples = samples_of(import);
+    if (sample->source != samples->last.source)
+        samples->last_family = family_of(text_of(import->db, sample->source));
+    samples->last = *sample;
+    *sample_row_add(import->db) = (struct sample_row){
+        .ts = sample->ts,
+        .family = samples->last_family,
+        .source = sample->source,
+        .task_context_id = sample->task,
+        .callsite_id = sample->callsite,
+        .execution_context_id = sample->execution,
+        .session_id = sample->session,
+        .unwind_error = sample->unwind_error,
+        .process_priority = sample->process_priority ? sample->process_priority : NULL_CELL,
+    };
+    bounds_cover(import, sample->ts);
+    if (sample->callsite != NULL_CELL) {
+        mark_contexts(import->db, sample);
+        deobfuscation_note_stack(import, sample_task_process(import, sample->task),
+                                 sample->callsite);
+    }
+}
+
+void sample_add_counter(struct import *import, uint32_t track, uint64_t value)
+{
+    const struct sample *sample = &samples_of(import)->last;
+    counter_add(import, sample->ts, track, (double)value);
+    if (sample->callsite != NULL_CELL)
+        *sample_counter_row_add(import->db) = (struct sample_counter_row){
+            .stack_sample_id = sample_row_count(import->db) - 1,
+            .track_id = track,
+            .value = (double)value,
+        };
+}
+
+void sample_describe_track(struct import *import, uint32_t track, bool is_timebase,
+                           struct arg_list *args)
+{
+    args_add(args, "is_timebase", ARG_BOOL, is_timebase);
+    track_set_args(import, track, args);
+}

@@ -1,0 +1,27 @@
+/* Turns the arguments of closed slices into their arg_set_id. Each takes a look-up that misses the
+ * cache, so they wait for a batch, in which the misses overlap. */
+#pragma once
+
+#include "model/slices.h"
+
+enum { SLICE_ARGS_BATCH = 32, SLICE_ARGS_COPIED_MAX = 3 };
+
+struct waiting_args {
+    int64_t id;
+    struct slice_row *row;
+    struct packed_args *packed, *more_packed;
+    uint64_t hash;
+    size_t count;
+    struct arg copied[SLICE_ARGS_COPIED_MAX];
+};
+
+/* A zeroed struct is empty. */
+struct slice_args {
+    size_t count;
+    struct waiting_args waiting[SLICE_ARGS_BATCH];
+};
+
+/* Takes the arguments, of which there are some, from the slice. */
+NOINLINE void slice_args_store(struct slice_args *batch, struct database *db, struct slice *slice);
+
+void slice_args_flush(struct slice_args *batch, struct database *db);
