@@ -46,6 +46,7 @@ include src/sql/language/module.am
 include src/wire/module.am
 include src/storage/module.am
 include src/tokenizer/module.am
+include src/unpack/module.am
 include src/sorter/module.am
 include src/model/module.am
 include src/parser/module.am
@@ -62,6 +63,9 @@ include src/parser/fuchsia/module.am
 include src/pipeline/module.am
 include src/query/module.am
 include src/shell/module.am
+include src/catalog/module.am
+include src/archive/module.am
+include src/amend/module.am
 include src/batch/module.am
 include src/profile/module.am
 include src/lab/module.am

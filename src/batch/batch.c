@@ -1,10 +1,10 @@
 #include "batch/batch.h"
 
-#include "batch/inputs.h"
+#include "batch/inputs/inputs.h"
 #include "batch/ledger.h"
 #include "batch/scheduler.h"
-#include "batch/shard_log.h"
-#include "batch/store.h"
+#include "catalog/share_log.h"
+#include "catalog/store.h"
 
 struct intake {
     struct ledger *ledger;
@@ -24,7 +24,7 @@ bool batch_run(const struct batch_options *options, struct batch_summary *summar
                struct error *error)
 {
     *summary = (struct batch_summary){0};
-    if (!inputs_check(options, error))
+    if (!inputs_check(&options->inputs, options->folder, error))
         return false;
     struct catalog *catalog = store_open(options->folder, CATALOG_CREATE, error);
     if (!catalog)
@@ -33,15 +33,16 @@ bool batch_run(const struct batch_options *options, struct batch_summary *summar
     ledger_begin(&ledger, catalog, options);
     struct intake intake = {&ledger, queue_open()};
     uint64_t listing = 0;
-    bool is_listed = inputs_list(options, consider, &intake, &listing, error);
+    bool is_listed =
+        inputs_list(&options->inputs, options->folder, consider, &intake, &listing, error);
     if (is_listed) {
-        shard_log_add(catalog, options, listing, false);
+        share_log_add(catalog, options->inputs.share, options->inputs.names[0], listing, false);
         summary->signal = scheduler_run(options, intake.queue, &ledger);
     }
     queue_close(intake.queue);
     bool is_complete = is_listed && !summary->signal;
     if (is_complete)
-        shard_log_add(catalog, options, listing, true);
+        share_log_add(catalog, options->inputs.share, options->inputs.names[0], listing, true);
     ledger_end(&ledger, is_complete, summary);
     store_close(catalog, options->sync, summary->signal == 0);
     return is_listed;

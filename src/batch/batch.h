@@ -3,22 +3,19 @@
  *   inputs     finds the files, and queues those that the ledger does not already have
  *   scheduler  gives them to worker processes, largest first, and watches those
  *   worker     unpacks an archive, or hashes, converts and describes a trace
- *   ledger     writes what became of each into the catalog
- *   store      keeps the folder free of litter */
+ *   ledger     writes what became of each into the catalog */
 #pragma once
 
-#include "batch/labels.h"
-#include "batch/shard.h"
-#include "batch/status.h"
+#include "batch/inputs/inputs.h"
+#include "catalog/labels.h"
+#include "catalog/status.h"
 
 struct batch_options {
-    char *const *inputs; /* Files, folders and @LIST files. */
-    size_t input_count;
+    struct inputs inputs;
     const char *folder;
     unsigned jobs;  /* 0: one for each core. */
     size_t memory;  /* For all conversions together. 0: by the jobs and the machine. */
     double timeout; /* Seconds for one attempt at one trace. 0: by its size. */
-    struct shard shard;
     struct labels labels;
     bool sync, no_ftrace_raw;
 };

@@ -1,7 +1,7 @@
 #include "batch/ledger.h"
 
 #include "base/units.h"
-#include "batch/store.h"
+#include "catalog/store.h"
 #include "config.h"
 
 /* Starts a query whose rows suit needs_no_work(). */

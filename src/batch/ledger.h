@@ -2,8 +2,9 @@
  * A row stands for one content at one source. Entries collect in a transaction until a commit. */
 #pragma once
 
+#include "batch/batch.h"
 #include "batch/task.h"
-#include "batch/trace_tables.h"
+#include "catalog/trace_tables.h"
 
 struct ledger {
     struct catalog *catalog;

@@ -2,7 +2,7 @@
  * that is damaged or failed, and otherwise a plain line for every trace. */
 #pragma once
 
-#include "batch/status.h"
+#include "catalog/status.h"
 
 #include <stdbool.h>
 #include <stdint.h>

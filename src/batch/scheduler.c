@@ -1,12 +1,12 @@
 #include "batch/scheduler.h"
 
 #include "base/alloc.h"
+#include "base/stop_signals.h"
 #include "base/units.h"
 #include "batch/budget.h"
 #include "batch/progress.h"
-#include "batch/stop_signals.h"
-#include "batch/store.h"
-#include "batch/worker.h"
+#include "batch/worker/worker.h"
+#include "catalog/store.h"
 #include "query/child.h"
 
 #include <poll.h>
@@ -182,7 +182,9 @@ static void on_member(struct scheduler *scheduler, struct runner *runner)
     if (task->spool)
         start(scheduler, task);
     else
-        conclude_unconverted(scheduler, task, member->status, member->error.message);
+        conclude_unconverted(scheduler, task,
+                             member->state == MEMBER_NOT_A_FILE ? STATUS_SKIPPED : STATUS_FAILED,
+                             member->error.message);
 }
 
 static void on_unpacked(struct scheduler *scheduler, struct task *task)

@@ -5,8 +5,8 @@
  * before it goes on. So scratch space holds about one member for each job. */
 #pragma once
 
+#include "batch/inputs/queue.h"
 #include "batch/ledger.h"
-#include "batch/queue.h"
 
 /* Returns 0, or the signal that ended it early. No worker is left either way. */
 int scheduler_run(const struct batch_options *options, struct queue *queue, struct ledger *ledger);

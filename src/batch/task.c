@@ -30,7 +30,7 @@ struct task *task_of_member(struct task *archive, const struct member *member)
         .origin = archive->origin,
         .source = xasprintf("%s/%s", archive->source, member->name),
         .spool = member->spool[0] ? xstrdup(member->spool) : NULL,
-        .damage = member->status == STATUS_DAMAGED ? xstrdup(member->error.message) : NULL,
+        .damage = member->state == MEMBER_CUT ? xstrdup(member->error.message) : NULL,
         .depth = archive->depth + 1,
         .size = member->size,
         .modified_ms = member->modified_ms > 0 ? member->modified_ms : archive->modified_ms,

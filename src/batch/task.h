@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/vec.h"
-#include "batch/inputs.h"
-#include "batch/messages.h"
+#include "batch/inputs/inputs.h"
+#include "batch/worker/messages.h"
 
 /* A file on disk, shared by its own task and those of its members. */
 struct origin {

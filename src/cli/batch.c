@@ -69,7 +69,7 @@ static void read_options(const struct command *command, int argc, char **argv,
         else if (option == PATH_PATTERN)
             is_valid = labels_set_pattern(&options->labels, optarg, &error);
         else if (option == SHARD)
-            is_valid = shard_parse(optarg, &options->shard, &error);
+            is_valid = input_share_parse(optarg, &options->inputs.share, &error);
         else if (option == NO_FTRACE_RAW)
             options->no_ftrace_raw = true;
         else if (option == STRICT)
@@ -81,9 +81,9 @@ static void read_options(const struct command *command, int argc, char **argv,
         if (!is_valid)
             usage_error(command, "%s", error.message);
     }
-    options->inputs = argv + optind;
-    options->input_count = (size_t)(argc - optind);
-    if (!options->input_count)
+    options->inputs.names = argv + optind;
+    options->inputs.count = (size_t)(argc - optind);
+    if (!options->inputs.count)
         usage_error(command, "batch needs at least one input");
     if (!options->folder)
         usage_error(command, "batch needs -o DIR");
@@ -102,7 +102,7 @@ static void print_summary(const struct batch_summary *summary, double seconds)
 
 static int run(const struct command *command, int argc, char **argv)
 {
-    struct batch_options options = {.shard = {0, 1}, .sync = true};
+    struct batch_options options = {.inputs.share = {0, 1}, .sync = true};
     bool is_strict = false;
     struct module_request modules = {0};
     read_options(command, argc, argv, &options, &modules, &is_strict);

@@ -1,7 +1,7 @@
 #include "pipeline/convert.h"
+#include "amend/indexes.h"
 #include "base/file.h"
 #include "base/units.h"
-#include "batch/indexes.h"
 #include "cli/module_options.h"
 #include "query/summary.h"
 #include "storage/open.h"

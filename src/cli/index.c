@@ -1,5 +1,5 @@
+#include "amend/indexes.h"
 #include "base/units.h"
-#include "batch/indexes.h"
 #include "cli/command.h"
 
 static const char help[] =

@@ -1,4 +1,4 @@
-#include "batch/health.h"
+#include "archive/health.h"
 #include "cli/command.h"
 #include "query/summary.h"
 #include "storage/open.h"

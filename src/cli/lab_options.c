@@ -1,6 +1,6 @@
 #include "cli/lab_options.h"
 
-#include "batch/shard_log.h"
+#include "catalog/share_log.h"
 #include "lab/groups.h"
 
 #include <ctype.h>
@@ -117,7 +117,7 @@ struct catalog *lab_open(const char *path, struct lab_options *options, struct e
     if (!catalog)
         return NULL;
     warn_of_unmatched_globs(catalog, &options->filter);
-    shard_log_print_missing(catalog, stderr, "tracemill: warning: ");
+    share_log_print_missing(catalog, stderr, "tracemill: warning: ");
     return catalog;
 }
 

@@ -1,4 +1,4 @@
-#include "batch/merge.h"
+#include "archive/merge.h"
 #include "base/units.h"
 #include "cli/command.h"
 
@@ -36,7 +36,7 @@ static int run(const struct command *command, int argc, char **argv)
     printf("%s added, %s replaced, %s already there\n", format_count(summary.added).text,
            format_count(summary.replaced).text, format_count(summary.kept).text);
     if (!summary.missing)
-        return is_strict && summary.lacks_shards ? EXIT_FAILED : EXIT_DONE;
+        return is_strict && summary.lacks_shares ? EXIT_FAILED : EXIT_DONE;
     fail(&error, "databases missing from the parts: %s; run their batches and this merge again",
          format_count(summary.missing).text);
     return report_failure(&error);

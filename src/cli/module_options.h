@@ -1,7 +1,7 @@
 /* --module, for the commands that write databases. */
 #pragma once
 
-#include "batch/module_store.h"
+#include "amend/module_store.h"
 #include "cli/sql_options.h"
 
 enum { OPTION_MODULE = OPTION_OVERRIDE_STDLIB + 1 };

@@ -1,4 +1,4 @@
-#include "batch/prune.h"
+#include "archive/prune.h"
 #include "base/units.h"
 #include "cli/command.h"
 

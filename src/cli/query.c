@@ -1,4 +1,4 @@
-#include "batch/archive_query.h"
+#include "archive/query.h"
 #include "cli/sql_options.h"
 #include "shell/prompt.h"
 #include "shell/prompt_commands.h"

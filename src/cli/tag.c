@@ -1,5 +1,5 @@
 #include "base/units.h"
-#include "batch/labels.h"
+#include "catalog/labels.h"
 #include "cli/command.h"
 
 static const char help[] =

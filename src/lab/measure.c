@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/units.h"
-#include "batch/metric_store.h"
+#include "catalog/metric_store.h"
 #include "lab/verdict.h"
 #include "query/fanout.h"
 #include "query/open.h"

@@ -1,7 +1,7 @@
 /* Fills the catalog's table `metric`, for the traces and definitions that it does not cover yet. */
 #pragma once
 
-#include "batch/catalog.h"
+#include "catalog/catalog.h"
 #include "lab/definition.h"
 
 struct measurement {

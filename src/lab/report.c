@@ -1,7 +1,7 @@
 #include "lab/report_parts.h"
 
 #include "base/alloc.h"
-#include "batch/shard_log.h"
+#include "catalog/share_log.h"
 #include "config.h"
 #include "lab/embedded.h"
 #include "query/json.h"
@@ -86,8 +86,8 @@ static void write_notices(yajl_gen json, const struct report *report)
     char *shards = NULL;
     size_t size = 0;
     FILE *memory = allocated(open_memstream(&shards, &size));
-    bool lacks_shards = shard_log_print_missing(report->runs->catalog, memory, "Some ");
-    if (fclose(memory) == 0 && lacks_shards)
+    bool lacks_shares = share_log_print_missing(report->runs->catalog, memory, "Some ");
+    if (fclose(memory) == 0 && lacks_shares)
         json_text(json, bytes_trim(bytes_of(shards)));
     free(shards);
     VEC_FOR_EACH (notice,

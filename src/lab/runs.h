@@ -1,7 +1,7 @@
 /* The catalog's traces as a lab sees them: runs of a story under a label. In pool memory. */
 #pragma once
 
-#include "batch/catalog.h"
+#include "catalog/catalog.h"
 
 enum side { BASE, NEW, SIDES };
 enum { LEAST_RUNS = 4 }; /* A side with fewer cannot be judged. */

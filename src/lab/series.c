@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/map.h"
-#include "batch/metric_reader.h"
+#include "catalog/metric_reader.h"
 #include "lab/names.h"
 #include "query/json.h"
 #include "query/rows.h"

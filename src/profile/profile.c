@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "batch/catalog.h"
+#include "catalog/catalog.h"
 #include "query/fanout.h"
 #include "query/open.h"
 #include "query/trace_database.h"

@@ -1,4 +1,4 @@
-#include "batch/damage.h"
+#include "batch/worker/damage.h"
 #include "batch/fixtures.h"
 
 /* `rows` are (name, idx, severity, value). */

@@ -1,6 +1,6 @@
 #include "lab/fixtures.h"
 
-#include "batch/catalog.h"
+#include "catalog/catalog.h"
 #include "lab/noise.h"
 #include "lab/phrases.h"
 

@@ -1,5 +1,5 @@
 /* How the catalog keeps metrics, and what becomes of those that format 1 kept. */
-#include "batch/metric_reader.h"
+#include "catalog/metric_reader.h"
 #include "lab/fixtures.h"
 
 #include <sys/stat.h>

@@ -1,0 +1,197 @@
+#include "unpack/unpack.h"
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/map.h"
+#include "base/units.h"
+#include "unpack/archive_file.h"
+
+#include <archive_entry.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define BLOCK_SIZE (64 * KIB)
+
+/* A member may be this large, or this many times the archive's size if that is more. */
+#define MEMBER_BYTES_ALLOWED ((int64_t)GIB)
+enum { MEMBER_RATIO_MAX = 200 };
+
+struct unpacker {
+    struct archive_file *file;
+    struct archive_entry *entry; /* A header that was read and not yet used, or NULL. */
+    const char *scratch_folder;
+    int64_t member_bytes_max;
+    struct map names; /* How often each has come up: a tar may hold one name several times. */
+    struct error first_fault;
+};
+
+static bool read_header(struct archive *archive, struct archive_entry **entry, int *code)
+{
+    *code = archive_read_next_header(archive, entry);
+    return *code == ARCHIVE_OK || *code == ARCHIVE_WARN;
+}
+
+static void add_raw_format(struct archive *archive)
+{
+    archive_read_support_format_raw(archive);
+}
+
+static void add_archive_formats(struct archive *archive)
+{
+    archive_read_support_format_tar(archive);
+    archive_read_support_format_zip(archive);
+}
+
+struct bytes unpack_head(int fd, char *space, size_t capacity)
+{
+    struct archive_file *file = archive_file_open(fd, add_raw_format);
+    struct archive_entry *entry = NULL;
+    int code = 0;
+    la_ssize_t size = file && read_header(file->archive, &entry, &code)
+                          ? archive_read_data(file->archive, space, capacity)
+                          : 0;
+    archive_file_close(file);
+    return (struct bytes){space, (size_t)MAX(size, 0)};
+}
+
+struct unpacker *unpacker_open(int fd, const char *scratch_folder)
+{
+    struct archive_file *file = archive_file_open(fd, add_archive_formats);
+    struct archive_entry *entry = NULL;
+    int code = 0;
+    if (!file || !read_header(file->archive, &entry, &code)) {
+        archive_file_close(file);
+        return NULL;
+    }
+    struct unpacker *unpacker = xmalloc(sizeof *unpacker);
+    *unpacker = (struct unpacker){file, entry, scratch_folder,
+                                  MAX(MEMBER_BYTES_ALLOWED, file->size * MEMBER_RATIO_MAX)};
+    return unpacker;
+}
+
+void unpacker_close(struct unpacker *unpacker)
+{
+    archive_file_close(unpacker->file);
+    map_free(&unpacker->names);
+    free(unpacker);
+}
+
+static const char *fault(struct unpacker *unpacker)
+{
+    const char *text = archive_error_string(unpacker->file->archive);
+    return text ? text : "it is cut short or corrupt";
+}
+
+static void name_member(struct unpacker *unpacker, struct archive_entry *entry,
+                        struct member *member)
+{
+    const char *name = archive_entry_pathname(entry);
+    while (name && (name[0] == '/' || (name[0] == '.' && name[1] == '/')))
+        name++;
+    const int room = (int)sizeof member->name - 32;
+    int size =
+        snprintf(member->name, sizeof member->name, "%.*s", room, name && *name ? name : "unnamed");
+    while ((*map_slot(&unpacker->names, hash_bytes(bytes_of(member->name), 0)))++) {
+        uint64_t *uses =
+            map_slot(&unpacker->names, hash_bytes((struct bytes){member->name, (size_t)size}, 1));
+        snprintf(member->name + size, sizeof member->name - (size_t)size, " (%llu)",
+                 (unsigned long long)++*uses + 1);
+    }
+}
+
+static enum member_state fail_to_spool(const struct unpacker *unpacker, struct member *member)
+{
+    fail_errno(&member->error, "cannot unpack it into %s", unpacker->scratch_folder);
+    return MEMBER_UNREADABLE;
+}
+
+static enum member_state copy_content(struct unpacker *unpacker, int fd, struct member *member)
+{
+    static char block[BLOCK_SIZE];
+    for (la_ssize_t size;
+         (size = archive_read_data(unpacker->file->archive, block, sizeof block));) {
+        if (size < 0) {
+            fail(&member->error, "its archive cannot be read: %s", fault(unpacker));
+            if (size == ARCHIVE_FATAL)
+                fail(&unpacker->first_fault, "%s", fault(unpacker));
+            return member->size ? MEMBER_CUT : MEMBER_UNREADABLE;
+        }
+        member->size += size;
+        if (member->size > unpacker->member_bytes_max) {
+            fail(&member->error,
+                 "it unpacks to more than %s, the limit for an archive of this size",
+                 format_size((uint64_t)unpacker->member_bytes_max).text);
+            return MEMBER_UNREADABLE;
+        }
+        if (!file_write(fd, block, (size_t)size))
+            return fail_to_spool(unpacker, member);
+    }
+    return MEMBER_WHOLE;
+}
+
+static enum member_state spool(struct unpacker *unpacker, struct member *member)
+{
+    snprintf(member->spool, sizeof member->spool, "%s/member-XXXXXX", unpacker->scratch_folder);
+    int fd = mkostemp(member->spool, O_CLOEXEC);
+    enum member_state state =
+        fd < 0 ? fail_to_spool(unpacker, member) : copy_content(unpacker, fd, member);
+    if (fd >= 0)
+        close(fd);
+    if (state == MEMBER_UNREADABLE) {
+        unlink(member->spool);
+        member->spool[0] = '\0';
+    }
+    return state;
+}
+
+/* `cause` is why libarchive stopped early, or NULL. */
+static enum unpack_step finish(struct unpacker *unpacker, const char *cause, struct error *error)
+{
+    struct archive_file *file = unpacker->file;
+    bool is_whole = archive_file_finish(file, unpacker->member_bytes_max);
+    /* A checksum that is wrong hides no member, if the archive's own end was reached. */
+    if (!cause && (is_whole || (unpacker_has_doubts(unpacker) && !file->has_run_dry)))
+        return UNPACK_END;
+    fail(error, "the archive cannot be read to its end, so members may be missing: %s",
+         is_whole ? cause : "its compressed data is cut off or corrupt");
+    return UNPACK_BROKEN;
+}
+
+bool unpacker_has_doubts(const struct unpacker *unpacker)
+{
+    const struct archive_file *file = unpacker->file;
+    enum inflate_fault fault = file->inflater ? inflater_fault(file->inflater) : INFLATE_NO_FAULT;
+    /* A wrong bit can also make the decompressor run past its end. Only a true cut leaves
+     * libarchive wanting more. */
+    return fault == INFLATE_CORRUPT || (fault == INFLATE_CUT_OFF && !file->has_run_dry);
+}
+
+enum unpack_step unpacker_next(struct unpacker *unpacker, struct member *member,
+                               struct error *error)
+{
+    struct archive_entry *entry = unpacker->entry;
+    unpacker->entry = NULL;
+    if (unpacker->first_fault.message[0])
+        return finish(unpacker, unpacker->first_fault.message, error);
+    for (int code = 0; !entry || archive_entry_filetype(entry) == AE_IFDIR;)
+        if (!read_header(unpacker->file->archive, &entry, &code))
+            return finish(unpacker, code == ARCHIVE_EOF ? NULL : fault(unpacker), error);
+    *member = (struct member){.modified_ms = archive_entry_mtime(entry) * 1000};
+    name_member(unpacker, entry, member);
+    const char *target = archive_entry_hardlink(entry);
+    target = target ? target : archive_entry_symlink(entry);
+    if (target || archive_entry_filetype(entry) != AE_IFREG) {
+        fail(&member->error, "it is %s%s", target ? "a link to " : "not a regular file",
+             target ? target : "");
+        member->state = MEMBER_NOT_A_FILE;
+    } else if (archive_entry_is_encrypted(entry)) {
+        fail(&member->error, "it is encrypted; unpack the archive with its password first");
+        member->state = MEMBER_UNREADABLE;
+    } else {
+        member->state = spool(unpacker, member);
+    }
+    member->archive_offset = archive_file_position(unpacker->file);
+    return UNPACK_MEMBER;
+}
