@@ -1,7 +1,6 @@
 #include "model/frames.h"
 
 #include "generated/tables/stacks.h"
-#include "parser/profiles/deobfuscation.h"
 
 /* Older Chrome versions write a build id as text of this length, not as raw bytes. */
 enum { TEXT_BUILD_ID_SIZE = 33 };
@@ -12,6 +11,9 @@ struct frames {
     VEC(uint64_t) modules;            /* By mapping. */
     struct map newest_at_address;     /* By module and address. */
     VEC(uint64_t) earlier_at_address; /* By frame: the rest of that list. */
+    bool keeps_uses;
+    struct stack_uses uses;
+    struct map known_uses;
 };
 
 IMPORT_STATE(frames_of, struct frames)
@@ -41,7 +43,6 @@ uint64_t mapping_module(struct import *import, int64_t mapping)
 int64_t mapping_add(struct import *import, const struct mapping *mapping)
 {
     struct database *db = import->db;
-    import_on(import, HOOK_MERGED, deobfuscate_frames);
     /* Offline symbolizers find a pushed test binary by its build id only. */
     if (!mapping->build_id.size && bytes_start_with(mapping->name, BYTES("/data/local/tmp/")))
         import_count(import, STAT_symbolization_tmp_build_id_not_found);
@@ -148,4 +149,25 @@ int64_t callsite_intern(struct import *import, int64_t parent, int64_t frame)
         *known = stack_profile_callsite_row_count(db);
     }
     return (int64_t)*known - 1;
+}
+
+void stack_uses_keep(struct import *import)
+{
+    frames_of(import)->keeps_uses = true;
+}
+
+void stack_use_note(struct import *import, int64_t upid, int64_t callsite)
+{
+    struct frames *frames = frames_of(import);
+    if (upid == NULL_CELL || !frames->keeps_uses)
+        return;
+    uint64_t *known = map_slot(&frames->known_uses, key_mix(upid, callsite));
+    if (!*known)
+        VEC_PUSH(&frames->uses, (struct stack_use){upid, callsite});
+    *known = true;
+}
+
+const struct stack_uses *stack_uses_of(struct import *import)
+{
+    return &frames_of(import)->uses;
 }

@@ -40,3 +40,18 @@ bool frames_set_symbols(struct import *import, uint64_t module, uint64_t rel_pc,
 
 /* `parent` is NULL_CELL for the outermost frame. */
 int64_t callsite_intern(struct import *import, int64_t parent, int64_t frame);
+
+/* Which process had which stack: each pair once, in the order of first use. Few traces need this,
+ * so notes are dropped until stack_uses_keep(). `upid` may be NULL_CELL. */
+struct stack_use {
+    int64_t upid, callsite;
+};
+
+struct stack_uses {
+    struct stack_use *items;
+    size_t count, capacity;
+};
+
+void stack_uses_keep(struct import *import);
+void stack_use_note(struct import *import, int64_t upid, int64_t callsite);
+const struct stack_uses *stack_uses_of(struct import *import);

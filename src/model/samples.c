@@ -3,9 +3,9 @@
 #include "generated/tables/samples.h"
 #include "model/bounds.h"
 #include "model/counters.h"
+#include "model/frames.h"
 #include "model/machine.h"
 #include "model/threads.h"
-#include "parser/profiles/deobfuscation.h"
 
 /* The views rely on these numbers. */
 enum sample_family { SAMPLE_OTHER, SAMPLE_PERF, SAMPLE_CPU_PROFILE };
@@ -116,8 +116,7 @@ void sample_add(struct import *import, const struct sample *sample)
     bounds_cover(import, sample->ts);
     if (sample->callsite != NULL_CELL) {
         mark_contexts(import->db, sample);
-        deobfuscation_note_stack(import, sample_task_process(import, sample->task),
-                                 sample->callsite);
+        stack_use_note(import, sample_task_process(import, sample->task), sample->callsite);
     }
 }
 

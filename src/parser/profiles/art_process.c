@@ -5,7 +5,6 @@
 #include "model/frames.h"
 #include "model/threads.h"
 #include "parser/android/packages.h"
-#include "parser/profiles/deobfuscation.h"
 #include "parser/profiles/families.h"
 #include "parser/profiles/heap_graph.h"
 #include "parser/proto/field_values.h"
@@ -77,7 +76,7 @@ void art_process_apply(struct import *import, const struct packet *packet)
     if (!stack.data)
         return;
     const int64_t callsite = java_callsite(import, stack);
-    deobfuscation_note_stack(import, upid, callsite);
+    stack_use_note(import, upid, callsite);
     *heap_graph_thread_callsite_row_add(db) = (struct heap_graph_thread_callsite_row){
         .heap_graph_id = graph, .utid = utid, .callsite_id = callsite};
 }

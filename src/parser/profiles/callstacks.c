@@ -4,6 +4,7 @@
 #include "generated/wire/packet.h"
 #include "generated/wire/profiles.h"
 #include "model/frames.h"
+#include "parser/profiles/deobfuscation.h"
 #include "parser/proto/field_values.h"
 #include "parser/proto/packet.h"
 
@@ -149,6 +150,8 @@ static int64_t import_mapping(const struct scope *scope, struct bytes message)
     if ((build_id || scope->dump) &&
         !resolve_text(scope, InternedData_build_ids, build_id, &mapping.build_id))
         return NULL_CELL;
+    /* Even without a map, it counts the paths in which no package can be found. */
+    import_on(import, HOOK_MERGED, deobfuscate_frames);
     if (scope->dump)
         return mapping_intern(import, &mapping);
 

@@ -1,18 +1,8 @@
 /* Gives Java frames their original names once all frames, symbols and packages are known. */
 #include "generated/tables/stacks.h"
+#include "model/frames.h"
 #include "parser/profiles/deobfuscation.h"
 #include "parser/profiles/java_names.h"
-
-struct stack_use {
-    int64_t upid, callsite;
-};
-
-struct stack_uses {
-    VEC(struct stack_use) in_order;
-    struct map known;
-};
-
-IMPORT_STATE(stack_uses_of, struct stack_uses)
 
 /* Which maps apply to the frames of a mapping. */
 struct mapping_package {
@@ -21,24 +11,13 @@ struct mapping_package {
     bool is_jit_cache; /* It holds compiled code of any package. */
 };
 
-void deobfuscation_note_stack(struct import *import, int64_t upid, int64_t callsite)
-{
-    if (upid == NULL_CELL || !deobfuscation_has_methods(import))
-        return;
-    struct stack_uses *uses = stack_uses_of(import);
-    uint64_t *known = map_slot(&uses->known, key_mix(upid, callsite));
-    if (!*known)
-        VEC_PUSH(&uses->in_order, (struct stack_use){upid, callsite});
-    *known = true;
-}
-
 /* Fills `packages`, by frame. Each callsite is visited once, as its callers are done with it. */
 static void guess_packages(struct import *import, struct bytes *packages)
 {
     struct database *db = import->db;
     size_t callsite_count = stack_profile_callsite_row_count(db);
     bool *visited = pool_alloc(callsite_count);
-    VEC_FOR_EACH (use, &stack_uses_of(import)->in_order) {
+    VEC_FOR_EACH (use, stack_uses_of(import)) {
         struct bytes package = package_of_process(import, use->upid);
         for (int64_t id = use->callsite; package.data && id != NULL_CELL && !visited[id];) {
             const struct stack_profile_callsite_row *callsite =

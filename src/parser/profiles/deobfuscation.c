@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "generated/wire/profiles.h"
+#include "model/frames.h"
 #include "parser/profiles/families.h"
 #include "parser/profiles/java_names.h"
 #include "parser/proto/field_values.h"
@@ -103,6 +104,10 @@ void deobfuscation_scan(struct import *import, const struct packet *packet)
         packet_count_malformed(import);
     FOR_EACH_MESSAGE (message, packet->payload, DeobfuscationMapping_obfuscated_classes)
         index_class(maps, fields.of[DeobfuscationMapping_package_name].bytes, message);
+    if (maps->methods.count) {
+        stack_uses_keep(import);
+        import_on(import, HOOK_MERGED, deobfuscate_frames);
+    }
 }
 
 string_id deobfuscate_type(struct import *import, struct bytes package, struct bytes type)
@@ -133,9 +138,4 @@ struct method_origins *deobfuscate_method(struct import *import, struct bytes pa
 string_id method_origin_name(struct import *import, const struct method_origin *origin)
 {
     return qualified_name(import, origin->class_name, origin->name);
-}
-
-bool deobfuscation_has_methods(struct import *import)
-{
-    return deobfuscation_of(import)->methods.count > 0;
 }

@@ -27,9 +27,6 @@ struct method_origins *deobfuscate_method(struct import *import, struct bytes pa
                                           struct bytes name);
 string_id method_origin_name(struct import *import, const struct method_origin *origin);
 
-bool deobfuscation_has_methods(struct import *import);
-
-/* The rest is in deobfuscate_frames.c. Frames whose mapping names no package take that of the first
- * process noted to have them on a stack. `upid` may be NULL_CELL. */
-void deobfuscation_note_stack(struct import *import, int64_t upid, int64_t callsite);
+/* In deobfuscate_frames.c, for HOOK_MERGED. Frames whose mapping names no package take that of the
+ * first process that had them on a stack. */
 import_callback deobfuscate_frames;

@@ -4,9 +4,9 @@
 #include "generated/wire/packet.h"
 #include "generated/wire/profiles.h"
 #include "model/bounds.h"
+#include "model/frames.h"
 #include "model/threads.h"
 #include "parser/profiles/callstacks.h"
-#include "parser/profiles/deobfuscation.h"
 #include "parser/profiles/families.h"
 #include "parser/proto/field_values.h"
 
@@ -70,7 +70,7 @@ static void add_change(struct import *import, struct heap_allocation_row row, ui
     row.size = (int64_t)size;
     *heap_allocation_row_add(import->db) = row;
     bounds_cover(import, row.ts);
-    deobfuscation_note_stack(import, row.upid, row.callsite_id);
+    stack_use_note(import, row.upid, row.callsite_id);
 }
 
 /* `row` says whose totals these are. */
