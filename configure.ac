@@ -43,6 +43,12 @@ AS_IF([test "$enable_sanitizers" = yes],
 AC_ARG_ENABLE([fuzzing], [AS_HELP_STRING([--enable-fuzzing], [instrument for libFuzzer (clang)])])
 AS_IF([test "$enable_fuzzing" = yes], [TM_CFLAGS="$TM_CFLAGS -fsanitize=fuzzer-no-link"])
 
+AC_ARG_ENABLE([hot-invariants],
+              [AS_HELP_STRING([--enable-hot-invariants],
+                              [also check invariants for each event (default with sanitizers)])],
+              [], [enable_hot_invariants=$enable_sanitizers])
+AS_IF([test "$enable_hot_invariants" = yes], [TM_CFLAGS="$TM_CFLAGS -DCHECK_HOT_INVARIANTS"])
+
 AC_CONFIG_FILES([Makefile])
 AC_CONFIG_HEADERS([config.h])
 AC_OUTPUT

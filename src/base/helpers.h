@@ -13,7 +13,7 @@
 enum { HELPERS_MAX = 7 };
 
 /* In order of urgency. CPU time is booked by kind. */
-enum job_kind { JOB_SURVEY, JOB_ORDER, JOB_PAGES, JOB_KINDS };
+enum job_kind { JOB_LOOKAHEAD, JOB_ORDER, JOB_PAGES, JOB_KINDS };
 
 struct job {
     /* `thread` is 0 for the coordinator, and at most HELPERS_MAX. */

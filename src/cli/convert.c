@@ -52,7 +52,7 @@ static const struct {
     bool is_spread; /* Over workers or threads. */
 } stages[STAGE_COUNT] = {
     [STAGE_INPUT] = {"input", "reading", false},
-    [STAGE_SURVEY] = {"survey", "scanning", true},
+    [STAGE_LOOKAHEAD] = {"survey", "scanning", true},
     [STAGE_TOKENIZE] = {"tokenize", "scanning", false},
     [STAGE_DECODE] = {"decode", "decoding", true},
     [STAGE_ORDER] = {"order", "merging", true},

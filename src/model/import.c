@@ -2,38 +2,38 @@
 
 #include "wire/descriptor_pool.h"
 
-struct import import_new(struct database *db, struct bytes trace, size_t shard_memory)
+struct import import_new(struct database *db, struct bytes trace, size_t store_memory)
 {
     struct import import = {.db = db,
                             .stats = pool_alloc(sizeof *import.stats),
                             .sorter = pool_alloc(sizeof *import.sorter),
-                            .shard = pool_alloc(sizeof *import.shard),
+                            .store = pool_alloc(sizeof *import.store),
                             .clocks = pool_alloc(sizeof *import.clocks),
                             .descriptors = pool_alloc(sizeof *import.descriptors),
                             .trace = trace};
     import.clocks->trace_clock = CLOCK_KEY_TRACE_FILE;
-    shard_init(import.shard, import.sorter, NULL, shard_memory, trace.size);
+    event_store_init(import.store, import.sorter, NULL, store_memory, trace.size);
     return import;
 }
 
 void decoder_finish(struct decoder *decoder)
 {
-    shard_start_task(decoder->shard, UINT32_MAX);
+    event_store_start_task(decoder->store, UINT32_MAX);
     stats_add(decoder->stats, STAT_trace_sorter_negative_timestamp_dropped,
-              decoder->shard->negative_timestamps);
-    decoder->shard->negative_timestamps = 0;
+              decoder->store->negative_timestamps);
+    decoder->store->negative_timestamps = 0;
 }
 
 void import_end_decoding(struct import *import)
 {
-    struct decoder own = {import, import->shard, import->stats};
+    struct decoder own = {import, import->store, import->stats};
     decoder_finish(&own);
     import_run_hook(import, HOOK_DECODED);
     decoder_finish(&own);
-    char *parts[SHARD_PARTS];
-    for (size_t i = 0; i < SHARD_PARTS; i++)
-        parts[i] = spool_map(&import->shard->parts[i]);
-    sorter_add_shard(import->sorter, parts, &import->shard->index);
+    char *parts[EVENT_STORE_PARTS];
+    for (size_t i = 0; i < EVENT_STORE_PARTS; i++)
+        parts[i] = spool_map(&import->store->parts[i]);
+    sorter_add_store(import->sorter, parts, &import->store->index);
 }
 
 void import_on(struct import *import, enum import_hook hook, import_callback *callback)

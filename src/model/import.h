@@ -2,8 +2,8 @@
  *
  *   scan     The coordinator reads the file in order. It handles what is rare, and divides what is
  *            plentiful into tasks.
- *   decode   Workers run the tasks, in any order, each filling a shard. They get the import as
- *            const and must change nothing that the scan made, since -j 1 runs them in the
+ *   decode   Workers run the tasks, in any order, each filling an event store. They get the import
+ *            as const and must change nothing that the scan made, since -j 1 runs them in the
  *            coordinator's own process and -j 8 does not.
  *   merge    The coordinator applies all events in time order, which adds the rows.
  *
@@ -21,7 +21,7 @@ struct import;
 /* A worker's side of the import. Its counters are added to the import's. */
 struct decoder {
     const struct import *import;
-    struct shard *shard;
+    struct event_store *store;
     struct stats *stats;
 };
 
@@ -57,13 +57,13 @@ struct import {
     struct database *db;
     struct stats *stats;
     struct sorter *sorter;
-    struct shard *shard; /* For events that the scan itself emits. */
+    struct event_store *store; /* For events that the scan itself emits. */
     struct clock_graph *clocks;
     struct descriptor_pool *descriptors;
     struct bytes trace;
     const struct scan_host *host;
     bool omits_ftrace_rows;
-    /* Nearly every event needs these: see model/bounds.h and ftrace/origin.h. */
+    /* Nearly every event needs these: see model/bounds.h and model/origin.h. */
     int64_t first_ts, last_ts, origin_ts;
     bool has_origin;
     VEC(struct task) tasks;
@@ -71,13 +71,13 @@ struct import {
     void *states[IMPORT_STATES_MAX];
 };
 
-/* An import with nothing in it yet. Its own shard may keep `shard_memory` bytes in memory. */
-struct import import_new(struct database *db, struct bytes trace, size_t shard_memory);
+/* An import with nothing in it yet. Its own store may keep `store_memory` bytes in memory. */
+struct import import_new(struct database *db, struct bytes trace, size_t store_memory);
 
-/* Runs HOOK_DECODED and gives the import's own shard to the sorter. The merge can then start. */
+/* Runs HOOK_DECODED and gives the import's own store to the sorter. The merge can then start. */
 void import_end_decoding(struct import *import);
 
-/* Closes the shard's last runs, and counts the events that it dropped. */
+/* Closes the store's last runs, and counts the events that it dropped. */
 void decoder_finish(struct decoder *decoder);
 
 /* How a trace is cut into tasks must not depend on the number of workers or on memory. */

@@ -2,14 +2,14 @@
 
 enum { TEXT_SEED = 0x74657874, ARGS_SEED = 0x61726773, TEXT_HASHES_MAX = 1 << 15 };
 
-uint32_t pack_hashed_text(struct shard *shard, struct bytes text, uint64_t hash)
+uint32_t pack_hashed_text(struct event_store *store, struct bytes text, uint64_t hash)
 {
     if (!text.data)
         return 0;
-    uint32_t ref = shard_find_value(shard, hash + TEXT_SEED);
+    uint32_t ref = event_store_find_value(store, hash + TEXT_SEED);
     if (!ref) {
         struct text *packed =
-            shard_add_value(shard, hash + TEXT_SEED, sizeof *packed + text.size + 1, &ref);
+            event_store_add_value(store, hash + TEXT_SEED, sizeof *packed + text.size + 1, &ref);
         packed->hash = hash;
         packed->size = (uint32_t)text.size;
         memcpy(packed->bytes, text.data, text.size);
@@ -17,129 +17,130 @@ uint32_t pack_hashed_text(struct shard *shard, struct bytes text, uint64_t hash)
     return ref;
 }
 
-uint32_t pack_text(struct shard *shard, struct bytes text)
+uint32_t pack_text(struct event_store *store, struct bytes text)
 {
-    return pack_hashed_text(shard, text, text_hash(text));
+    return pack_hashed_text(store, text, text_hash(text));
 }
 
-static void note_text_hash(struct shard *shard, uint32_t ref, uint64_t hash)
+static void note_text_hash(struct event_store *store, uint32_t ref, uint64_t hash)
 {
-    if (UNLIKELY(shard->text_hashes.count == TEXT_HASHES_MAX))
-        map_clear(&shard->text_hashes);
-    *map_slot(&shard->text_hashes, ref) = hash;
+    if (UNLIKELY(store->text_hashes.count == TEXT_HASHES_MAX))
+        map_clear(&store->text_hashes);
+    *map_slot(&store->text_hashes, ref) = hash;
 }
 
-static NOINLINE uint64_t read_text_hash(struct shard *shard, uint32_t ref)
+static NOINLINE uint64_t read_text_hash(struct event_store *store, uint32_t ref)
 {
     uint64_t hash = 0;
     if (ref)
-        spool_read(&shard->parts[SHARD_VALUES], ref * SHARD_REF_UNIT + offsetof(struct text, hash),
-                   &hash, sizeof hash);
-    note_text_hash(shard, ref, hash);
+        spool_read(&store->parts[EVENT_STORE_VALUES],
+                   ref * EVENT_STORE_REF_UNIT + offsetof(struct text, hash), &hash, sizeof hash);
+    note_text_hash(store, ref, hash);
     return hash;
 }
 
 /* Reading a value back is slow, so the hashes of recent texts are at hand. */
-static ALWAYS_INLINE uint64_t hash_of_text(struct shard *shard, uint32_t ref)
+static ALWAYS_INLINE uint64_t hash_of_text(struct event_store *store, uint32_t ref)
 {
-    const uint64_t *hash = map_find(&shard->text_hashes, ref);
-    return LIKELY(hash) ? *hash : read_text_hash(shard, ref);
+    const uint64_t *hash = map_find(&store->text_hashes, ref);
+    return LIKELY(hash) ? *hash : read_text_hash(store, ref);
 }
 
-static uint32_t add_text(void *shard, struct bytes text)
+static uint32_t add_text(void *store, struct bytes text)
 {
     if (!text.data)
         return 0;
     const uint64_t hash = text_hash(text);
-    uint32_t ref = pack_hashed_text(shard, text, hash);
-    note_text_hash(shard, ref, hash);
+    uint32_t ref = pack_hashed_text(store, text, hash);
+    note_text_hash(store, ref, hash);
     return ref;
 }
 
-struct arg_list pack_args_new(struct shard *shard)
+struct arg_list pack_args_new(struct event_store *store)
 {
-    return (struct arg_list){.add_text = add_text, .owner = shard};
+    return (struct arg_list){.add_text = add_text, .owner = store};
 }
 
-uint64_t pack_args_hash(struct shard *shard, const struct arg_list *args)
+uint64_t pack_args_hash(struct event_store *store, const struct arg_list *args)
 {
     uint64_t hash = args->count + ARGS_SEED;
     VEC_FOR_EACH (arg, args) {
-        uint64_t key = hash_of_text(shard, arg->key);
-        uint64_t flat_key = arg->flat_key == arg->key ? key : hash_of_text(shard, arg->flat_key);
+        uint64_t key = hash_of_text(store, arg->key);
+        uint64_t flat_key = arg->flat_key == arg->key ? key : hash_of_text(store, arg->flat_key);
         uint64_t value =
-            arg_holds_text(arg) ? hash_of_text(shard, (uint32_t)arg->value) : (uint64_t)arg->value;
+            arg_holds_text(arg) ? hash_of_text(store, (uint32_t)arg->value) : (uint64_t)arg->value;
         hash = args_hash_add(hash, key * 2 + flat_key, arg->type, value);
     }
     return hash;
 }
 
-uint32_t pack_new_args(struct shard *shard, const struct arg_list *args, uint64_t hash)
+uint32_t pack_new_args(struct event_store *store, const struct arg_list *args, uint64_t hash)
 {
     uint32_t ref = 0;
     size_t size = args->count * sizeof *args->items;
-    struct packed_args *packed = shard_add_unlisted_value(shard, sizeof *packed + size, &ref);
+    struct packed_args *packed = event_store_add_unlisted_value(store, sizeof *packed + size, &ref);
     *packed = (struct packed_args){.self = ref, .hash = hash, .count = args->count};
     memcpy(packed->items, args->items, size);
     return ref;
 }
 
-uint64_t pack_args_foresee(struct shard *shard, const struct arg_list *args)
+uint64_t pack_args_foresee(struct event_store *store, const struct arg_list *args)
 {
-    uint64_t hash = pack_args_hash(shard, args);
-    map_foresee(&shard->known_values, hash);
+    uint64_t hash = pack_args_hash(store, args);
+    map_foresee(&store->known_values, hash);
     return hash;
 }
 
-uint32_t pack_args(struct shard *shard, struct arg_list *args)
+uint32_t pack_args(struct event_store *store, struct arg_list *args)
 {
-    return args->count ? pack_args_foreseen(shard, args, pack_args_foresee(shard, args)) : 0;
+    return args->count ? pack_args_foreseen(store, args, pack_args_foresee(store, args)) : 0;
 }
 
-uint32_t pack_args_foreseen(struct shard *shard, struct arg_list *args, uint64_t hash)
+uint32_t pack_args_foreseen(struct event_store *store, struct arg_list *args, uint64_t hash)
 {
     if (!args->count)
         return 0;
-    uint32_t ref = shard_find_value(shard, hash);
+    uint32_t ref = event_store_find_value(store, hash);
     if (!ref)
-        shard_list_value(shard, hash, ref = pack_new_args(shard, args, hash));
+        event_store_list_value(store, hash, ref = pack_new_args(store, args, hash));
     args->count = 0;
     return ref;
 }
 
-static struct shard_view shard_of(const struct packed_args *packed)
+static struct event_store_view store_of(const struct packed_args *packed)
 {
-    return (struct shard_view){.values = (char *)packed - packed->self * SHARD_REF_UNIT};
+    return (struct event_store_view){.values =
+                                         (char *)packed - packed->self * EVENT_STORE_REF_UNIT};
 }
 
 void packed_args_load(struct database *db, const struct packed_args *packed, struct arg_list *into)
 {
     if (!packed)
         return;
-    const struct shard_view shard = shard_of(packed);
+    const struct event_store_view store = store_of(packed);
     for (const struct arg *arg = packed->items; arg < packed->items + packed->count; arg++) {
-        string_id key = packed_text_id(db, &shard, arg->key);
-        string_id flat_key = packed_text_id(db, &shard, arg->flat_key);
+        string_id key = packed_text_id(db, &store, arg->key);
+        string_id flat_key = packed_text_id(db, &store, arg->flat_key);
         args_put(into, key, flat_key, arg->type,
-                 arg_holds_text(arg) ? packed_text_id(db, &shard, (uint32_t)arg->value)
+                 arg_holds_text(arg) ? packed_text_id(db, &store, (uint32_t)arg->value)
                                      : arg->value);
     }
 }
 
-static const struct text *text_at(const struct shard_view *shard, uint32_t ref)
+static const struct text *text_at(const struct event_store_view *store, uint32_t ref)
 {
-    return ref ? shard_value(shard, ref) : NULL;
+    return ref ? event_store_value(store, ref) : NULL;
 }
 
 static void spell_list(const struct packed_args *packed, struct spelled_args *into)
 {
-    const struct shard_view shard = shard_of(packed);
+    const struct event_store_view store = store_of(packed);
     for (const struct arg *arg = packed->items; arg < packed->items + packed->count; arg++) {
-        const struct text *key = text_at(&shard, arg->key);
-        const struct text *flat_key = text_at(&shard, arg->flat_key);
+        const struct text *key = text_at(&store, arg->key);
+        const struct text *flat_key = text_at(&store, arg->flat_key);
         if (arg_holds_text(arg))
             spelled_args_put_text(into, key, flat_key, arg->type,
-                                  text_at(&shard, (uint32_t)arg->value));
+                                  text_at(&store, (uint32_t)arg->value));
         else
             spelled_args_put(into, key, flat_key, arg->type, arg->value);
     }

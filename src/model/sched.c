@@ -1,14 +1,13 @@
 #include "model/sched.h"
 
 #include "generated/tables/sched.h"
-#include "generated/wire/ftrace.h"
 #include "model/bounds.h"
+#include "model/ftrace_rows.h"
 #include "model/machine.h"
 #include "model/origin.h"
 #include "model/thread_state.h"
 #include "model/threads.h"
-#include "parser/ftrace/kinds.h"
-#include "parser/ftrace/rows.h"
+#include "storage/arg_sets.h"
 
 enum {
     CPU_SHIFT = 8,          /* In _sched.packed. */
@@ -23,9 +22,21 @@ struct running {
     bool is_known, has_slice;
 };
 
+/* The two events' names, and the keys of their arguments. */
+#define SCHED_WORDS(X)                                                                        \
+    X(sched_switch)                                                                           \
+    X(prev_comm) X(prev_pid) X(prev_prio) X(prev_state) X(next_comm) X(next_pid) X(next_prio) \
+        X(sched_waking) X(comm) X(pid) X(prio) X(target_cpu)
+
+struct sched_words {
+#define DECLARE(word) string_id word;
+    SCHED_WORDS(DECLARE)
+#undef DECLARE
+};
+
 struct scheduler {
     VEC(struct running) cpus;
-    const string_id *switch_keys, *waking_keys;
+    struct sched_words words;
 };
 
 IMPORT_STATE(scheduler_of, struct scheduler)
@@ -33,8 +44,9 @@ IMPORT_STATE(scheduler_of, struct scheduler)
 static COLD struct running *add_cpu(struct import *import, uint32_t cpu)
 {
     struct scheduler *scheduler = scheduler_of(import);
-    scheduler->switch_keys = kind_keys(import, kind_of(import, FtraceEvent_sched_switch));
-    scheduler->waking_keys = kind_keys(import, kind_of(import, FtraceEvent_sched_waking));
+#define INTERN(word) scheduler->words.word = intern_c(import->db, #word);
+    SCHED_WORDS(INTERN)
+#undef INTERN
     return VEC_AT(&scheduler->cpus, cpu);
 }
 
@@ -79,23 +91,22 @@ void sched_slice_close(struct import *import, const struct sched_slice *slice, i
     end_slice(import->db, slice, ts, end_state);
 }
 
-static struct arg field_arg(const string_id *keys, uint32_t field, enum arg_type type,
-                            int64_t value)
+static struct arg field_arg(string_id key, enum arg_type type, int64_t value)
 {
-    return (struct arg){keys[field], keys[field], type, value};
+    return (struct arg){key, key, type, value};
 }
 
 static NOINLINE uint32_t store_switch_args(struct import *import, const struct sched_switch *change)
 {
-    const string_id *keys = scheduler_of(import)->switch_keys;
+    const struct sched_words *words = &scheduler_of(import)->words;
     const struct arg args[] = {
-        field_arg(keys, SchedSwitchFtraceEvent_prev_comm, ARG_STRING, change->prev.name),
-        field_arg(keys, SchedSwitchFtraceEvent_prev_pid, ARG_INT, change->prev.tid),
-        field_arg(keys, SchedSwitchFtraceEvent_prev_prio, ARG_INT, change->prev.priority),
-        field_arg(keys, SchedSwitchFtraceEvent_prev_state, ARG_INT, change->prev_state),
-        field_arg(keys, SchedSwitchFtraceEvent_next_comm, ARG_STRING, change->next.name),
-        field_arg(keys, SchedSwitchFtraceEvent_next_pid, ARG_INT, change->next.tid),
-        field_arg(keys, SchedSwitchFtraceEvent_next_prio, ARG_INT, change->next.priority),
+        field_arg(words->prev_comm, ARG_STRING, change->prev.name),
+        field_arg(words->prev_pid, ARG_INT, change->prev.tid),
+        field_arg(words->prev_prio, ARG_INT, change->prev.priority),
+        field_arg(words->prev_state, ARG_INT, change->prev_state),
+        field_arg(words->next_comm, ARG_STRING, change->next.name),
+        field_arg(words->next_pid, ARG_INT, change->next.tid),
+        field_arg(words->next_prio, ARG_INT, change->next.priority),
     };
     return arg_set_to_memo(arg_set_store(import->db, args, COUNT_OF(args)));
 }
@@ -107,7 +118,8 @@ static ALWAYS_INLINE void add_switch_row(struct import *import, int64_t ts, uint
         return;
     if (UNLIKELY(!arg_set_memo_is_valid(import->db, change->args_memo)))
         change->args_memo = store_switch_args(import, change);
-    ftrace_row_add(import, ts, (struct ftrace_source){scheduler_of(import)->switch_keys[0], cpu, 0},
+    ftrace_row_add(import, ts,
+                   (struct ftrace_source){scheduler_of(import)->words.sched_switch, cpu, 0},
                    prev_utid, arg_set_from_memo(change->args_memo));
 }
 
@@ -198,12 +210,12 @@ void sched_compact_switch(struct import *import, int64_t ts, uint32_t cpu,
 static NOINLINE uint32_t store_waking_args(struct import *import,
                                            const struct compact_waking *waking)
 {
-    const string_id *keys = scheduler_of(import)->waking_keys;
+    const struct sched_words *words = &scheduler_of(import)->words;
     const struct arg args[] = {
-        field_arg(keys, SchedWakingFtraceEvent_comm, ARG_STRING, waking->woken.name),
-        field_arg(keys, SchedWakingFtraceEvent_pid, ARG_INT, waking->woken.tid),
-        field_arg(keys, SchedWakingFtraceEvent_prio, ARG_INT, waking->woken.priority),
-        field_arg(keys, SchedWakingFtraceEvent_target_cpu, ARG_INT, waking->target_cpu),
+        field_arg(words->comm, ARG_STRING, waking->woken.name),
+        field_arg(words->pid, ARG_INT, waking->woken.tid),
+        field_arg(words->prio, ARG_INT, waking->woken.priority),
+        field_arg(words->target_cpu, ARG_INT, waking->target_cpu),
     };
     return arg_set_to_memo(arg_set_store(import->db, args, COUNT_OF(args)));
 }
@@ -215,7 +227,8 @@ static ALWAYS_INLINE void add_waking_row(struct import *import, int64_t ts, uint
         return;
     if (UNLIKELY(!arg_set_memo_is_valid(import->db, waking->args_memo)))
         waking->args_memo = store_waking_args(import, waking);
-    struct ftrace_source source = {scheduler_of(import)->waking_keys[0], cpu, waking->common_flags};
+    struct ftrace_source source = {scheduler_of(import)->words.sched_waking, cpu,
+                                   waking->common_flags};
     ftrace_row_add(import, ts, source, waker_utid, arg_set_from_memo(waking->args_memo));
 }
 

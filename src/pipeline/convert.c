@@ -39,14 +39,14 @@ struct conversion {
     struct write_behind write_behind;
 };
 
-/* How --memory is divided. What shards and the input keep in memory is charged to the pool once it
+/* How --memory is divided. What stores and the input keep in memory is charged to the pool once it
  * is mapped. The last quarter is for the helpers and libsqlite3. */
 static size_t pool_share(size_t memory)
 {
     return memory / 4 * 3;
 }
 
-static size_t shard_share(size_t memory)
+static size_t store_share(size_t memory)
 {
     return memory / 2;
 }
@@ -93,7 +93,7 @@ static void show_merging(void *context, uint64_t done)
 static void enter_stage(struct conversion *conversion, enum convert_stage stage)
 {
     static const enum convert_stage stages_of_jobs[JOB_KINDS] = {
-        [JOB_SURVEY] = STAGE_SURVEY, [JOB_ORDER] = STAGE_ORDER, [JOB_PAGES] = STAGE_PAGES};
+        [JOB_LOOKAHEAD] = STAGE_LOOKAHEAD, [JOB_ORDER] = STAGE_ORDER, [JOB_PAGES] = STAGE_PAGES};
     double now = cpu_seconds(), *spent = conversion->result->cpu_seconds;
     spent[conversion->stage] += now - conversion->stage_started;
     for (size_t kind = 0; kind < JOB_KINDS; kind++) {
@@ -126,7 +126,7 @@ static void set_up_import(struct conversion *conversion, struct bytes trace)
     conversion->pages = (struct page_file){conversion->draft.fd, conversion->options->output,
                                            conversion->options->sync};
     database_init(&conversion->db, &trace_schema, &conversion->pages, &conversion->helpers);
-    conversion->import = import_new(&conversion->db, trace, shard_share(conversion->memory));
+    conversion->import = import_new(&conversion->db, trace, store_share(conversion->memory));
     conversion->import.omits_ftrace_rows = conversion->options->no_ftrace_raw;
     if (conversion->options->no_ftrace_raw)
         import_count(&conversion->import, STAT_tracemill_no_ftrace_raw);
@@ -158,17 +158,17 @@ static unsigned worker_count(const struct conversion *conversion)
 {
     size_t count =
         MIN(cores_for(conversion, conversion->work.total_bytes), conversion->import.tasks.count);
-    count = MIN(count, MAX(shard_share(conversion->memory) / WORKER_MEMORY_LEAST, 2));
+    count = MIN(count, MAX(store_share(conversion->memory) / WORKER_MEMORY_LEAST, 2));
     return count > 1 ? (unsigned)count : 0;
 }
 
 static void decode(struct conversion *conversion)
 {
     struct work *work = &conversion->work;
-    struct decoder own = {&conversion->import, conversion->import.shard, conversion->import.stats};
+    struct decoder own = {&conversion->import, conversion->import.store, conversion->import.stats};
     work_plan(work);
     unsigned workers = worker_count(conversion);
-    work->worker_memory = shard_share(conversion->memory) / MAX(workers, 1);
+    work->worker_memory = store_share(conversion->memory) / MAX(workers, 1);
     struct crew *crew = &conversion->crew;
     *crew = (struct crew){&conversion->loop, &conversion->import, show_decoding, conversion};
     crew_decode(crew, work, workers);
@@ -253,8 +253,8 @@ static enum convert_outcome run_stages(struct conversion *conversion)
     enter_stage(conversion, STAGE_TOKENIZE);
     set_up_import(conversion, input.content);
     if (!scan(conversion, format, &input)) {
-        for (size_t i = 0; i < SHARD_PARTS; i++)
-            spool_files_close(&conversion->import.shard->parts[i].files);
+        for (size_t i = 0; i < EVENT_STORE_PARTS; i++)
+            spool_files_close(&conversion->import.store->parts[i].files);
         return refuse(conversion, CONVERT_FAILED, result->error.message);
     }
     enter_stage(conversion, STAGE_DECODE);

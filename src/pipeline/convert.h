@@ -15,7 +15,7 @@
 
 enum convert_stage {
     STAGE_INPUT,
-    STAGE_SURVEY,
+    STAGE_LOOKAHEAD,
     STAGE_TOKENIZE,
     STAGE_DECODE,
     STAGE_ORDER,

@@ -14,7 +14,7 @@
 
 enum {
     TICK_MS = 100,
-    FILES_PER_WORKER = 1 + 2 * SHARD_PARTS,
+    FILES_PER_WORKER = 1 + 2 * EVENT_STORE_PARTS,
     FILES_SPARE = 40,
 };
 
@@ -23,7 +23,7 @@ struct crew_member {
     pid_t pid;
     int socket;
     uv_poll_t watcher;
-    struct spool_files files[SHARD_PARTS];
+    struct spool_files files[EVENT_STORE_PARTS];
 };
 
 static _Noreturn void report_death(const struct crew_member *member)
@@ -38,17 +38,18 @@ static _Noreturn void report_death(const struct crew_member *member)
     fatal("a worker process exited with status %d", WEXITSTATUS(status));
 }
 
-static void accept_shard(struct crew_member *member, const Protocol__Reply__Decoded *decoded)
+static void accept_store(struct crew_member *member, const Protocol__Reply__Decoded *decoded)
 {
     struct import *import = member->crew->import;
-    char *parts[SHARD_PARTS];
-    for (size_t i = 0; i < SHARD_PARTS; i++)
+    char *parts[EVENT_STORE_PARTS];
+    for (size_t i = 0; i < EVENT_STORE_PARTS; i++)
         parts[i] =
             spool_files_map(&member->files[i], decoded->parts[i]->on_disk, decoded->parts[i]->size);
-    const struct shard_index index = {
-        {(struct shard_run *)decoded->runs.data, decoded->runs.len / sizeof(struct shard_run)},
+    const struct event_store_index index = {
+        {(struct event_store_run *)decoded->runs.data,
+         decoded->runs.len / sizeof(struct event_store_run)},
         {(int64_t *)decoded->samples.data, decoded->samples.len / sizeof(int64_t)}};
-    sorter_add_shard(import->sorter, parts, &index);
+    sorter_add_store(import->sorter, parts, &index);
     for (size_t i = 0; i < decoded->n_counters; i++) {
         const Protocol__Reply__Counter *counter = decoded->counters[i];
         if (counter->has_index)
@@ -68,7 +69,7 @@ static void on_readable(uv_poll_t *watcher, int status, int events)
         report_death(member);
     if (reply->kind_case == PROTOCOL__REPLY__KIND_FAILURE)
         fatal("%s", reply->failure);
-    accept_shard(member, reply->decoded);
+    accept_store(member, reply->decoded);
     channel_free(reply);
     uv_close((uv_handle_t *)watcher, NULL);
     close(member->socket);
@@ -90,7 +91,7 @@ static _Noreturn void become_worker(const struct crew_member *member, const stru
 static void close_files(struct crew_member *member)
 {
     close(member->socket);
-    for (size_t part = 0; part < SHARD_PARTS; part++)
+    for (size_t part = 0; part < EVENT_STORE_PARTS; part++)
         spool_files_close(&member->files[part]);
 }
 
@@ -101,7 +102,7 @@ static bool start_member(struct crew *crew, const struct work *work)
         return false;
     struct crew_member *member = &crew->members[crew->count];
     *member = (struct crew_member){.crew = crew, .socket = sockets[0], .watcher.data = member};
-    for (size_t part = 0; part < SHARD_PARTS; part++)
+    for (size_t part = 0; part < EVENT_STORE_PARTS; part++)
         member->files[part] = spool_files_open();
     pid_t coordinator = getpid();
     member->pid = fork();

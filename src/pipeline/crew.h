@@ -18,7 +18,7 @@ struct crew {
     double cpu_seconds;
 };
 
-/* Has `count` workers run the tasks, and adds their shards to the sorter. It may start fewer, even
+/* Has `count` workers run the tasks, and adds their stores to the sorter. It may start fewer, even
  * none, if the system allows no more. */
 void crew_decode(struct crew *crew, const struct work *work, unsigned count);
 

@@ -40,7 +40,7 @@ bool work_decode_next(const struct work *work, struct decoder *decoder)
         return false;
     const struct task *task = work->queue[next];
     /* Task 0 is the scan. */
-    shard_start_task(decoder->shard, (uint32_t)(task - work->import->tasks.items) + 1);
+    event_store_start_task(decoder->store, (uint32_t)(task - work->import->tasks.items) + 1);
     task->decode(decoder, task->argument);
     atomic_fetch_add(&work->counters->bytes_decoded, task->bytes);
     return true;

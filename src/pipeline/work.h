@@ -22,7 +22,7 @@ struct work {
 
 void work_plan(struct work *work);
 
-/* Runs the next task into the decoder's shard. False if none is left. */
+/* Runs the next task into the decoder's store. False if none is left. */
 bool work_decode_next(const struct work *work, struct decoder *decoder);
 
 /* Of this process, all threads together. */

@@ -42,24 +42,25 @@ static void list_counters(const struct stats *stats, Protocol__Reply__Decoded *d
 
 static void decode(const struct work *work, const struct spool_files *files)
 {
-    struct shard shard;
-    struct decoder decoder = {work->import, &shard, pool_alloc(sizeof(struct stats))};
-    shard_init(&shard, work->import->sorter, files, work->worker_memory, work->import->trace.size);
+    struct event_store store;
+    struct decoder decoder = {work->import, &store, pool_alloc(sizeof(struct stats))};
+    event_store_init(&store, work->import->sorter, files, work->worker_memory,
+                     work->import->trace.size);
     while (work_decode_next(work, &decoder))
         continue;
     decoder_finish(&decoder);
 
-    Protocol__Reply__Spool parts[SHARD_PARTS], *part_list[SHARD_PARTS];
-    for (size_t i = 0; i < SHARD_PARTS; i++) {
-        spool_flush(&shard.parts[i]);
+    Protocol__Reply__Spool parts[EVENT_STORE_PARTS], *part_list[EVENT_STORE_PARTS];
+    for (size_t i = 0; i < EVENT_STORE_PARTS; i++) {
+        spool_flush(&store.parts[i]);
         protocol__reply__spool__init(part_list[i] = &parts[i]);
-        parts[i].on_disk = shard.parts[i].on_disk;
-        parts[i].size = shard.parts[i].written;
+        parts[i].on_disk = store.parts[i].on_disk;
+        parts[i].size = store.parts[i].written;
     }
     Protocol__Reply__Decoded decoded = PROTOCOL__REPLY__DECODED__INIT;
     decoded.parts = part_list;
-    decoded.n_parts = SHARD_PARTS;
-    const struct shard_index *index = &shard.index;
+    decoded.n_parts = EVENT_STORE_PARTS;
+    const struct event_store_index *index = &store.index;
     decoded.runs = (ProtobufCBinaryData){index->runs.count * sizeof *index->runs.items,
                                          (uint8_t *)index->runs.items};
     decoded.samples = (ProtobufCBinaryData){index->samples.count * sizeof *index->samples.items,
@@ -72,7 +73,8 @@ static void decode(const struct work *work, const struct spool_files *files)
     channel_send(coordinator, &reply.base);
 }
 
-void worker_main(const struct work *work, int socket, const struct spool_files files[SHARD_PARTS])
+void worker_main(const struct work *work, int socket,
+                 const struct spool_files files[EVENT_STORE_PARTS])
 {
     coordinator = socket;
     fatal_set_handler(send_failure);

@@ -1,7 +1,7 @@
-/* The life of a worker process: it runs tasks until none is left, reports its shard, and exits. */
+/* The life of a worker process: it runs tasks until none is left, reports its store, and exits. */
 #pragma once
 
 #include "pipeline/work.h"
 
 _Noreturn void worker_main(const struct work *work, int socket,
-                           const struct spool_files files[SHARD_PARTS]);
+                           const struct spool_files files[EVENT_STORE_PARTS]);

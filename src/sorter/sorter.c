@@ -1,4 +1,4 @@
-/* Cuts time into windows of about equal numbers of events, by the times that the shards sampled,
+/* Cuts time into windows of about equal numbers of events, by the times that the stores sampled,
  * and applies the windows in turn. */
 #include "sorter/sorter.h"
 
@@ -27,19 +27,19 @@ enum lane_ties sorter_lane_ties(const struct sorter *sorter, uint32_t lane)
     return sorter->lanes.items[lane].ties;
 }
 
-void sorter_add_shard(struct sorter *sorter, char *const parts[SHARD_PARTS],
-                      const struct shard_index *index)
+void sorter_add_store(struct sorter *sorter, char *const parts[EVENT_STORE_PARTS],
+                      const struct event_store_index *index)
 {
-    struct shard_view *shard = pool_alloc(sizeof *shard);
-    *shard = (struct shard_view){(const struct event_record *)parts[SHARD_RECORDS],
-                                 parts[SHARD_BODIES], parts[SHARD_VALUES]};
+    struct event_store_view *store = pool_alloc(sizeof *store);
+    *store = (struct event_store_view){(const struct event_record *)parts[EVENT_STORE_RECORDS],
+                                       parts[EVENT_STORE_BODIES], parts[EVENT_STORE_VALUES]};
     VEC_FOR_EACH (run, &index->runs) {
         struct lane_spec spec = sorter->lanes.items[run->lane];
-        /* All runs of a task are in one shard, in the order they were made. */
+        /* All runs of a task are in one store, in the order they were made. */
         uint64_t rank = (uint64_t)run->task << 32 | (uint64_t)(run - index->runs.items);
         VEC_PUSH(&sorter->runs,
-                 (struct run){spec, shard, spec.refs_are_values ? shard->values : shard->bodies,
-                              run->lane, rank, shard->records + run->first, run->count,
+                 (struct run){spec, store, spec.refs_are_values ? store->values : store->bodies,
+                              run->lane, rank, store->records + run->first, run->count,
                               run->first_ts, run->last_ts});
         sorter->event_count += run->count;
     }
@@ -116,12 +116,12 @@ static bool submit_next_window(struct plan *plan, struct window *window, struct 
            plan->starts.items[plan->next_start].ts <= window->last_ts;
          plan->next_start++)
         VEC_PUSH(&plan->active, plan->starts.items[plan->next_start].run);
-    size_t bound = (end - first) * SHARD_SAMPLE_STEP, kept = 0;
+    size_t bound = (end - first) * EVENT_STORE_SAMPLE_STEP, kept = 0;
     window->active.count = 0;
     VEC_FOR_EACH (number, &plan->active) {
         const struct run *run = &window->runs[*number];
         VEC_PUSH(&window->active, *number);
-        bound += MIN(run->count, SHARD_SAMPLE_STEP); /* Those before its first sample here. */
+        bound += MIN(run->count, EVENT_STORE_SAMPLE_STEP); /* Those before its first sample here. */
         if (run->last_ts > window->last_ts)
             plan->active.items[kept++] = *number;
     }
@@ -139,7 +139,7 @@ static void apply_window(const struct window *window)
         for (; fresh < fresh_end && *fresh < at + 2 * FORESEEN_EVENTS; fresh++) {
             const struct run *run = events[*fresh].run;
             if (run->spec.foresee) /* Settling ties may have put another event there. */
-                run->spec.foresee(run->spec.context, &events[*fresh].record, run->shard);
+                run->spec.foresee(run->spec.context, &events[*fresh].record, run->store);
         }
         const struct ordered_event *event = events + at;
         at = MIN(at + FORESEEN_EVENTS, count);
@@ -147,7 +147,7 @@ static void apply_window(const struct window *window)
             PREFETCH_BEYOND(event, (PREFETCHED_EVENTS + 32) * sizeof *event);
             PREFETCH_BEYOND(event[PREFETCHED_EVENTS].target, 0);
             PREFETCH_BEYOND(event[PREFETCHED_EVENTS].target, CACHE_LINE_BYTES);
-            event->run->spec.apply(event->run->spec.context, &event->record, event->run->shard);
+            event->run->spec.apply(event->run->spec.context, &event->record, event->run->store);
         }
     }
 }

@@ -1,4 +1,4 @@
-/* Merges the runs of all shards into one stream in time order. It never drops a late event.
+/* Merges the runs of all stores into one stream in time order. It never drops a late event.
  *
  * Events travel in lanes. Among equal timestamps in different lanes, the lane of the previous event
  * goes on, and otherwise the lane that was added first goes first. That is Perfetto's order, which
@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/helpers.h"
-#include "sorter/shard.h"
+#include "sorter/event_store.h"
 
 /* The order of equal timestamps within a lane. */
 enum lane_ties {
@@ -15,14 +15,15 @@ enum lane_ties {
 };
 
 struct lane_spec {
-    void (*apply)(void *context, const struct event_record *event, const struct shard_view *shard);
+    void (*apply)(void *context, const struct event_record *event,
+                  const struct event_store_view *store);
     void *context;
     enum lane_ties ties;
     bool refs_are_values; /* Tells the merge what to prefetch. */
     /* Optional: called shortly before `apply` for most events whose body or value is new, to
      * prefetch what that refers to. */
     void (*foresee)(void *context, const struct event_record *event,
-                    const struct shard_view *shard);
+                    const struct event_store_view *store);
 };
 
 struct sorter {
@@ -37,9 +38,9 @@ uint32_t sorter_add_lane(struct sorter *sorter, struct lane_spec spec);
 
 enum lane_ties sorter_lane_ties(const struct sorter *sorter, uint32_t lane);
 
-/* Takes a finished shard: its parts, which must last until the merge ends, and its index. */
-void sorter_add_shard(struct sorter *sorter, char *const parts[SHARD_PARTS],
-                      const struct shard_index *index);
+/* Takes a finished store: its parts, which must last until the merge ends, and its index. */
+void sorter_add_store(struct sorter *sorter, char *const parts[EVENT_STORE_PARTS],
+                      const struct event_store_index *index);
 
 /* Applies every event. `progress` is told now and then how many are done. */
 void sorter_merge(struct sorter *sorter, struct helpers *helpers,

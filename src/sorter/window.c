@@ -12,7 +12,8 @@ enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
 enum { PLACE_AT = 1, RUN_AT = 17, LOW_DIGIT_AT = 42, HIGH_DIGIT_AT = LOW_DIGIT_AT + DIGIT_BITS };
 enum { RUNS_MAX = 1 << (LOW_DIGIT_AT - RUN_AT) };
 
-_Static_assert(SHARD_RUN_RECORDS_MAX == 1 << (RUN_AT - PLACE_AT), "a key must hold any place");
+_Static_assert(EVENT_STORE_RUN_RECORDS_MAX == 1 << (RUN_AT - PLACE_AT),
+               "a key must hold any place");
 
 struct counts {
     uint32_t low[DIGITS], high[DIGITS];
@@ -82,9 +83,10 @@ static ALWAYS_INLINE void fetch_events(struct window *window, const uint64_t *ke
         const uint64_t key = keys[at], time = key >> LOW_DIGIT_AT;
         const struct run *run = &runs[(key >> RUN_AT) % RUNS_MAX];
         const struct event_record *record =
-            &run->records[(key >> PLACE_AT) % SHARD_RUN_RECORDS_MAX];
+            &run->records[(key >> PLACE_AT) % EVENT_STORE_RUN_RECORDS_MAX];
         events[at] = (struct ordered_event){
-            *record, run, (const void *)((uintptr_t)run->heap + record->ref * SHARD_REF_UNIT)};
+            *record, run,
+            (const void *)((uintptr_t)run->heap + record->ref * EVENT_STORE_REF_UNIT)};
         *fresh = *close = (uint32_t)at;
         fresh += key & 1;
         close += time == time_before;

@@ -8,7 +8,7 @@
 /* Runs are numbered by lane, and within it in the order that settles ties. */
 struct run {
     struct lane_spec spec;
-    const struct shard_view *shard;
+    const struct event_store_view *store;
     const char *heap; /* What its refs point into. */
     uint32_t lane;
     uint64_t rank;

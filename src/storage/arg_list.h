@@ -1,5 +1,5 @@
 /* The arguments of one row, while they are gathered. The same code can fill a list in the merge,
- * where texts become string ids, and in a worker, where they become refs into its shard. */
+ * where texts become string ids, and in a worker, where they become refs into its store. */
 #pragma once
 
 #include "base/vec.h"

@@ -7,9 +7,9 @@ TestSuite(core_sorter, .init = enter_test_folder);
 static VEC(struct event_record) applied;
 
 static void note_event(void *context, const struct event_record *event,
-                       const struct shard_view *shard)
+                       const struct event_store_view *store)
 {
-    (void)context, (void)shard;
+    (void)context, (void)store;
     VEC_PUSH(&applied, *event);
 }
 
@@ -18,14 +18,14 @@ static void ignore_progress(void *context, uint64_t done)
     (void)context, (void)done;
 }
 
-static void merge(struct sorter *sorter, struct shard *shards, size_t count, unsigned threads)
+static void merge(struct sorter *sorter, struct event_store *stores, size_t count, unsigned threads)
 {
-    for (struct shard *shard = shards; shard < shards + count; shard++) {
-        char *parts[SHARD_PARTS];
-        shard_start_task(shard, 0);
-        for (size_t i = 0; i < SHARD_PARTS; i++)
-            parts[i] = spool_map(&shard->parts[i]);
-        sorter_add_shard(sorter, parts, &shard->index);
+    for (struct event_store *store = stores; store < stores + count; store++) {
+        char *parts[EVENT_STORE_PARTS];
+        event_store_start_task(store, 0);
+        for (size_t i = 0; i < EVENT_STORE_PARTS; i++)
+            parts[i] = spool_map(&store->parts[i]);
+        sorter_add_store(sorter, parts, &store->index);
     }
     applied.count = 0;
     struct helpers helpers = {0};
@@ -39,21 +39,21 @@ Test(core_sorter, any_order_comes_out_sorted_and_stable)
 {
     for (uint64_t seed = 0; seed < 24; seed++) {
         struct sorter sorter = {0};
-        struct shard shards[3];
+        struct event_store stores[3];
         uint64_t state = seed, spread = 1 + seed * seed * seed;
         enum lane_ties ties = seed % 2 ? TIES_BY_TAG : TIES_BY_TASK;
         uint32_t lane = sorter_add_lane(&sorter, (struct lane_spec){note_event, NULL, ties}),
                  count = 0;
-        for (size_t i = 0; i < COUNT_OF(shards); i++)
-            shard_init(&shards[i], &sorter, NULL, 64 * KIB, 0);
+        for (size_t i = 0; i < COUNT_OF(stores); i++)
+            event_store_init(&stores[i], &sorter, NULL, 64 * KIB, 0);
         for (uint32_t task = 0; task < 9; task++) {
-            struct shard *shard = &shards[random_next(&state) % COUNT_OF(shards)];
-            shard_start_task(shard, ties == TIES_BY_TAG ? 9 - task : task);
+            struct event_store *store = &stores[random_next(&state) % COUNT_OF(stores)];
+            event_store_start_task(store, ties == TIES_BY_TAG ? 9 - task : task);
             for (uint64_t left = random_next(&state) % 4000; left > 0; left--, count++)
-                shard_emit(shard, lane, (int64_t)(count / 50 + random_next(&state) % spread), count,
-                           0);
+                event_store_emit(store, lane, (int64_t)(count / 50 + random_next(&state) % spread),
+                                 count, 0);
         }
-        merge(&sorter, shards, COUNT_OF(shards), seed % 3);
+        merge(&sorter, stores, COUNT_OF(stores), seed % 3);
         size_t in_order = 1;
         for (const struct event_record *event = applied.items + 1;
              event < applied.items + applied.count; event++)
@@ -70,18 +70,18 @@ Test(core_sorter, a_tie_goes_to_the_running_lane_and_then_to_the_first)
         int64_t ts;
     } expected[] = {{2, 1}, {2, 5}, {0, 5}, {1, 5}, {1, 7}, {0, 7}, {0, INT64_MAX}};
     struct sorter sorter = {0};
-    struct shard shard;
+    struct event_store store;
     for (int i = 0; i < 4; i++)
         sorter_add_lane(&sorter, (struct lane_spec){note_event});
-    shard_init(&shard, &sorter, NULL, MIB, 0);
-    shard_emit(&shard, 0, -1, 0, 0);
+    event_store_init(&store, &sorter, NULL, MIB, 0);
+    event_store_emit(&store, 0, -1, 0, 0);
     for (size_t i = COUNT_OF(expected); i-- > 0;)
-        shard_emit(&shard, expected[i].lane, expected[i].ts, (uint32_t)i, 0);
-    merge(&sorter, &shard, 1, 0);
+        event_store_emit(&store, expected[i].lane, expected[i].ts, (uint32_t)i, 0);
+    merge(&sorter, &store, 1, 0);
     cr_assert_eq(applied.count, COUNT_OF(expected));
     for (size_t i = 0; i < applied.count; i++)
         cr_expect_eq(applied.items[i].tag, i);
-    cr_expect_eq(shard.negative_timestamps, 1);
+    cr_expect_eq(store.negative_timestamps, 1);
 }
 
 enum { LANES = 5, EVENTS_PER_LANE = 9000 };
@@ -103,18 +103,18 @@ Test(core_sorter, windows_give_the_order_of_a_plain_merge)
     static int64_t times[LANES][EVENTS_PER_LANE];
     for (uint64_t seed = 0; seed < 40; seed++) {
         struct sorter sorter = {0};
-        struct shard shard;
+        struct event_store store;
         uint64_t state = seed, step = 1 + seed % 5 * (seed % 5), gap = seed < 20 ? 0 : 1ULL << seed;
-        shard_init(&shard, &sorter, NULL, 64 * KIB, 0);
+        event_store_init(&store, &sorter, NULL, 64 * KIB, 0);
         for (uint32_t lane = 0; lane < LANES; lane++) {
             sorter_add_lane(&sorter, (struct lane_spec){note_event, NULL, lane % 2});
             int64_t ts = 0;
             for (uint32_t i = 0; i < EVENTS_PER_LANE; i++) {
                 ts += (int64_t)(random_next(&state) % step + (i % 2500 == 2499 ? gap : 0));
-                shard_emit(&shard, lane, times[lane][i] = ts, lane * EVENTS_PER_LANE + i, 0);
+                event_store_emit(&store, lane, times[lane][i] = ts, lane * EVENTS_PER_LANE + i, 0);
             }
         }
-        merge(&sorter, &shard, 1, seed % 3);
+        merge(&sorter, &store, 1, seed % 3);
         cr_assert_eq(applied.count, (size_t)LANES * EVENTS_PER_LANE);
         size_t done[LANES] = {0}, lane = 0, wrong = 0;
         VEC_FOR_EACH (event, &applied) {

@@ -46,8 +46,8 @@ static void import_trace(const struct trace_format *format, struct bytes trace)
         return;
     import_run_hook(&import, HOOK_SCANNED);
     for (size_t i = 0; i < import.tasks.count; i++) {
-        shard_start_task(import.shard, (uint32_t)i + 1);
-        import.tasks.items[i].decode(&(struct decoder){&import, import.shard, import.stats},
+        event_store_start_task(import.store, (uint32_t)i + 1);
+        import.tasks.items[i].decode(&(struct decoder){&import, import.store, import.stats},
                                      import.tasks.items[i].argument);
     }
     import_end_decoding(&import);

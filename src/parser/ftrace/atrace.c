@@ -256,8 +256,8 @@ static FLATTEN void apply_print(struct import *import, const struct ftrace_event
     struct atrace_mark *mark = ftrace_detail(event->payload);
     uint32_t *texts_are_interned = &event->payload->memo[0];
     if (UNLIKELY(!*texts_are_interned)) {
-        mark->name = packed_text_id(import->db, event->shard, mark->name);
-        mark->track = packed_text_id(import->db, event->shard, mark->track);
+        mark->name = packed_text_id(import->db, event->store, mark->name);
+        mark->track = packed_text_id(import->db, event->store, mark->track);
         *texts_are_interned = true;
     }
     /* Not every kind of mark adds the thread that wrote it. */

@@ -92,13 +92,13 @@ void plain_events_read(struct bundle_reader *reader);
 void compact_sched_read(struct bundle_reader *reader);
 
 void plain_event_foresee(void *context, const struct event_record *record,
-                         const struct shard_view *shard);
+                         const struct event_store_view *store);
 void plain_event_apply(void *context, const struct event_record *record,
-                       const struct shard_view *shard);
+                       const struct event_store_view *store);
 void compact_switch_apply(void *context, const struct event_record *record,
-                          const struct shard_view *shard);
+                          const struct event_store_view *store);
 void compact_waking_apply(void *context, const struct event_record *record,
-                          const struct shard_view *shard);
+                          const struct event_store_view *store);
 
 /* These bytes of a coming bundle are known to be `event` fields, so the scan need not walk them. */
 void ftrace_note_events(struct import *import, struct bytes events);

@@ -42,10 +42,10 @@ static void decode_range(struct decoder *decoder, const void *argument)
     struct bundle_reader reader = {.decoder = decoder, .cpu = range->cpu};
     for (size_t i = range->first; i < range->end; i++) {
         reader.bundle = &range->cpu->bundles.items[i];
-        decoder->shard->latest_ts = 0;
+        decoder->store->latest_ts = 0;
         compact_sched_read(&reader);
         plain_events_read(&reader);
-        packet_note_latest(decoder->import, reader.bundle->epoch, decoder->shard->latest_ts);
+        packet_note_latest(decoder->import, reader.bundle->epoch, decoder->store->latest_ts);
     }
     VEC_FREE(&reader.joined);
     VEC_FREE(&reader.names);

@@ -6,7 +6,7 @@
 #include "wire/rewrite.h"
 #include "wire/varint.h"
 
-/* Shard values. The merge interns the name when it first meets one. */
+/* Values in the event store. The merge interns the name when it first meets one. */
 struct packed_switch {
     struct sched_switch change;
     uint32_t name;
@@ -89,20 +89,20 @@ static ALWAYS_INLINE void hash_event(enum ftrace_lane lane, struct columns *colu
     columns->last_task_hash = task;
 }
 
-static uint32_t add_switch(struct shard *shard, const struct compact_event *event)
+static uint32_t add_switch(struct event_store *store, const struct compact_event *event)
 {
     uint32_t ref = 0;
-    struct packed_switch *packed = shard_add_value(shard, event->hash, sizeof *packed, &ref);
+    struct packed_switch *packed = event_store_add_value(store, event->hash, sizeof *packed, &ref);
     packed->change.next = (struct sched_task){event->pid, (int32_t)event->priority};
     packed->change.prev_state = (int64_t)event->other;
     packed->name = event->name;
     return ref;
 }
 
-static uint32_t add_waking(struct shard *shard, const struct compact_event *event)
+static uint32_t add_waking(struct event_store *store, const struct compact_event *event)
 {
     uint32_t ref = 0;
-    struct packed_waking *packed = shard_add_value(shard, event->hash, sizeof *packed, &ref);
+    struct packed_waking *packed = event_store_add_value(store, event->hash, sizeof *packed, &ref);
     packed->waking.woken = (struct sched_task){event->pid, (uint16_t)event->priority};
     packed->waking.target_cpu = (uint16_t)event->other;
     packed->waking.common_flags = event->flags;
@@ -114,7 +114,7 @@ static uint32_t add_waking(struct shard *shard, const struct compact_event *even
 static ALWAYS_INLINE void read_events(struct bundle_reader *reader, enum ftrace_lane lane,
                                       const struct bytes *fields)
 {
-    struct shard *shard = reader->decoder->shard;
+    struct event_store *store = reader->decoder->store;
     struct columns columns = {
         .flags = cursor_over(fields[FtraceEventBundle_CompactSched_waking_common_flags])};
     for (unsigned i = 0; i < COLUMNS; i++)
@@ -123,13 +123,13 @@ static ALWAYS_INLINE void read_events(struct bundle_reader *reader, enum ftrace_
     do {
         for (end = batch; end < batch + BATCH_EVENTS && read_event(reader, &columns, end); end++) {
             hash_event(lane, &columns, end);
-            map_foresee(&shard->known_values, end->hash);
+            map_foresee(&store->known_values, end->hash);
         }
         for (const struct compact_event *event = batch; event < end; event++) {
-            uint32_t ref = shard_find_value(shard, event->hash);
+            uint32_t ref = event_store_find_value(store, event->hash);
             if (UNLIKELY(!ref))
-                ref = lane == LANE_SWITCHES ? add_switch(shard, event) : add_waking(shard, event);
-            shard_emit(shard, reader->cpu->lanes[lane], event->ts, 0, ref);
+                ref = lane == LANE_SWITCHES ? add_switch(store, event) : add_waking(store, event);
+            event_store_emit(store, reader->cpu->lanes[lane], event->ts, 0, ref);
         }
     } while (end == batch + BATCH_EVENTS);
     if (columns.malformed)
@@ -159,7 +159,7 @@ void compact_sched_read(struct bundle_reader *reader)
     reader->names.count = 0;
     for (struct field field; cursor_next(&cursor, &field);) {
         if (field.number == FtraceEventBundle_CompactSched_intern_table) {
-            VEC_PUSH(&reader->names, pack_text(reader->decoder->shard, field.bytes));
+            VEC_PUSH(&reader->names, pack_text(reader->decoder->store, field.bytes));
         } else if (field.number < FIELD_COUNT) {
             has_pieces |= field.type != WIRE_BYTES || fields[field.number].data;
             fields[field.number] = field.bytes;
@@ -173,27 +173,27 @@ void compact_sched_read(struct bundle_reader *reader)
 }
 
 FLATTEN void compact_switch_apply(void *context, const struct event_record *record,
-                                  const struct shard_view *shard)
+                                  const struct event_store_view *store)
 {
     const struct ftrace_cpu *cpu = context;
     if (precedes_tracing(cpu, record->ts))
         return;
-    struct packed_switch *packed = shard_value(shard, record->ref);
+    struct packed_switch *packed = event_store_value(store, record->ref);
     if (UNLIKELY(!packed->change.next.name))
-        packed->change.next.name = packed_text_id(cpu->import->db, shard, packed->name);
+        packed->change.next.name = packed_text_id(cpu->import->db, store, packed->name);
     sched_compact_switch(cpu->import, record->ts, cpu->number, &packed->change,
                          record->ts < cpu->complete_ts);
 }
 
 FLATTEN void compact_waking_apply(void *context, const struct event_record *record,
-                                  const struct shard_view *shard)
+                                  const struct event_store_view *store)
 {
     const struct ftrace_cpu *cpu = context;
     if (precedes_tracing(cpu, record->ts))
         return;
-    struct packed_waking *packed = shard_value(shard, record->ref);
+    struct packed_waking *packed = event_store_value(store, record->ref);
     if (UNLIKELY(!packed->waking.woken.name))
-        packed->waking.woken.name = packed_text_id(cpu->import->db, shard, packed->name);
+        packed->waking.woken.name = packed_text_id(cpu->import->db, store, packed->name);
     sched_compact_waking(cpu->import, record->ts, cpu->number, &packed->waking,
                          record->ts < cpu->complete_ts);
 }

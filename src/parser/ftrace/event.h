@@ -25,7 +25,7 @@ struct ftrace_event {
     uint32_t pid;      /* The kernel's word for the id of the thread that was running, */
     uint32_t row_utid; /* and that thread, or NO_ID with no row. Handlers use ftrace_thread(). */
     struct ftrace_payload *payload;
-    const struct shard_view *shard;
+    const struct event_store_view *store;
 };
 
 typedef void ftrace_callback(struct import *import, const struct ftrace_event *event);
@@ -69,8 +69,8 @@ union ftrace_cell {
     } text;
 };
 
-/* A shard value, which events with equal payloads usually share. After the cells come the kind's
- * detail and a copy of the payload's bytes. */
+/* A value in the event store, which events with equal payloads usually share. After the cells come
+ * the kind's detail and a copy of the payload's bytes. */
 struct ftrace_payload {
     struct ftrace_kind *kind;
     string_id name;

@@ -73,8 +73,8 @@ static struct atrace_mark pack_mark(struct bundle_reader *reader, struct bytes p
     struct atrace_text text = atrace_parse(proto_find(print, PrintFtraceEvent_buf).bytes);
     struct atrace_mark mark = atrace_mark_of(&text);
     *name_hash = text_hash(text.name);
-    mark.name = pack_hashed_text(reader->decoder->shard, text.name, *name_hash);
-    mark.track = pack_text(reader->decoder->shard, text.track);
+    mark.name = pack_hashed_text(reader->decoder->store, text.name, *name_hash);
+    mark.track = pack_text(reader->decoder->store, text.track);
     return mark;
 }
 
@@ -95,7 +95,7 @@ static NOINLINE uint32_t add_payload(struct bundle_reader *reader, struct ftrace
     uint32_t ref = 0;
     size_t size = kind->cell_count * sizeof(union ftrace_cell) + kind->detail_size + message.size;
     struct ftrace_payload *payload =
-        shard_add_value(reader->decoder->shard, hash, sizeof *payload + size, &ref);
+        event_store_add_value(reader->decoder->store, hash, sizeof *payload + size, &ref);
     payload->kind = kind;
     payload->size = (uint32_t)message.size;
     payload->text_ref = is_print ? detail.mark.name : 0;
@@ -108,14 +108,14 @@ static NOINLINE uint32_t add_payload(struct bundle_reader *reader, struct ftrace
 
 static void emit_batch(struct bundle_reader *reader)
 {
-    struct shard *shard = reader->decoder->shard;
+    struct event_store *store = reader->decoder->store;
     uint32_t lane = reader->cpu->lanes[LANE_PLAIN];
     const struct hashed_event *end = reader->batch + reader->batch_count;
     for (const struct hashed_event *event = reader->batch; event < end; event++) {
-        uint32_t ref = shard_find_value(shard, event->hash);
+        uint32_t ref = event_store_find_value(store, event->hash);
         if (UNLIKELY(!ref))
             ref = add_payload(reader, event->kind, event->message, event->hash);
-        shard_emit(shard, lane, event->ts, event->pid, ref);
+        event_store_emit(store, lane, event->ts, event->pid, ref);
     }
     reader->batch_count = 0;
 }
@@ -133,7 +133,7 @@ static ALWAYS_INLINE void emit(struct bundle_reader *reader, struct ftrace_kind 
             context = key_mix(position_of(reader, message), 0);
     }
     const uint64_t hash = hash_bytes(message, 0) + kind->salt + context;
-    map_foresee(&reader->decoder->shard->known_values, hash);
+    map_foresee(&reader->decoder->store->known_values, hash);
     reader->batch[reader->batch_count++] = (struct hashed_event){kind, message, hash, ts, pid};
     if (UNLIKELY(reader->batch_count == BATCH_EVENTS))
         emit_batch(reader);
@@ -276,22 +276,22 @@ void plain_events_read(struct bundle_reader *reader)
 }
 
 void plain_event_foresee(void *context, const struct event_record *record,
-                         const struct shard_view *shard)
+                         const struct event_store_view *store)
 {
     const struct ftrace_cpu *cpu = context;
-    const struct ftrace_payload *payload = shard_value(shard, record->ref);
+    const struct ftrace_payload *payload = event_store_value(store, record->ref);
     arg_set_foresee(cpu->import->db, payload->hash);
     strings_foresee(&cpu->import->db->strings, payload->text_hash);
-    PREFETCH(shard_value(shard, payload->text_ref));
+    PREFETCH(event_store_value(store, payload->text_ref));
 }
 
 FLATTEN void plain_event_apply(void *context, const struct event_record *record,
-                               const struct shard_view *shard)
+                               const struct event_store_view *store)
 {
     const struct ftrace_cpu *cpu = context;
     struct import *import = cpu->import;
     struct ftrace_event event = {
-        record->ts, cpu->number, record->tag, NO_ID, shard_value(shard, record->ref), shard};
+        record->ts, cpu->number, record->tag, NO_ID, event_store_value(store, record->ref), store};
     const struct ftrace_kind *kind = event.payload->kind;
     bool row_only = false;
     /* A twin was measured against these times by the worker, which knew the event's own. */

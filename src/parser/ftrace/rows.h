@@ -1,17 +1,7 @@
-/* Fills `ftrace_event`: a row for every event, whose arguments are the event's fields. */
+/* The `ftrace_event` row of a decoded event, with its fields as arguments. */
 #pragma once
 
 #include "parser/ftrace/event.h"
 #include "storage/arg_sets.h"
 
-struct ftrace_source {
-    string_id name;
-    uint16_t cpu, common_flags;
-};
-
-/* Rows must come in time order. */
-void ftrace_row_add(struct import *import, int64_t ts, struct ftrace_source source, uint32_t utid,
-                    int64_t arg_set_id);
-
-/* The row of a decoded event. */
 void ftrace_row_of_event(struct import *import, const struct ftrace_event *event);

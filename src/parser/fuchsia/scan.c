@@ -35,20 +35,21 @@ struct fuchsia_scan {
     struct spool packets;      /* A protobuf trace, which blobs carry in pieces. */
 };
 
-static void apply(void *import, const struct event_record *event, const struct shard_view *shard)
+static void apply(void *import, const struct event_record *event,
+                  const struct event_store_view *store)
 {
     if (event->tag < FUCHSIA_EVENT_TYPES)
-        fuchsia_apply_event(import, event->ts, event->tag, shard_body(shard, event->ref));
+        fuchsia_apply_event(import, event->ts, event->tag, event_store_body(store, event->ref));
     else
-        fuchsia_apply_change(import, event->ts, event->tag, shard_body(shard, event->ref));
+        fuchsia_apply_change(import, event->ts, event->tag, event_store_body(store, event->ref));
 }
 
 static void emit(const struct fuchsia_scan *scan, int64_t ts, uint32_t type, const void *body,
                  size_t size)
 {
     uint32_t ref = 0;
-    memcpy(shard_add_body(scan->import->shard, size, &ref), body, size);
-    shard_emit(scan->import->shard, scan->lane, ts, type, ref);
+    memcpy(event_store_add_body(scan->import->store, size, &ref), body, size);
+    event_store_emit(scan->import->store, scan->lane, ts, type, ref);
 }
 
 static void start_provider(struct fuchsia_scan *scan, uint32_t id)

@@ -69,7 +69,7 @@ bool packet_convert_time(struct import *import, const struct packet *packet, uin
                          int64_t *ts);
 
 /* From a worker: events up to `ts` were found in a packet of that epoch. Call it after each bundle
- * or span (shard->latest_ts has the figure); it is what places packets that have no timestamp. */
+ * or span (store->latest_ts has the figure); it is what places packets that have no timestamp. */
 void packet_note_latest(const struct import *import, uint32_t epoch, int64_t ts);
 
 /* Counts the packet as malformed, for a family whose message does not unpack. */

@@ -10,8 +10,8 @@
 #include "parser/proto/sequences.h"
 #include "parser/proto/span.h"
 #include "parser/track_event/tasks.h"
+#include "tokenizer/lookahead.h"
 #include "tokenizer/packet_stream.h"
-#include "tokenizer/survey.h"
 #include "wire/rewrite.h"
 
 enum { PROGRESS_EVERY = 1 << 10 };
@@ -356,7 +356,7 @@ static COLD void rewrite_packet(struct import *import, struct frame *frame)
 static void scan_stream(struct scan *scan, struct packet_stream *stream)
 {
     const struct scan_host *host = scan->import->host;
-    struct survey survey = survey_open(stream->trace, host->helpers);
+    struct lookahead lookahead = lookahead_open(stream->trace, host->helpers);
     struct frame frame;
     uint32_t refused = 0; /* Packets of a stretch that must be scanned one by one. */
     for (size_t step = 0;; step++) {
@@ -364,7 +364,7 @@ static void scan_stream(struct scan *scan, struct packet_stream *stream)
             host->progress(host->context,
                            (double)packet_stream_offset(stream) / (double)stream->trace.size);
         if (!refused) {
-            const struct finding found = survey_at(&survey, stream->rest);
+            const struct finding found = lookahead_at(&lookahead, stream->rest);
             if (found.stretch.count && scan_stretch(scan, found.packets, &found.stretch)) {
                 stream->rest = bytes_after(stream->rest, found.packets.size);
                 continue;
@@ -380,7 +380,7 @@ static void scan_stream(struct scan *scan, struct packet_stream *stream)
         scan_packet(scan, &frame);
         refused -= refused > 0;
     }
-    survey_close(&survey);
+    lookahead_close(&lookahead);
 }
 
 static void retry_deferred(struct scan *scan)

@@ -15,9 +15,9 @@ struct untimed {
 IMPORT_STATE(schedule_of, struct schedule)
 
 static void apply_scheduled(void *import, const struct event_record *event,
-                            const struct shard_view *shard)
+                            const struct event_store_view *store)
 {
-    struct scheduled scheduled = *(const struct scheduled *)shard_body(shard, event->ref);
+    struct scheduled scheduled = *(const struct scheduled *)event_store_body(store, event->ref);
     scheduled.packet.ts = event->ts;
     scheduled.packet.horizon = HORIZON_ALL;
     scheduled.apply(import, &scheduled.packet);
@@ -27,11 +27,11 @@ void packet_schedule(struct import *import, const struct packet *packet, packet_
 {
     struct schedule *schedule = schedule_of(import);
     uint32_t ref = 0;
-    *(struct scheduled *)shard_add_body(import->shard, sizeof(struct scheduled), &ref) =
+    *(struct scheduled *)event_store_add_body(import->store, sizeof(struct scheduled), &ref) =
         (struct scheduled){apply, *packet};
     if (packet->has_ts) {
         schedule->latest_ts = MAX(schedule->latest_ts, packet->ts);
-        shard_emit(import->shard, schedule->lane, packet->ts, packet->ordinal, ref);
+        event_store_emit(import->store, schedule->lane, packet->ts, packet->ordinal, ref);
     } else {
         VEC_PUSH(&schedule->untimed, (struct untimed){schedule->latest_ts, packet->ordinal, ref});
     }
@@ -56,7 +56,7 @@ static void emit_untimed(struct import *import)
         const struct untimed *packet = &schedule->untimed.items[epoch];
         int64_t decoded = atomic_load(&schedule->latest_by_epoch[epoch]);
         ts = MAX(ts, MAX(packet->latest_ts, decoded));
-        shard_emit(import->shard, schedule->lane, ts, packet->ordinal, packet->ref);
+        event_store_emit(import->store, schedule->lane, ts, packet->ordinal, packet->ref);
     }
 }
 

@@ -17,7 +17,7 @@ void span_reader_open(struct span_reader *reader, struct decoder *decoder,
                                      .horizon = span->horizon,
                                      .epoch = span->epoch,
                                      .state = span->state};
-    decoder->shard->latest_ts = 0;
+    decoder->store->latest_ts = 0;
 }
 
 static ALWAYS_INLINE bool convert_time(struct span_reader *reader, uint32_t id, int64_t *ts)
@@ -95,6 +95,6 @@ bool span_reader_next(struct span_reader *reader)
             return true;
         }
     }
-    packet_note_latest(reader->decoder->import, packet->epoch, reader->decoder->shard->latest_ts);
+    packet_note_latest(reader->decoder->import, packet->epoch, reader->decoder->store->latest_ts);
     return false;
 }

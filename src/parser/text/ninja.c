@@ -61,11 +61,11 @@ static size_t choose_worker(struct build *build, const struct build_job *job)
 }
 
 static void apply_job(void *context, const struct event_record *record,
-                      const struct shard_view *shard)
+                      const struct event_store_view *store)
 {
     struct build *build = context;
     struct import *import = build->import;
-    const struct build_job *job = shard_body(shard, record->ref);
+    const struct build_job *job = event_store_body(store, record->ref);
     process_set_name(import, process_get(import, BUILD_PID), intern_c(import->db, "Build"),
                      PROCESS_NAME_OTHER);
     uint32_t utid =
@@ -79,14 +79,14 @@ static void emit_job(struct build *build)
 {
     if (!build->outputs.count)
         return;
-    struct shard *shard = build->import->shard;
+    struct event_store *store = build->import->store;
     uint32_t ref = 0;
     const struct build_job job = {build->origin + build->job.start, build->origin + build->job.end,
                                   .outputs =
                                       intern(build->import->db, buffer_bytes(&build->outputs))};
     build->latest_end = MAX(build->latest_end, job.end);
-    memcpy(shard_add_body(shard, sizeof job, &ref), &job, sizeof job);
-    shard_emit(shard, build->lane, job.start, 0, ref);
+    memcpy(event_store_add_body(store, sizeof job, &ref), &job, sizeof job);
+    event_store_emit(store, build->lane, job.start, 0, ref);
     build->outputs.count = 0;
 }
 
@@ -186,7 +186,7 @@ static bool scan_log(struct import *import, struct bytes trace, struct error *er
             tally_event(&tally, SKIPPED_UNREADABLE, line);
         }
     }
-    tally_submit(&tally, import->shard, tally_lane);
+    tally_submit(&tally, import->store, tally_lane);
     emit_job(build);
     return true;
 }

@@ -50,17 +50,18 @@ void tally_skip(struct tally *tally, int64_t count, enum skip_cause cause, struc
     tally->skipped += count;
 }
 
-void tally_submit(const struct tally *tally, struct shard *shard, uint32_t lane)
+void tally_submit(const struct tally *tally, struct event_store *store, uint32_t lane)
 {
     uint32_t ref = 0;
-    memcpy(shard_add_body(shard, sizeof *tally, &ref), tally, sizeof *tally);
-    shard_emit(shard, lane, 0, 0, ref);
+    memcpy(event_store_add_body(store, sizeof *tally, &ref), tally, sizeof *tally);
+    event_store_emit(store, lane, 0, 0, ref);
 }
 
-static void add_up(void *context, const struct event_record *record, const struct shard_view *shard)
+static void add_up(void *context, const struct event_record *record,
+                   const struct event_store_view *store)
 {
     struct tally *sum = context;
-    const struct tally *part = shard_body(shard, record->ref);
+    const struct tally *part = event_store_body(store, record->ref);
     int64_t events = sum->events + part->events, skipped = sum->skipped + part->skipped;
     if (part->skipped && (!sum->skipped || part->first < sum->first))
         *sum = *part;

@@ -42,7 +42,7 @@ static inline void tally_event(struct tally *tally, enum skip_cause cause, struc
         tally->events++;
 }
 
-void tally_submit(const struct tally *tally, struct shard *shard, uint32_t lane);
+void tally_submit(const struct tally *tally, struct event_store *store, uint32_t lane);
 
 /* In the merge or after it: an event that was tallied as good has added no row after all. Its line
  * is no longer known, so it goes by its time. */

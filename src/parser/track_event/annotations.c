@@ -2,7 +2,7 @@
 #include "base/hash.h"
 #include "generated/wire/packet.h"
 #include "generated/wire/track_event.h"
-#include "parser/track_event/shaper.h"
+#include "parser/track_event/shape_builder.h"
 #include "wire/rewrite.h"
 
 /* An item of an array gets an index only if it had content. */
@@ -22,7 +22,7 @@ static bool is_key_syntax(char c)
 
 static NOINLINE void enter_new_name(struct walker *walker, struct bytes name, uint64_t alias)
 {
-    struct buffer *safe = &((struct shaper *)walker->context)->text;
+    struct buffer *safe = &((struct shape_builder *)walker->context)->text;
     safe->count = 0;
     buffer_append(safe, name);
     for (size_t at = 0; at < name.size; at++)
@@ -42,11 +42,11 @@ static uint32_t enter_name(struct walker *walker, struct bytes name)
 
 static bool enter_interned_name(struct walker *walker, uint64_t iid)
 {
-    struct shaper *shaper = walker->context;
-    uint64_t alias = key_mix(shaper->state->generation->serial, iid);
+    struct shape_builder *builder = walker->context;
+    uint64_t alias = key_mix(builder->state->generation->serial, iid);
     if (walker_enter_alias(walker, alias))
         return true;
-    struct bytes entry = shaper_interned(shaper, InternedData_debug_annotation_names, iid);
+    struct bytes entry = shape_builder_interned(builder, InternedData_debug_annotation_names, iid);
     if (entry.data)
         enter_new_name(walker, interned_text(entry), alias);
     return entry.data;
@@ -85,7 +85,7 @@ static enum outcome add_array(struct walker *walker, struct bytes message, uint3
                               value_adder *add)
 {
     enum outcome outcome = EMPTY;
-    ((struct shaper *)walker->context)->has_arrays = true;
+    ((struct shape_builder *)walker->context)->has_arrays = true;
     PROTO_FOR_EACH (item, message) {
         if (item.number != item_field)
             continue;
@@ -167,8 +167,8 @@ static enum outcome add_dictionary(struct walker *walker, struct bytes annotatio
 static enum outcome add_interned_string(struct walker *walker, uint64_t iid)
 {
     const uint32_t field = InternedData_debug_annotation_string_values;
-    uint32_t text = shaper_interned_text(walker->context, field, iid);
-    if (!text && !shaper_interned(walker->context, field, iid).data)
+    uint32_t text = shape_builder_interned_text(walker->context, field, iid);
+    if (!text && !shape_builder_interned(walker->context, field, iid).data)
         return FAULTY;
     walker_add(walker, ARG_STRING, text ? text : args_text(walker->args, BYTES("")));
     return ADDED;
@@ -179,15 +179,15 @@ static enum outcome add_message(struct walker *walker, const struct field_set *f
     struct bytes name = fields_bytes(fields, DebugAnnotation_proto_type_name);
     if (!name.data && fields_have(fields, DebugAnnotation_proto_type_name_iid))
         name = interned_text(
-            shaper_interned(walker->context, InternedData_debug_annotation_value_type_names,
-                            fields_number(fields, DebugAnnotation_proto_type_name_iid)));
+            shape_builder_interned(walker->context, InternedData_debug_annotation_value_type_names,
+                                   fields_number(fields, DebugAnnotation_proto_type_name_iid)));
     uint32_t type = name.size ? descriptor_pool_find(walker->descriptors, name) : NO_TYPE;
     if (type == NO_TYPE)
         return FAULTY;
     struct bytes value = fields_bytes(fields, DebugAnnotation_proto_value);
     /* To the event it is only bytes, so it was not rewritten with the rest. */
     struct buffer usual = {0};
-    if (UNLIKELY(((struct shaper *)walker->context)->is_rewritten)) {
+    if (UNLIKELY(((struct shape_builder *)walker->context)->is_rewritten)) {
         proto_rewrite(walker->descriptors, type, value, &usual);
         value = buffer_bytes(&usual);
     }

@@ -4,7 +4,7 @@
 #include "generated/wire/packet.h"
 #include "generated/wire/track_event.h"
 #include "parser/trace_time.h"
-#include "parser/track_event/shaper.h"
+#include "parser/track_event/shape_builder.h"
 
 enum repeated_field {
     LIST_NONE,
@@ -35,7 +35,7 @@ struct sampled_counter {
 struct event_decoder {
     const struct event_plan *plan;
     struct decoder *decoder;
-    struct shaper shaper;
+    struct shape_builder builder;
     struct clock_converter monotonic;
 
     /* Of the sequence. */
@@ -143,7 +143,7 @@ static bool read_fields(struct event_decoder *events, struct bytes event)
         hash = quick_mix(hash, field.number, content);
     }
     events->hash = quick_mix(quick_mix(hash, 0, events->fields.present), 0, counts_of(events));
-    shaper_foresee(&events->shaper, events->hash);
+    shape_builder_foresee(&events->builder, events->hash);
     if (LIKELY(!cursor.malformed))
         return true;
     import_count_corrupt(events->decoder->import, events->decoder->stats, event);
@@ -363,10 +363,10 @@ static NOINLINE uint32_t add_shape(struct event_decoder *events, const struct pa
     };
     if (packet->state->sequence->has_first_packet)
         shape.flags |= SHAPE_SEQUENCE_IS_WHOLE;
-    shaper_describe(&events->shaper, packet->payload, &events->fields, &shape);
+    shape_builder_describe(&events->builder, packet->payload, &events->fields, &shape);
     uint32_t ref = 0;
-    struct event_shape *stored = shard_add_unlisted_value(
-        events->decoder->shard, sizeof shape + shape.counter_count * sizeof *shape.counters, &ref);
+    struct event_shape *stored = event_store_add_unlisted_value(
+        events->decoder->store, sizeof shape + shape.counter_count * sizeof *shape.counters, &ref);
     *stored = shape;
     for (size_t i = 0; i < shape.counter_count; i++)
         stored->counters[i] = events->counters[i];
@@ -389,20 +389,20 @@ static uint32_t shorten_last_sample(struct event_decoder *events)
 
 static void emit(struct event_decoder *events, const struct packet *packet, int64_t ts)
 {
-    struct shard *shard = events->decoder->shard;
+    struct event_store *store = events->decoder->store;
     const number_list *flows = newer_of(events, LIST_FLOWS, LIST_OLD_FLOWS);
     const number_list *ending = newer_of(events, LIST_ENDING_FLOWS, LIST_OLD_ENDING_FLOWS);
     const uint64_t hash = events->hash;
-    uint32_t shape = shaper_recall(&events->shaper, hash);
+    uint32_t shape = shape_builder_recall(&events->builder, hash);
     if (!shape)
-        shape = shaper_remember(&events->shaper, hash,
-                                add_shape(events, packet, flows->count, ending->count));
+        shape = shape_builder_remember(&events->builder, hash,
+                                       add_shape(events, packet, flows->count, ending->count));
 
     uint32_t short_sample = shorten_last_sample(events);
     uint32_t ref = 0;
     size_t count = events->number_count + flows->count + ending->count;
     struct event_body *body =
-        shard_add_body(shard, sizeof *body + count * sizeof *body->numbers, &ref);
+        event_store_add_body(store, sizeof *body + count * sizeof *body->numbers, &ref);
     *body = (struct event_body){shape, short_sample, flows->count || ending->count};
     union event_number *number = body->numbers;
     for (size_t i = 0; i < flows->count; i++)
@@ -411,19 +411,19 @@ static void emit(struct event_decoder *events, const struct packet *packet, int6
         number++->whole = (int64_t)ending->items[i];
     for (size_t i = 0; i < events->number_count; i++)
         *number++ = events->numbers[i];
-    shard_emit(shard, events->plan->lane, ts, packet->ordinal, ref);
+    event_store_emit(store, events->plan->lane, ts, packet->ordinal, ref);
 }
 
 static NOINLINE void enter_state(struct event_decoder *events, const struct sequence_state *state)
 {
-    const struct sequence_state *last = events->shaper.state;
+    const struct sequence_state *last = events->builder.state;
     if (!last || last->generation != state->generation || last->losses != state->losses)
         map_free(&events->counter_totals);
     events->last_counter.track = NULL;
     /* Sequences overlap in time, and the merge sorts runs more cheaply than a worker would. */
     if (last && last->sequence != state->sequence)
-        shard_end_run(events->decoder->shard, events->plan->lane);
-    events->shaper.state = state;
+        event_store_end_run(events->decoder->store, events->plan->lane);
+    events->builder.state = state;
     events->state_hash = key_mix((uintptr_t)state, 0);
     events->thread = sequence_thread_of(events->plan->threads, state);
     struct bytes defaults =
@@ -438,7 +438,7 @@ static NOINLINE void enter_state(struct event_decoder *events, const struct sequ
 static FLATTEN void decode_span(struct event_decoder *events, struct span_reader *reader,
                                 const struct packet_span *span)
 {
-    if (span->state != events->shaper.state)
+    if (span->state != events->builder.state)
         enter_state(events, span->state);
     const struct packet *packet = &reader->packet;
     for (span_reader_open(reader, events->decoder, span); span_reader_next(reader);) {
@@ -458,11 +458,11 @@ void decode_events(struct decoder *decoder, const void *argument)
     const struct event_task *task = argument;
     struct event_decoder events = {.plan = task->plan, .decoder = decoder};
     struct span_reader reader = {0};
-    shaper_init(&events.shaper, decoder, task->plan->translations);
+    shape_builder_init(&events.builder, decoder, task->plan->translations);
     VEC_FOR_EACH (range, &task->ranges)
         for (const struct packet_span *span = range->first; span < range->end; span++)
             decode_span(&events, &reader, span);
-    shaper_free(&events.shaper);
+    shape_builder_free(&events.builder);
     VEC_FREE(&events.default_int_tracks);
     VEC_FREE(&events.default_double_tracks);
     map_free(&events.counter_totals);

@@ -227,7 +227,7 @@ static bool apply_counter(const struct event *event, double value)
     else if (event->shape->args)
         counter_set_args(
             import, id,
-            packed_args_id(import->db, packed_args_at(event->shard, event->shape->args)));
+            packed_args_id(import->db, packed_args_at(event->store, event->shape->args)));
     return true;
 }
 
@@ -279,26 +279,26 @@ static bool is_ordinary(const struct event_shape *shape)
 }
 
 static NOINLINE FLATTEN void prepare(struct import *import, struct event_shape *shape,
-                                     const struct shard_view *shard)
+                                     const struct event_store_view *store)
 {
-    shape->category = packed_text_id(import->db, shard, shape->category);
-    shape->name = packed_text_id(import->db, shard, shape->name);
+    shape->category = packed_text_id(import->db, store, shape->category);
+    shape->name = packed_text_id(import->db, store, shape->name);
     shape->track = shape->track_uuid ? declared_track_get(import, shape->track_uuid) : NULL;
     shape->flags |= SHAPE_IS_PREPARED | (is_ordinary(shape) ? SHAPE_IS_ORDINARY : 0);
 }
 
 static ALWAYS_INLINE struct event event_of(struct import *import, const struct event_record *record,
-                                           const struct shard_view *shard,
+                                           const struct event_store_view *store,
                                            const struct event_shape *shape)
 {
     return (struct event){
         .import = import,
-        .shard = shard,
+        .store = store,
         .shape = shape,
         .ts = record->ts,
         .thread_ts = NULL_CELL,
         .instructions = NULL_CELL,
-        .flows = ((const struct event_body *)shard_body(shard, record->ref))->numbers,
+        .flows = ((const struct event_body *)event_store_body(store, record->ref))->numbers,
         .track = shape->track,
         .utid = NO_ID,
         .upid = NO_ID,
@@ -307,29 +307,30 @@ static ALWAYS_INLINE struct event event_of(struct import *import, const struct e
 }
 
 static NOINLINE void apply_any(struct import *import, const struct event_record *record,
-                               const struct shard_view *shard, const struct event_shape *shape)
+                               const struct event_store_view *store,
+                               const struct event_shape *shape)
 {
-    struct event event = event_of(import, record, shard, shape);
-    event.details = shape->details ? shard_value(shard, shape->details) : NULL;
-    if (UNLIKELY(!apply(&event, shard_body(shard, record->ref))))
+    struct event event = event_of(import, record, store, shape);
+    event.details = shape->details ? event_store_value(store, shape->details) : NULL;
+    if (UNLIKELY(!apply(&event, event_store_body(store, record->ref))))
         import_count(import, STAT_track_event_parser_errors);
 }
 
 /* Most events are ordinary, and on a thread's track that is in use. They skip most of apply(). */
 FLATTEN void event_apply(void *import, const struct event_record *record,
-                         const struct shard_view *shard)
+                         const struct event_store_view *store)
 {
-    const struct event_body *body = shard_body(shard, record->ref);
-    struct event_shape *shape = shard_value(shard, body->shape);
+    const struct event_body *body = event_store_body(store, record->ref);
+    struct event_shape *shape = event_store_value(store, body->shape);
     if (!(shape->flags & SHAPE_IS_PREPARED))
-        prepare(import, shape, shard);
+        prepare(import, shape, store);
     const struct declared_track *track = shape->track;
     if (UNLIKELY(!(shape->flags & SHAPE_IS_ORDINARY) || !track->is_open || track->set ||
                  track->utid == NO_ID)) {
-        apply_any(import, record, shard, shape);
+        apply_any(import, record, store, shape);
         return;
     }
-    struct event event = event_of(import, record, shard, shape);
+    struct event event = event_of(import, record, store, shape);
     event.utid = track->utid;
     event.upid = track->upid;
     add_extra_counters(&event, body->short_sample,
@@ -343,10 +344,10 @@ FLATTEN void event_apply(void *import, const struct event_record *record,
 }
 
 FLATTEN void event_foresee(void *import, const struct event_record *record,
-                           const struct shard_view *shard)
+                           const struct event_store_view *store)
 {
-    const struct event_body *body = shard_body(shard, record->ref);
-    const char *shape = shard_value(shard, body->shape);
+    const struct event_body *body = event_store_body(store, record->ref);
+    const char *shape = event_store_value(store, body->shape);
     PREFETCH_BEYOND(shape, 0);
     PREFETCH_BEYOND(shape, sizeof(struct event_shape));
     if (body->has_flows)

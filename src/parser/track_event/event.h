@@ -1,5 +1,5 @@
 /* The merge's part in importing TrackEvents. An event is shared by the files that apply it:
- * event.c, legacy_events.c for Chrome's older phases, and errands.c for its arguments. */
+ * event.c, legacy_events.c for Chrome's older phases, and deferred_steps.c for its arguments. */
 #pragma once
 
 #include "model/slices.h"
@@ -7,7 +7,7 @@
 
 struct event {
     struct import *import;
-    const struct shard_view *shard;
+    const struct event_store_view *store;
     const struct event_shape *shape;     /* Its name and category are string ids. */
     const struct event_details *details; /* Or NULL. */
     int64_t ts;
@@ -23,8 +23,10 @@ struct event {
 enum track_use { USE_BEGIN, USE_END, USE_INSTANT, USE_UNSHARED };
 
 /* The lane's handlers. Their context is the import. */
-void event_foresee(void *import, const struct event_record *record, const struct shard_view *shard);
-void event_apply(void *import, const struct event_record *record, const struct shard_view *shard);
+void event_foresee(void *import, const struct event_record *record,
+                   const struct event_store_view *store);
+void event_apply(void *import, const struct event_record *record,
+                 const struct event_store_view *store);
 
 /* NO_ID if the event's track cannot be used. */
 uint32_t event_track(const struct event *event, enum track_use use);
@@ -40,8 +42,8 @@ bool legacy_event_place(struct event *event);
 bool legacy_event_apply(const struct event *event);
 NOINLINE void legacy_event_add_flow(const struct event *event, const struct slice *slice);
 
-/* Runs the event's errands and returns all its arguments, in a list that lasts until the next call.
- * `slice` is the one that they are for, or NULL. */
+/* Runs the event's deferred steps and returns all its arguments, in a list that lasts until the
+ * next call. `slice` is the one that they are for, or NULL. */
 NOINLINE struct arg_list *event_gather_args(const struct event *event, const struct slice *slice);
 
 /* Gives the event's arguments to a slice, which may be NULL. */
@@ -51,10 +53,10 @@ static inline void event_add_args(const struct event *event, struct slice *slice
         return;
     bool continues_arrays =
         event->shape->flags & SHAPE_HAS_ARRAYS && (slice->packed || slice->args.count);
-    bool has_errands = event->details && event->details->errand_count;
-    if (UNLIKELY(has_errands || continues_arrays || event->writer_utid != NO_ID)) {
+    bool has_steps = event->details && event->details->step_count;
+    if (UNLIKELY(has_steps || continues_arrays || event->writer_utid != NO_ID)) {
         slice_add_args(event->import, slice, event_gather_args(event, slice));
     } else if (event->shape->args) {
-        slice_add_packed(event->import, slice, shard_value(event->shard, event->shape->args));
+        slice_add_packed(event->import, slice, event_store_value(event->store, event->shape->args));
     }
 }

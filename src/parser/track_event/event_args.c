@@ -1,9 +1,9 @@
 /* The typed fields of an event as args. The walker adds most of them. This file is for those that
- * refer to interned data, have a translation, or leave an errand for the merge. */
+ * refer to interned data, have a translation, or leave a deferred step for the merge. */
 #include "base/hash.h"
 #include "generated/wire/packet.h"
 #include "generated/wire/track_event.h"
-#include "parser/track_event/shaper.h"
+#include "parser/track_event/shape_builder.h"
 
 #include <inttypes.h>
 
@@ -40,23 +40,23 @@ static struct bytes with_forward_slashes(struct buffer *copy, struct bytes path)
 }
 
 /* A line of type ARG_UINT is always added, and one of ARG_INT only if it is known. */
-static bool add_location(struct shaper *shaper, struct bytes key, uint64_t iid,
+static bool add_location(struct shape_builder *builder, struct bytes key, uint64_t iid,
                          enum arg_type line_type)
 {
-    struct bytes location = shaper_interned(shaper, InternedData_source_locations, iid);
+    struct bytes location = shape_builder_interned(builder, InternedData_source_locations, iid);
     if (!location.data)
         return false;
     struct field_set fields;
     fields_read(&fields, location);
-    struct walker *walker = &shaper->walker;
+    struct walker *walker = &builder->walker;
     uint32_t current = walker->key;
     walker_leave(walker, ROOT_KEY);
     walker_enter(walker, key);
     struct bytes file =
-        with_forward_slashes(&shaper->text, fields_bytes(&fields, SourceLocation_file_name));
-    add_member(walker, "file_name", ARG_STRING, args_text(&shaper->args, file));
+        with_forward_slashes(&builder->text, fields_bytes(&fields, SourceLocation_file_name));
+    add_member(walker, "file_name", ARG_STRING, args_text(&builder->args, file));
     add_member(walker, "function_name", ARG_STRING,
-               args_text(&shaper->args, fields_bytes(&fields, SourceLocation_function_name)));
+               args_text(&builder->args, fields_bytes(&fields, SourceLocation_function_name)));
     if (line_type == ARG_UINT || fields_have(&fields, SourceLocation_line_number))
         add_member(walker, "line_number", line_type,
                    (uint32_t)fields_number(&fields, SourceLocation_line_number));
@@ -76,7 +76,8 @@ static enum walk_verdict expand_location(struct walker *walker, struct field iid
 
 static enum walk_verdict expand_job_name(struct walker *walker, struct field iid)
 {
-    struct bytes entry = shaper_interned(walker->context, InternedData_android_job_name, iid.value);
+    struct bytes entry =
+        shape_builder_interned(walker->context, InternedData_android_job_name, iid.value);
     if (!entry.data)
         return WALK_DEFAULT;
     args_add_string(walker->args, "job_scheduler_job.job_name", interned_text(entry));
@@ -85,23 +86,23 @@ static enum walk_verdict expand_job_name(struct walker *walker, struct field iid
 
 static enum walk_verdict expand_mojo_method(struct walker *walker, struct field iid)
 {
-    struct bytes location =
-        shaper_interned(walker->context, InternedData_unsymbolized_source_locations, iid.value);
+    struct bytes location = shape_builder_interned(
+        walker->context, InternedData_unsymbolized_source_locations, iid.value);
     if (!location.data)
         return WALK_DEFAULT;
-    shaper_add_errand(walker->context, ERRAND_MOJO_METHOD, (int64_t)iid.value, location);
+    shape_builder_defer(walker->context, DEFERRED_MOJO_METHOD, (int64_t)iid.value, location);
     return WALK_HANDLED;
 }
 
 static enum walk_verdict list_process(struct walker *walker, struct field pid)
 {
-    shaper_add_errand(walker->context, ERRAND_LIST_PROCESS, (uint32_t)pid.value, NO_BYTES);
+    shape_builder_defer(walker->context, DEFERRED_LIST_PROCESS, (uint32_t)pid.value, NO_BYTES);
     return WALK_DEFAULT;
 }
 
 static enum walk_verdict correlate_with_gpu(struct walker *walker, struct field correlation)
 {
-    shaper_add_errand(walker->context, ERRAND_GPU_FLOWS, 0, correlation.bytes);
+    shape_builder_defer(walker->context, DEFERRED_GPU_FLOWS, 0, correlation.bytes);
     return WALK_DEFAULT;
 }
 
@@ -109,8 +110,8 @@ static enum walk_verdict correlate_with_gpu(struct walker *walker, struct field 
 static struct bytes translation_of(const struct walker *walker, enum translated_value what,
                                    uint64_t key)
 {
-    const struct shaper *shaper = walker->context;
-    return shaper->is_slice ? translated_value(shaper->translations, what, key) : NO_BYTES;
+    const struct shape_builder *builder = walker->context;
+    return builder->is_slice ? translated_value(builder->translations, what, key) : NO_BYTES;
 }
 
 static enum walk_verdict add_name_of_hash(struct walker *walker, enum translated_value what,
@@ -155,9 +156,9 @@ static enum walk_verdict deobfuscate_class(struct walker *walker, struct field n
 
 static void add_task_id(struct walker *walker, struct arg arg, bool is_tid)
 {
-    struct shaper *shaper = walker->context;
-    VEC_PUSH(&shaper->errands, (struct errand){is_tid ? ERRAND_UTID_ARG : ERRAND_UPID_ARG, arg.key,
-                                               arg.flat_key, arg.value});
+    struct shape_builder *builder = walker->context;
+    VEC_PUSH(&builder->steps, (struct deferred_step){is_tid ? DEFERRED_UTID_ARG : DEFERRED_UPID_ARG,
+                                                     arg.key, arg.flat_key, arg.value});
 }
 
 static const struct field_hook field_hooks[] = {
@@ -182,52 +183,52 @@ static const struct type_hook type_hooks[] = {{MESSAGE_DebugAnnotation, add_anno
 
 const struct walker_hooks event_arg_hooks = {field_hooks, type_hooks, add_task_id};
 
-static bool add_task(struct shaper *shaper, struct bytes task)
+static bool add_task(struct shape_builder *builder, struct bytes task)
 {
     uint64_t iid = proto_find(task, TaskExecution_posted_from_iid).value;
-    return iid && add_location(shaper, BYTES("task.posted_from"), iid, ARG_UINT);
+    return iid && add_location(builder, BYTES("task.posted_from"), iid, ARG_UINT);
 }
 
-static bool add_histogram_name(struct shaper *shaper, struct bytes sample)
+static bool add_histogram_name(struct shape_builder *builder, struct bytes sample)
 {
     struct field iid = proto_find(sample, ChromeHistogramSample_name_iid);
     if (!iid.number)
         return true;
     if (proto_find(sample, ChromeHistogramSample_name).number)
         return false;
-    struct bytes entry = shaper_interned(shaper, InternedData_histogram_names, iid.value);
+    struct bytes entry = shape_builder_interned(builder, InternedData_histogram_names, iid.value);
     if (entry.data)
-        args_add_string(&shaper->args, "chrome_histogram_sample.name", interned_text(entry));
+        args_add_string(&builder->args, "chrome_histogram_sample.name", interned_text(entry));
     return entry.data;
 }
 
-static void add_correlation_id(struct shaper *shaper, const struct field_set *fields)
+static void add_correlation_id(struct shape_builder *builder, const struct field_set *fields)
 {
     struct bytes id = fields_bytes(fields, TrackEvent_correlation_id_str);
     if (fields_have(fields, TrackEvent_correlation_id_str_iid)) {
         id = interned_text(
-            shaper_interned(shaper, InternedData_correlation_id_str,
-                            fields_number(fields, TrackEvent_correlation_id_str_iid)));
+            shape_builder_interned(builder, InternedData_correlation_id_str,
+                                   fields_number(fields, TrackEvent_correlation_id_str_iid)));
     } else if (!id.data && fields_have(fields, TrackEvent_correlation_id)) {
-        shaper->text.count = 0;
-        buffer_printf(&shaper->text, "tp:#%" PRIu64,
+        builder->text.count = 0;
+        buffer_printf(&builder->text, "tp:#%" PRIu64,
                       fields_number(fields, TrackEvent_correlation_id));
-        id = buffer_bytes(&shaper->text);
+        id = buffer_bytes(&builder->text);
     }
     if (id.data)
-        args_add_string(&shaper->args, "correlation_id", id);
+        args_add_string(&builder->args, "correlation_id", id);
 }
 
-static bool add_callstack(struct shaper *shaper, const struct field_set *fields)
+static bool add_callstack(struct shape_builder *builder, const struct field_set *fields)
 {
     if (fields_have(fields, TrackEvent_callstack_iid)) {
         uint64_t iid = fields_number(fields, TrackEvent_callstack_iid);
-        if (!shaper_interned(shaper, InternedData_callstacks, iid).data)
+        if (!shape_builder_interned(builder, InternedData_callstacks, iid).data)
             return false;
-        shaper_add_errand(shaper, ERRAND_CALLSTACK, (int64_t)iid, NO_BYTES);
+        shape_builder_defer(builder, DEFERRED_CALLSTACK, (int64_t)iid, NO_BYTES);
     } else if (fields_have(fields, TrackEvent_callstack)) {
-        shaper_add_errand(shaper, ERRAND_INLINE_CALLSTACK, 0,
-                          fields_bytes(fields, TrackEvent_callstack));
+        shape_builder_defer(builder, DEFERRED_INLINE_CALLSTACK, 0,
+                            fields_bytes(fields, TrackEvent_callstack));
     }
     return true;
 }
@@ -243,28 +244,30 @@ static int add_annotations(struct walker *walker, struct bytes event)
     return faults;
 }
 
-void add_event_args(struct shaper *shaper, struct bytes event, const struct field_set *fields)
+void add_event_args(struct shape_builder *builder, struct bytes event,
+                    const struct field_set *fields)
 {
-    struct walker *walker = &shaper->walker;
+    struct walker *walker = &builder->walker;
     walker_start_row(walker);
     walker->unknown_fields = walker->too_deep = 0;
     int faults = 0;
     if (fields_have(fields, TrackEvent_source_location_iid)) {
         uint64_t iid = fields_number(fields, TrackEvent_source_location_iid);
-        faults += !iid || !add_location(shaper, BYTES("source"), iid, ARG_UINT);
+        faults += !iid || !add_location(builder, BYTES("source"), iid, ARG_UINT);
     }
     if (fields_have(fields, TrackEvent_task_execution))
-        faults += !add_task(shaper, fields_bytes(fields, TrackEvent_task_execution));
+        faults += !add_task(builder, fields_bytes(fields, TrackEvent_task_execution));
     if (fields_have(fields, TrackEvent_log_message))
-        shaper_add_errand(shaper, ERRAND_LOG, 0, fields_bytes(fields, TrackEvent_log_message));
-    faults += !add_histogram_name(shaper, fields_bytes(fields, TrackEvent_chrome_histogram_sample));
-    add_correlation_id(shaper, fields);
-    faults += !add_callstack(shaper, fields);
-    if (fields->has_higher || fields->present & (walked_fields | shaper->undescribed_fields))
+        shape_builder_defer(builder, DEFERRED_LOG, 0, fields_bytes(fields, TrackEvent_log_message));
+    faults +=
+        !add_histogram_name(builder, fields_bytes(fields, TrackEvent_chrome_histogram_sample));
+    add_correlation_id(builder, fields);
+    faults += !add_callstack(builder, fields);
+    if (fields->has_higher || fields->present & (walked_fields | builder->undescribed_fields))
         faults += !walk_chosen_fields(walker, MESSAGE_TrackEvent, event, walked_fields);
-    shaper_count(shaper, STAT_unknown_extension_fields, walker->unknown_fields);
+    shape_builder_count(builder, STAT_unknown_extension_fields, walker->unknown_fields);
     if (fields_have(fields, TrackEvent_debug_annotations))
         faults += add_annotations(walker, event);
-    shaper_count(shaper, STAT_tracemill_track_event_args_too_deep, walker->too_deep);
-    shaper_count(shaper, STAT_track_event_parser_errors, faults);
+    shape_builder_count(builder, STAT_tracemill_track_event_args_too_deep, walker->too_deep);
+    shape_builder_count(builder, STAT_track_event_parser_errors, faults);
 }

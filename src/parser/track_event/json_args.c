@@ -1,7 +1,7 @@
 /* A JSON value in a debug annotation as args. Nulls are left out, and what precedes an error stays.
  */
 #include "parser/json_args.h"
-#include "parser/track_event/shaper.h"
+#include "parser/track_event/shape_builder.h"
 
 #include <yajl/yajl_parse.h>
 
@@ -48,7 +48,7 @@ static int on_object(void *reader)
 static int on_array(void *context)
 {
     struct json_args *reader = context;
-    ((struct shaper *)reader->walker->context)->has_arrays = true;
+    ((struct shape_builder *)reader->walker->context)->has_arrays = true;
     json_args_open(reader, true);
     return true;
 }

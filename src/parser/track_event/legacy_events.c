@@ -70,7 +70,7 @@ static string_id async_scope(const struct event *event)
     if (!legacy->id_scope)
         return is_one_of(legacy->phase, "ben") ? event->shape->category : event->shape->name;
     return intern_printf(db, "%.*s:%.*s", BYTES_FORMAT(text_of(db, event->shape->category)),
-                         BYTES_FORMAT(packed_text_bytes(event->shard, legacy->id_scope)));
+                         BYTES_FORMAT(packed_text_bytes(event->store, legacy->id_scope)));
 }
 
 static uint32_t async_track(const struct event *event, enum track_use use, enum async_phase phase)
@@ -179,7 +179,7 @@ static bool apply_flow(const struct event *event)
     return true;
 }
 
-/* Its errands are still run: it may hold a log message. */
+/* Its deferred steps are still run: it may hold a log message. */
 static bool skip(const struct event *event)
 {
     ++*stats_at(event->import->stats, STAT_tracemill_legacy_events_skipped,
@@ -211,7 +211,7 @@ static bool apply_metadata(const struct event *event)
             skip(event);
         return what.data;
     }
-    struct bytes annotation = packed_text_bytes(event->shard, event->details->first_annotation);
+    struct bytes annotation = packed_text_bytes(event->store, event->details->first_annotation);
     if (!annotation.data || (names_thread ? event->utid : event->upid) == NO_ID)
         return false;
     struct bytes name = proto_find(annotation, DebugAnnotation_string_value).bytes;

@@ -1,7 +1,8 @@
 /* A TrackEvent on its way from a worker to the merge.
  *
  * Most events repeat an earlier one except for a few numbers. So what repeats is decoded once, into
- * a shape, which is a shard value, and an event's body is a struct event_body with these numbers:
+ * a shape, which is a value in the event store, and an event's body is a struct event_body with
+ * these numbers:
  *
  *     flow ids | ids of flows that end | thread time? | instructions? | counter value? |
  *     extra counter values
@@ -69,23 +70,23 @@ struct legacy_event {
 };
 
 /* Work on an event's arguments that needs the merge. It is done only if the event gets its row. */
-enum errand_kind {
-    ERRAND_COUNT, /* `key` is the counter, and `number` the amount. */
-    ERRAND_UPID_ARG,
-    ERRAND_UTID_ARG,
-    ERRAND_LIST_PROCESS,
-    ERRAND_LOG,
-    ERRAND_CALLSTACK,
-    ERRAND_INLINE_CALLSTACK,
-    ERRAND_MOJO_METHOD,
-    ERRAND_GPU_FLOWS,
-    ERRAND_PROCESS_START,
-    ERRAND_PROCESS_DEATH,
-    ERRAND_KINDS
+enum deferred_kind {
+    DEFERRED_COUNT, /* `key` is the counter, and `number` the amount. */
+    DEFERRED_UPID_ARG,
+    DEFERRED_UTID_ARG,
+    DEFERRED_LIST_PROCESS,
+    DEFERRED_LOG,
+    DEFERRED_CALLSTACK,
+    DEFERRED_INLINE_CALLSTACK,
+    DEFERRED_MOJO_METHOD,
+    DEFERRED_GPU_FLOWS,
+    DEFERRED_PROCESS_START,
+    DEFERRED_PROCESS_DEATH,
+    DEFERRED_KINDS
 };
 
-struct errand {
-    enum errand_kind kind;
+struct deferred_step {
+    enum deferred_kind kind;
     uint32_t key, flat_key; /* Packed texts. */
     int64_t number;
     uint32_t message; /* Packed as a text is. */
@@ -96,7 +97,7 @@ struct event_details {
     struct legacy_event legacy;
     uint32_t first_annotation; /* Of a legacy metadata event. Packed as a text is. */
     uint32_t unknown_iids;     /* In its name and categories. */
-    bool args_are_consumed;    /* An errand takes their place. */
-    size_t errand_count;
-    struct errand errands[];
+    bool args_are_consumed;    /* A deferred step takes their place. */
+    size_t step_count;
+    struct deferred_step steps[];
 };

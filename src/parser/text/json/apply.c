@@ -27,7 +27,7 @@ IMPORT_STATE(state_of, struct json_state)
 struct arrival {
     struct import *import;
     const struct json_event *event;
-    const struct shard_view *shard;
+    const struct event_store_view *store;
     int64_t ts, pid;
     uint32_t utid;
     string_id category, name;
@@ -35,32 +35,33 @@ struct arrival {
 };
 
 /* Names are numbered -1, -2 and so on, as no event has a negative id of its own. */
-static int64_t number_of_name(struct import *import, const struct shard_view *shard, int64_t ref)
+static int64_t number_of_name(struct import *import, const struct event_store_view *store,
+                              int64_t ref)
 {
     struct map *numbers = &state_of(import)->named_tasks;
-    uint64_t *number = map_slot(numbers, packed_text_id(import->db, shard, (uint32_t)ref));
+    uint64_t *number = map_slot(numbers, packed_text_id(import->db, store, (uint32_t)ref));
     if (!*number)
         *number = numbers->count;
     return -(int64_t)*number;
 }
 
 int64_t json_pid(struct import *import, const struct json_event *event,
-                 const struct shard_view *shard)
+                 const struct event_store_view *store)
 {
-    return event->flags & PID_IS_TEXT ? number_of_name(import, shard, event->pid) : event->pid;
+    return event->flags & PID_IS_TEXT ? number_of_name(import, store, event->pid) : event->pid;
 }
 
 int64_t json_tid(struct import *import, const struct json_event *event,
-                 const struct shard_view *shard)
+                 const struct event_store_view *store)
 {
     if (event->flags & TID_IS_TEXT)
-        return number_of_name(import, shard, event->tid);
-    return event->tid ? event->tid : json_pid(import, event, shard);
+        return number_of_name(import, store, event->tid);
+    return event->tid ? event->tid : json_pid(import, event, store);
 }
 
 static string_id text_id(const struct arrival *at, int64_t ref)
 {
-    return packed_text_id(at->import->db, at->shard, (uint32_t)ref);
+    return packed_text_id(at->import->db, at->store, (uint32_t)ref);
 }
 
 static string_id slice_name(const struct arrival *at)
@@ -72,7 +73,7 @@ static const struct arg *find_arg(const struct arrival *at, const char *key, enu
 {
     for (size_t i = at->args ? at->args->count : 0; i-- > 0;) {
         const struct arg *arg = &at->args->items[i];
-        if (arg->type == type && bytes_equal(packed_text_bytes(at->shard, arg->key), bytes_of(key)))
+        if (arg->type == type && bytes_equal(packed_text_bytes(at->store, arg->key), bytes_of(key)))
             return arg;
     }
     return NULL;
@@ -81,7 +82,7 @@ static const struct arg *find_arg(const struct arrival *at, const char *key, enu
 static bool arg_to_double(const struct arrival *at, const struct arg *arg, double *value)
 {
     if (arg->type == ARG_STRING)
-        return bytes_to_double(packed_text_bytes(at->shard, (uint32_t)arg->value), value);
+        return bytes_to_double(packed_text_bytes(at->store, (uint32_t)arg->value), value);
     if (arg->type == ARG_REAL)
         memcpy(value, &arg->value, sizeof *value);
     else
@@ -199,7 +200,7 @@ static bool apply_instant(const struct arrival *at)
     }
     slice_add_packed(import, slice, at->args);
     if (at->args && bytes_equal(text_of(import->db, at->name), BYTES("CpuProfile")))
-        json_add_whole_profile(import, at->ts, at->pid, json_tid(import, event, at->shard),
+        json_add_whole_profile(import, at->ts, at->pid, json_tid(import, event, at->store),
                                at->args);
     return true;
 }
@@ -287,7 +288,7 @@ static bool apply_name(const struct arrival *at, bool of_thread)
     const struct arg *name = find_arg(at, "args.name", ARG_STRING);
     if (!name)
         return !find_arg(at, "args.name", ARG_INT);
-    if (!packed_text_bytes(at->shard, (uint32_t)name->value).size)
+    if (!packed_text_bytes(at->store, (uint32_t)name->value).size)
         return false;
     if (of_thread)
         thread_set_name(at->import, at->utid, text_id(at, name->value), THREAD_NAME_OTHER);
@@ -378,12 +379,12 @@ enum skip_cause json_event_fault(const struct json_event *event)
 }
 
 void json_apply_event(void *context, const struct event_record *record,
-                      const struct shard_view *shard)
+                      const struct event_store_view *store)
 {
     struct import *import = context;
-    const struct json_event *event = shard_body(shard, record->ref);
-    struct arrival at = {import, event, shard, record->ts, json_pid(import, event, shard)};
-    int64_t tid = json_tid(import, event, shard);
+    const struct json_event *event = event_store_body(store, record->ref);
+    struct arrival at = {import, event, store, record->ts, json_pid(import, event, store)};
+    int64_t tid = json_tid(import, event, store);
     if (event->flags & PID_IS_TEXT)
         name_process(import, at.pid, text_id(&at, event->pid));
     if (event->flags & TID_IS_TEXT)
@@ -392,7 +393,7 @@ void json_apply_event(void *context, const struct event_record *record,
     at.utid = thread_get_in_process(import, tid, at.pid);
     at.category = text_id(&at, event->category);
     at.name = text_id(&at, event->name);
-    at.args = packed_args_at(shard, event->args);
+    at.args = packed_args_at(store, event->args);
     const struct phase *phase = &phases[(uint8_t)event->phase];
     if (!phase->apply)
         ++*stats_at(import->stats, STAT_tracemill_json_events_skipped, (uint8_t)event->phase);

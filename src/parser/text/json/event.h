@@ -68,11 +68,11 @@ void json_decode_range(struct decoder *decoder, const void *argument);
 
 /* The lanes' callbacks. Their context is the import. */
 void json_apply_event(void *context, const struct event_record *record,
-                      const struct shard_view *shard);
+                      const struct event_store_view *store);
 void json_apply_profile(void *context, const struct event_record *record,
-                        const struct shard_view *shard);
+                        const struct event_store_view *store);
 void json_note_async(void *context, const struct event_record *record,
-                     const struct shard_view *shard);
+                     const struct event_store_view *store);
 
 /* A whole profile, which DevTools saves in the arguments of one instant. */
 void json_add_whole_profile(struct import *import, int64_t ts, int64_t pid, int64_t tid,
@@ -83,6 +83,6 @@ uint64_t json_overlap_number(struct import *import, const struct json_event *eve
 
 /* The number that stands for the event's process or thread, also where that is given by name. */
 int64_t json_pid(struct import *import, const struct json_event *event,
-                 const struct shard_view *shard);
+                 const struct event_store_view *store);
 int64_t json_tid(struct import *import, const struct json_event *event,
-                 const struct shard_view *shard);
+                 const struct event_store_view *store);

@@ -29,27 +29,27 @@ void json_fields_begin_args(struct json_fields *fields)
 
 static void emit_held(struct json_fields *fields)
 {
-    struct shard *shard = fields->decoder->shard;
+    struct event_store *store = fields->decoder->store;
     struct json_held_event *held = &fields->held;
     struct json_event *event = &held->event;
     if (!event->phase)
         return;
-    event->args = pack_args_foreseen(shard, &held->args, held->args_hash);
+    event->args = pack_args_foreseen(store, &held->args, held->args_hash);
     size_t size = event->flags & HAS_ANY_ID ? sizeof *event : offsetof(struct json_event, async_id);
     uint32_t ref = 0;
-    memcpy(shard_add_body(shard, size, &ref), event, size);
-    shard_emit(shard, held->lane, held->ts, held->rank, ref);
+    memcpy(event_store_add_body(store, size, &ref), event, size);
+    event_store_emit(store, held->lane, held->ts, held->rank, ref);
     if ((event->phase == 'b' || event->phase == 'e') && !json_event_fault(event) && held->ts >= 0) {
         const struct json_async_note note = {held->ts, ref};
-        memcpy(shard_add_body(shard, sizeof note, &ref), &note, sizeof note);
-        shard_emit(shard, fields->lanes->async_notes, 0, 0, ref);
+        memcpy(event_store_add_body(store, sizeof note, &ref), &note, sizeof note);
+        event_store_emit(store, fields->lanes->async_notes, 0, 0, ref);
     }
 }
 
 void json_fields_finish(struct json_fields *fields)
 {
     emit_held(fields);
-    tally_submit(&fields->tally, fields->decoder->shard, fields->lanes->tally);
+    tally_submit(&fields->tally, fields->decoder->store, fields->lanes->tally);
     VEC_FREE(&fields->held.args);
     VEC_FREE(&fields->id_text);
     VEC_FREE(&fields->args);
@@ -130,7 +130,7 @@ static void set_task(struct json_fields *fields, int64_t *id, const struct json_
         text_to_number(value->text, &quoted.number) && quoted.number.is_whole)
         value = &quoted;
     bool is_text = value->type == JSON_STRING;
-    *id = is_text ? pack_text(fields->decoder->shard, value->text) : task_number(value);
+    *id = is_text ? pack_text(fields->decoder->store, value->text) : task_number(value);
     set_flag(fields, has_id, true);
     set_flag(fields, id_is_text, is_text);
 }
@@ -188,7 +188,7 @@ static void set_rare_field(struct json_fields *fields, enum json_field field,
     } else if (field == FIELD_BIND_ID) {
         set_flag(fields, HAS_BIND_ID, read_flow_id(value, &event->bind_id));
     } else if (field == FIELD_FRAME) {
-        event->frame_id = pack_text(fields->decoder->shard, value->text);
+        event->frame_id = pack_text(fields->decoder->store, value->text);
         set_flag(fields, HAS_FRAME_ID, event->frame_id);
     } else if (field == FIELD_SCOPE && value->text.size == 1) {
         event->scope = first_letter(value);
@@ -218,10 +218,10 @@ void json_fields_set(struct json_fields *fields, enum json_field field,
         event->phase = first_letter(value);
         break;
     case FIELD_CATEGORY:
-        event->category = pack_text(fields->decoder->shard, string_of(value));
+        event->category = pack_text(fields->decoder->store, string_of(value));
         break;
     case FIELD_NAME:
-        event->name = pack_text(fields->decoder->shard, string_of(value));
+        event->name = pack_text(fields->decoder->store, string_of(value));
         break;
     case FIELD_DUR:
         set_time(fields, &event->dur, value);
@@ -295,7 +295,7 @@ void json_fields_emit(struct json_fields *fields, struct bytes text)
         keep_top_level_args(fields);
         stats_add(decoder->stats, STAT_json_parser_failure, fields->other_top_level_args);
         if (fields->id_text.count)
-            event->counter_id = pack_text(decoder->shard, buffer_bytes(&fields->id_text));
+            event->counter_id = pack_text(decoder->store, buffer_bytes(&fields->id_text));
     }
     if (fields->id_scope)
         event->async_id = key_mix(event->async_id, fields->id_scope);
@@ -305,7 +305,7 @@ void json_fields_emit(struct json_fields *fields, struct bytes text)
         struct arg_list emptied = held->args;
         held->args = fields->args;
         fields->args = emptied;
-        held->args_hash = pack_args_foresee(decoder->shard, &held->args);
+        held->args_hash = pack_args_foresee(decoder->store, &held->args);
     }
     held->event = *event;
     held->lane = event->phase == 'P' ? lanes->profiles : lanes->events;

@@ -70,5 +70,5 @@ void json_fields_set(struct json_fields *fields, enum json_field field,
                      const struct json_value *value);
 void json_fields_begin_args(struct json_fields *fields);
 
-/* Gives the event to the shard, or counts why not. `text` is all of the event. */
+/* Gives the event to the store, or counts why not. `text` is all of the event. */
 void json_fields_emit(struct json_fields *fields, struct bytes text);

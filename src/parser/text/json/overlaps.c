@@ -21,21 +21,21 @@ struct overlaps {
 IMPORT_STATE(overlaps_of, struct overlaps)
 
 void json_note_async(void *context, const struct event_record *record,
-                     const struct shard_view *shard)
+                     const struct event_store_view *store)
 {
     struct import *import = context;
-    const struct json_async_note *note = shard_body(shard, record->ref);
-    const struct json_event *event = shard_body(shard, note->event);
+    const struct json_async_note *note = event_store_body(store, record->ref);
+    const struct json_event *event = event_store_body(store, note->event);
     /* Texts go by their hashes, so that interning them stays in time order. */
-    uint64_t id = key_mix(text_hash(packed_text_bytes(shard, event->category)), event->async_id);
+    uint64_t id = key_mix(text_hash(packed_text_bytes(store, event->category)), event->async_id);
     if (event->flags & ID_IS_LOCAL)
         id = key_mix(id, event->flags & PID_IS_TEXT
-                             ? text_hash(packed_text_bytes(shard, (uint32_t)event->pid))
+                             ? text_hash(packed_text_bytes(store, (uint32_t)event->pid))
                              : (uint64_t)event->pid);
     struct overlaps *all = overlaps_of(import);
     VEC_PUSH(&all->marks,
              (struct async_mark){event, note->ts, id,
-                                 event->name ? text_hash(packed_text_bytes(shard, event->name)) : 0,
+                                 event->name ? text_hash(packed_text_bytes(store, event->name)) : 0,
                                  all->marks.count});
 }
 

@@ -11,7 +11,7 @@ static void add_arg(struct json_reader *reader, struct json_value value)
     struct json_fields *fields = &reader->fields;
     struct json_args *writer = &reader->args_writer;
     if (value.type == JSON_STRING)
-        json_args_add(writer, ARG_STRING, pack_text(reader->decoder->shard, value.text));
+        json_args_add(writer, ARG_STRING, pack_text(reader->decoder->store, value.text));
     else if (value.type == JSON_NUMBER && !value.number.is_whole)
         json_args_add(writer, ARG_REAL, real_bits(value.number.real));
     else if (value.type != JSON_OTHER)
@@ -171,8 +171,8 @@ void json_reader_init(struct json_reader *reader, struct decoder *decoder,
         .decoder = decoder,
         .fields = {.decoder = decoder,
                    .lanes = lanes,
-                   .args = pack_args_new(decoder->shard),
-                   .held.args = pack_args_new(decoder->shard)},
+                   .args = pack_args_new(decoder->store),
+                   .held.args = pack_args_new(decoder->store)},
         .walker = {.args = &reader->fields.args},
     };
 }

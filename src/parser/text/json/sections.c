@@ -190,7 +190,7 @@ bool json_scan_section(struct json_sections *sections, struct bytes key, struct 
 void json_sections_finish(struct json_sections *sections)
 {
     struct import *import = sections->import;
-    tally_submit(&sections->tally, import->shard, sections->tally_lane);
+    tally_submit(&sections->tally, import->store, sections->tally_lane);
     if (!sections->skipped_names.count)
         return;
     buffer_append(&sections->skipped_names, BYTES("."));

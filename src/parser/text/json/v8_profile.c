@@ -20,18 +20,18 @@ static void add_samples(struct import *import, int64_t ts, const struct v8_sessi
 }
 
 void json_apply_profile(void *context, const struct event_record *record,
-                        const struct shard_view *shard)
+                        const struct event_store_view *store)
 {
     struct import *import = context;
-    const struct json_event *event = shard_body(shard, record->ref);
-    struct v8_session_id session = {.pid = json_pid(import, event, shard)};
-    session.tid = json_tid(import, event, shard);
+    const struct json_event *event = event_store_body(store, record->ref);
+    struct v8_session_id session = {.pid = json_pid(import, event, store)};
+    session.tid = json_tid(import, event, store);
     if (event->flags & HAS_FRAME_ID) {
         thread_get_in_process(import, session.tid, session.pid);
-        json_add_sample(import, record->ts, session.tid, packed_text_bytes(shard, event->frame_id));
+        json_add_sample(import, record->ts, session.tid, packed_text_bytes(store, event->frame_id));
     } else if (event->flags & HAS_FLOW_ID && event->args) {
         session.id = event->flow_id;
-        add_samples(import, record->ts, &session, packed_args_at(shard, event->args));
+        add_samples(import, record->ts, &session, packed_args_at(store, event->args));
     } else {
         ++*stats_at(import->stats, STAT_tracemill_json_events_skipped, event->phase);
     }

@@ -96,19 +96,19 @@ static int64_t state_of_raw_bits(int64_t bits)
     return bits == IDLE_SINCE_4_14 ? linux_state_bits(BYTES("I")) : bits;
 }
 
-static bool read_value(struct shard *shard, const struct detail *detail, struct bytes text,
+static bool read_value(struct event_store *store, const struct detail *detail, struct bytes text,
                        struct bytes all, int64_t *value)
 {
     struct number number;
     ptrdiff_t at = 0;
     switch (detail->type) {
     case AS_TEXT:
-        *value = pack_text(shard, text.data ? text : BYTES(""));
+        *value = pack_text(store, text.data ? text : BYTES(""));
         return true;
     case AS_TEXT_AFTER:
         at = bytes_find(all, bytes_of(detail->key));
         if (at >= 0)
-            *value = pack_text(shard, bytes_after(all, (size_t)at + strlen(detail->key)));
+            *value = pack_text(store, bytes_after(all, (size_t)at + strlen(detail->key)));
         return at >= 0;
     case AS_TASK_STATE:
         *value = text.size && is_digit(text.data[0]) && bytes_to_int(text, 0, value)
@@ -126,7 +126,7 @@ static bool read_value(struct shard *shard, const struct detail *detail, struct 
     }
 }
 
-bool details_read(struct shard *shard, const struct systrace_kind *kind, struct bytes text,
+bool details_read(struct event_store *store, const struct systrace_kind *kind, struct bytes text,
                   int64_t values[DETAILS_MAX])
 {
     struct bytes texts[DETAILS_MAX] = {0};
@@ -134,7 +134,7 @@ bool details_read(struct shard *shard, const struct systrace_kind *kind, struct 
     if (!kind->split_short_form || !kind->split_short_form(text, texts))
         find_values(kind, count, text, texts);
     for (size_t i = 0; i < count; i++)
-        if (!read_value(shard, &kind->details[i], texts[i], text, &values[i]))
+        if (!read_value(store, &kind->details[i], texts[i], text, &values[i]))
             return false;
     return true;
 }

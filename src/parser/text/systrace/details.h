@@ -6,7 +6,7 @@
 size_t details_count(const struct systrace_kind *kind);
 
 /* Texts are packed. False if a value is missing or malformed. */
-bool details_read(struct shard *shard, const struct systrace_kind *kind, struct bytes text,
+bool details_read(struct event_store *store, const struct systrace_kind *kind, struct bytes text,
                   int64_t values[DETAILS_MAX]);
 
 /* The short forms of trace-cmd's scheduler plugin. */

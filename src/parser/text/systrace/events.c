@@ -38,17 +38,17 @@ struct body {
 static void emit_body(struct systrace_reader *reader, const struct systrace_line *line,
                       struct body *body, enum body_content content, size_t size)
 {
-    struct shard *shard = reader->decoder->shard;
+    struct event_store *store = reader->decoder->store;
     body->tid = line->tid;
     body->tgid = line->tgid;
     body->cpu = line->cpu;
     if (!bytes_equal(line->task, BYTES("<...>"))) /* The kernel has forgotten the name. */
-        body->task = pack_text(shard, line->task);
+        body->task = pack_text(store, line->task);
     size += offsetof(struct body, kind);
     uint32_t ref = 0;
-    memcpy(shard_add_body(shard, size, &ref), body, size);
-    shard_emit(shard, reader->plan->lane, line->ts,
-               content | (line->task_may_be_cut ? NAME_MAY_BE_CUT : 0), ref);
+    memcpy(event_store_add_body(store, size, &ref), body, size);
+    event_store_emit(store, reader->plan->lane, line->ts,
+                     content | (line->task_may_be_cut ? NAME_MAY_BE_CUT : 0), ref);
 }
 
 /* The kernel names a write to trace_marker after the function that made it: as a symbol, with its
@@ -77,8 +77,8 @@ static enum skip_cause emit_mark(struct systrace_reader *reader, const struct sy
 {
     const struct atrace_text text = atrace_parse(marker);
     struct body body = {.mark = atrace_mark_of(&text)};
-    body.mark.name = pack_text(reader->decoder->shard, text.name);
-    body.mark.track = pack_text(reader->decoder->shard, text.track);
+    body.mark.name = pack_text(reader->decoder->store, text.name);
+    body.mark.track = pack_text(reader->decoder->store, text.track);
     emit_body(reader, line, &body, WITH_MARK, sizeof body.mark);
     return text.phase == ATRACE_MALFORMED ? SKIPPED_MARK : NOT_SKIPPED;
 }
@@ -96,7 +96,7 @@ enum skip_cause systrace_emit(struct systrace_reader *reader, const struct systr
         return body.kind ? NOT_SKIPPED : SKIPPED_KIND;
     }
     if (line->cpu >= CPU_COUNT_MAX ||
-        !details_read(decoder->shard, body.kind, line->details, body.details)) {
+        !details_read(decoder->store, body.kind, line->details, body.details)) {
         stats_raise(decoder->stats, STAT_tracemill_systrace_bad_details);
         emit_body(reader, line, &body, ONLY_THREAD, 0);
         return SKIPPED_VALUE;
@@ -110,7 +110,7 @@ enum skip_cause systrace_emit(struct systrace_reader *reader, const struct systr
 void systrace_emit_call(struct systrace_reader *reader, const struct systrace_line *line,
                         struct bytes function, int64_t dur)
 {
-    struct body body = {.call = {dur, pack_text(reader->decoder->shard, function)}};
+    struct body body = {.call = {dur, pack_text(reader->decoder->store, function)}};
     emit_body(reader, line, &body, WITH_CALL, sizeof body.call);
 }
 
@@ -127,41 +127,41 @@ static void apply_call(struct import *import, int64_t ts, const struct body *bod
 }
 
 static void apply_details(struct import *import, int64_t ts, const struct body *body, uint32_t utid,
-                          const struct shard_view *shard)
+                          const struct event_store_view *store)
 {
     const struct systrace_kind *kind = body->kind;
     struct systrace_event event = {ts, body->tid, body->cpu, utid, kind->track};
     for (size_t i = 0; i < DETAILS_MAX && kind->details[i].key; i++) {
         enum detail_type type = kind->details[i].type;
         event.details[i] = type == AS_TEXT || type == AS_TEXT_AFTER
-                               ? packed_text_id(import->db, shard, (uint32_t)body->details[i])
+                               ? packed_text_id(import->db, store, (uint32_t)body->details[i])
                                : body->details[i];
     }
     kind->apply(import, &event);
 }
 
 void systrace_apply(void *context, const struct event_record *record,
-                    const struct shard_view *shard)
+                    const struct event_store_view *store)
 {
     struct import *import = context;
     struct database *db = import->db;
-    const struct body *body = shard_body(shard, record->ref);
+    const struct body *body = event_store_body(store, record->ref);
     const enum body_content content = record->tag & CONTENT_BITS;
     uint32_t utid = body->tid == NULL_CELL ? NO_ID : thread_get(import, body->tid);
     if (utid != NO_ID)
-        thread_set_name(import, utid, packed_text_id(db, shard, body->task),
+        thread_set_name(import, utid, packed_text_id(db, store, body->task),
                         record->tag & NAME_MAY_BE_CUT ? THREAD_NAME_OTHER
                                                       : THREAD_NAME_KERNEL_EVENT);
     if (body->tgid != NULL_CELL)
         thread_get_in_process(import, body->tid, body->tgid);
     if (content == WITH_MARK) {
         struct atrace_mark mark = body->mark;
-        mark.name = packed_text_id(db, shard, mark.name);
-        mark.track = packed_text_id(db, shard, mark.track);
+        mark.name = packed_text_id(db, store, mark.name);
+        mark.track = packed_text_id(db, store, mark.track);
         atrace_apply(import, record->ts, (uint32_t)body->tid, &mark);
     } else if (content == WITH_DETAILS) {
-        apply_details(import, record->ts, body, utid, shard);
+        apply_details(import, record->ts, body, utid, store);
     } else if (content == WITH_CALL) {
-        apply_call(import, record->ts, body, utid, packed_text_id(db, shard, body->call.function));
+        apply_call(import, record->ts, body, utid, packed_text_id(db, store, body->call.function));
     }
 }

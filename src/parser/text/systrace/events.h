@@ -12,4 +12,4 @@ void systrace_emit_call(struct systrace_reader *reader, const struct systrace_li
 
 /* The lane's callback. Its context is the import. */
 void systrace_apply(void *context, const struct event_record *record,
-                    const struct shard_view *shard);
+                    const struct event_store_view *store);

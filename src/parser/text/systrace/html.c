@@ -77,7 +77,7 @@ static bool scan_page(struct import *import, struct bytes page, struct error *er
         else
             (page.size ? systrace_add_lines : systrace_add_lines_to_end)(import, lines);
     }
-    tally_submit(&tally, import->shard, plan->tally_lane);
+    tally_submit(&tally, import->store, plan->tally_lane);
     return true;
 }
 

@@ -58,7 +58,7 @@ void systrace_read_other(struct systrace_reader *reader, struct bytes text)
 
 void systrace_reader_finish(struct systrace_reader *reader)
 {
-    tally_submit(&reader->tally, reader->decoder->shard, reader->plan->tally_lane);
+    tally_submit(&reader->tally, reader->decoder->store, reader->plan->tally_lane);
 }
 
 void systrace_decode(struct decoder *decoder, const void *argument)

@@ -1,4 +1,4 @@
-#include "tokenizer/survey.h"
+#include "tokenizer/lookahead.h"
 
 #include "base/pool.h"
 #include "generated/wire/ftrace.h"
@@ -86,47 +86,47 @@ static void search_chunk(struct job *base, unsigned thread)
     }
 }
 
-static struct chunk_job *job_of(const struct survey *survey, size_t chunk)
+static struct chunk_job *job_of(const struct lookahead *lookahead, size_t chunk)
 {
-    return &survey->jobs[chunk % survey->job_count];
+    return &lookahead->jobs[chunk % lookahead->job_count];
 }
 
-static void forget_before(struct survey *survey, size_t chunk)
+static void forget_before(struct lookahead *lookahead, size_t chunk)
 {
-    for (; survey->first_chunk < MIN(chunk, survey->end_chunk); survey->first_chunk++)
-        helpers_wait(survey->helpers, &job_of(survey, survey->first_chunk)->job);
-    survey->first_chunk = chunk;
-    survey->end_chunk = MAX(survey->end_chunk, chunk);
-    survey->next_finding = 0;
+    for (; lookahead->first_chunk < MIN(chunk, lookahead->end_chunk); lookahead->first_chunk++)
+        helpers_wait(lookahead->helpers, &job_of(lookahead, lookahead->first_chunk)->job);
+    lookahead->first_chunk = chunk;
+    lookahead->end_chunk = MAX(lookahead->end_chunk, chunk);
+    lookahead->next_finding = 0;
 }
 
 /* Makes `chunk` the first of those that are being searched, and waits for it. */
-static void move_to(struct survey *survey, size_t chunk)
+static void move_to(struct lookahead *lookahead, size_t chunk)
 {
-    forget_before(survey, chunk);
-    for (; survey->end_chunk < chunk + survey->job_count &&
-           survey->end_chunk * CHUNK_BYTES < survey->trace.size;
-         survey->end_chunk++) {
-        struct chunk_job *job = job_of(survey, survey->end_chunk);
+    forget_before(lookahead, chunk);
+    for (; lookahead->end_chunk < chunk + lookahead->job_count &&
+           lookahead->end_chunk * CHUNK_BYTES < lookahead->trace.size;
+         lookahead->end_chunk++) {
+        struct chunk_job *job = job_of(lookahead, lookahead->end_chunk);
         job->job.run = search_chunk;
-        job->job.kind = JOB_SURVEY;
-        job->rest = bytes_after(survey->trace, survey->end_chunk * CHUNK_BYTES);
-        helpers_submit(survey->helpers, &job->job);
+        job->job.kind = JOB_LOOKAHEAD;
+        job->rest = bytes_after(lookahead->trace, lookahead->end_chunk * CHUNK_BYTES);
+        helpers_submit(lookahead->helpers, &job->job);
     }
-    helpers_wait(survey->helpers, &job_of(survey, chunk)->job);
+    helpers_wait(lookahead->helpers, &job_of(lookahead, chunk)->job);
 }
 
-struct finding survey_at(struct survey *survey, struct bytes rest)
+struct finding lookahead_at(struct lookahead *lookahead, struct bytes rest)
 {
-    const size_t offset = (uintptr_t)rest.data - (uintptr_t)survey->trace.data;
-    if (!survey->jobs || offset >= survey->trace.size)
+    const size_t offset = (uintptr_t)rest.data - (uintptr_t)lookahead->trace.data;
+    if (!lookahead->jobs || offset >= lookahead->trace.size)
         return read_stretch(rest, CHUNK_BYTES);
     const size_t chunk = offset / CHUNK_BYTES;
-    if (chunk != survey->first_chunk || chunk == survey->end_chunk)
-        move_to(survey, chunk);
-    const struct chunk_job *job = job_of(survey, chunk);
-    for (; survey->next_finding < job->count; survey->next_finding++) {
-        const struct finding *finding = &job->findings[survey->next_finding];
+    if (chunk != lookahead->first_chunk || chunk == lookahead->end_chunk)
+        move_to(lookahead, chunk);
+    const struct chunk_job *job = job_of(lookahead, chunk);
+    for (; lookahead->next_finding < job->count; lookahead->next_finding++) {
+        const struct finding *finding = &job->findings[lookahead->next_finding];
         /* The scan will read what follows it, which only the helper has fetched. */
         const struct finding *later = MIN(finding + FINDINGS_AHEAD, &job->findings[job->count - 1]);
         PREFETCH_BEYOND(later->packets.data, later->packets.size);
@@ -140,18 +140,18 @@ struct finding survey_at(struct survey *survey, struct bytes rest)
                         CHUNK_BYTES - offset % CHUNK_BYTES); /* The helper had no more room. */
 }
 
-struct survey survey_open(struct bytes trace, struct helpers *helpers)
+struct lookahead lookahead_open(struct bytes trace, struct helpers *helpers)
 {
-    struct survey survey = {helpers, trace};
+    struct lookahead lookahead = {helpers, trace};
     if (helpers->count && trace.size > CHUNK_BYTES) {
-        survey.job_count = (size_t)CHUNKS_PER_THREAD * (helpers->count + 1);
-        survey.jobs = pool_alloc(survey.job_count * sizeof *survey.jobs);
+        lookahead.job_count = (size_t)CHUNKS_PER_THREAD * (helpers->count + 1);
+        lookahead.jobs = pool_alloc(lookahead.job_count * sizeof *lookahead.jobs);
     }
-    return survey;
+    return lookahead;
 }
 
-void survey_close(struct survey *survey)
+void lookahead_close(struct lookahead *lookahead)
 {
-    forget_before(survey, survey->end_chunk);
-    pool_release(survey->jobs, survey->job_count * sizeof *survey->jobs);
+    forget_before(lookahead, lookahead->end_chunk);
+    pool_release(lookahead->jobs, lookahead->job_count * sizeof *lookahead->jobs);
 }

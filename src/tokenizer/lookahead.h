@@ -24,18 +24,18 @@ struct finding {
     struct bytes events;    /* in which these bytes are well-formed `event` fields of a bundle. */
 };
 
-struct survey {
+struct lookahead {
     struct helpers *helpers;
     struct bytes trace;
     struct chunk_job *jobs; /* A ring, or NULL if nobody looks ahead. */
     size_t job_count, first_chunk, end_chunk, next_finding;
 };
 
-struct survey survey_open(struct bytes trace, struct helpers *helpers);
+struct lookahead lookahead_open(struct bytes trace, struct helpers *helpers);
 
 /* Waits for the helpers. */
-void survey_close(struct survey *survey);
+void lookahead_close(struct lookahead *lookahead);
 
 /* What is at the start of `rest`, or a zeroed finding. Calls must go forward through the trace, but
  * `rest` may also lie outside it. */
-struct finding survey_at(struct survey *survey, struct bytes rest);
+struct finding lookahead_at(struct lookahead *lookahead, struct bytes rest);

@@ -2,7 +2,7 @@
 #include "core/fixtures.h"
 #include "tokenizer/plain_packet.h"
 
-TestSuite(core_survey, .init = enter_test_folder);
+TestSuite(core_lookahead, .init = enter_test_folder);
 
 static bool agrees_with_full_reader(struct bytes data, struct bytes rest,
                                     const struct plain_packet *plain)
@@ -18,7 +18,7 @@ static bool agrees_with_full_reader(struct bytes data, struct bytes rest,
            !full->defaults.data && !full->dropped && !full->is_first && !full->machine;
 }
 
-Test(core_survey, the_plain_reader_agrees_with_the_full_one_or_gives_up)
+Test(core_lookahead, the_plain_reader_agrees_with_the_full_one_or_gives_up)
 {
     const struct bytes sound =
         text_trace("packet { timestamp: 123456 timestamp_clock_id: 64 sequence_flags: 2 "
@@ -60,12 +60,12 @@ static void expect_same_with_and_without_helpers(enum synthetic_shape shape)
     cr_expect_eq(database_digest("helped.db"), database_digest("alone.db"));
 }
 
-Test(core_survey, damaged_track_events_give_the_same_rows_with_helpers)
+Test(core_lookahead, damaged_track_events_give_the_same_rows_with_helpers)
 {
     expect_same_with_and_without_helpers(SYNTHETIC_CHROME);
 }
 
-Test(core_survey, damaged_bundles_give_the_same_rows_with_helpers)
+Test(core_lookahead, damaged_bundles_give_the_same_rows_with_helpers)
 {
     expect_same_with_and_without_helpers(SYNTHETIC_LINUX);
 }

@@ -9,7 +9,7 @@
 #include "parser/profiles/symbols.h"
 #include "parser/track_event/active_processes.h"
 #include "parser/track_event/event.h"
-#include "parser/track_event/shaper.h"
+#include "parser/track_event/shape_builder.h"
 
 #include <inttypes.h>
 
@@ -25,11 +25,11 @@ struct gathering {
 IMPORT_STATE(gathering_of, struct gathering)
 
 /* False if the field that it came from is faulty. */
-typedef bool errand_runner(struct gathering *gathering, const struct errand *errand);
+typedef bool step_runner(struct gathering *gathering, const struct deferred_step *step);
 
-static struct bytes message_of(const struct gathering *gathering, const struct errand *errand)
+static struct bytes message_of(const struct gathering *gathering, const struct deferred_step *step)
 {
-    return packed_text_bytes(gathering->event->shard, errand->message);
+    return packed_text_bytes(gathering->event->store, step->message);
 }
 
 static bool has_key(const struct arg_list *args, string_id key)
@@ -40,28 +40,28 @@ static bool has_key(const struct arg_list *args, string_id key)
     return false;
 }
 
-static bool count(struct gathering *gathering, const struct errand *errand)
+static bool count(struct gathering *gathering, const struct deferred_step *step)
 {
-    stats_add(gathering->event->import->stats, errand->key, errand->number);
+    stats_add(gathering->event->import->stats, step->key, step->number);
     return true;
 }
 
-static bool add_task_id(struct gathering *gathering, const struct errand *errand)
+static bool add_task_id(struct gathering *gathering, const struct deferred_step *step)
 {
     const struct event *event = gathering->event;
     struct database *db = event->import->db;
-    uint32_t id = errand->kind == ERRAND_UTID_ARG ? thread_find(event->import, errand->number)
-                                                  : process_find(event->import, errand->number);
+    uint32_t id = step->kind == DEFERRED_UTID_ARG ? thread_find(event->import, step->number)
+                                                  : process_find(event->import, step->number);
     if (id != NO_ID)
-        args_put(&gathering->args, packed_text_id(db, event->shard, errand->key),
-                 packed_text_id(db, event->shard, errand->flat_key), ARG_INT, id);
+        args_put(&gathering->args, packed_text_id(db, event->store, step->key),
+                 packed_text_id(db, event->store, step->flat_key), ARG_INT, id);
     return true;
 }
 
-static bool list_process(struct gathering *gathering, const struct errand *errand)
+static bool list_process(struct gathering *gathering, const struct deferred_step *step)
 {
     struct import *import = gathering->event->import;
-    process_was_listed(import, gathering->event->ts, process_get(import, errand->number));
+    process_was_listed(import, gathering->event->ts, process_get(import, step->number));
     return true;
 }
 
@@ -84,14 +84,14 @@ static string_id add_log_location(struct gathering *gathering, struct bytes loca
 }
 
 /* Its priorities have the numbers of Android's. */
-static bool add_log(struct gathering *gathering, const struct errand *errand)
+static bool add_log(struct gathering *gathering, const struct deferred_step *step)
 {
     const struct event *event = gathering->event;
     struct database *db = event->import->db;
     if (event->utid == NO_ID)
         return false;
     struct field_set log;
-    fields_read(&log, message_of(gathering, errand));
+    fields_read(&log, message_of(gathering, step));
     struct bytes body =
         interned(event, InternedData_log_message_body, fields_number(&log, LogMessage_body_iid));
     if (!body.data)
@@ -119,16 +119,16 @@ static bool add_log(struct gathering *gathering, const struct errand *errand)
     return true;
 }
 
-static bool add_callstack(struct gathering *gathering, const struct errand *errand)
+static bool add_callstack(struct gathering *gathering, const struct deferred_step *step)
 {
     const struct event *event = gathering->event;
     return callstack_of_iid(event->import, event->details->state, id_to_cell(event->upid),
-                            (uint64_t)errand->number) != NULL_CELL;
+                            (uint64_t)step->number) != NULL_CELL;
 }
 
-static bool add_inline_callstack(struct gathering *gathering, const struct errand *errand)
+static bool add_inline_callstack(struct gathering *gathering, const struct deferred_step *step)
 {
-    callstack_inline(gathering->event->import, "track_event_inline", message_of(gathering, errand));
+    callstack_inline(gathering->event->import, "track_event_inline", message_of(gathering, step));
     return true;
 }
 
@@ -169,20 +169,20 @@ static void add_mojo_names(struct gathering *gathering, struct bytes symbol)
 }
 
 /* A release build gives only the address of a method, which the trace's symbols may name. */
-static bool add_mojo_method(struct gathering *gathering, const struct errand *errand)
+static bool add_mojo_method(struct gathering *gathering, const struct deferred_step *step)
 {
     const struct event *event = gathering->event;
     struct import *import = event->import;
     struct arg_list *args = &gathering->args;
     const struct sequence_thread *writer = event->shape->thread;
     uint64_t rel_pc =
-        proto_find(message_of(gathering, errand), UnsymbolizedSourceLocation_rel_pc).value;
+        proto_find(message_of(gathering, step), UnsymbolizedSourceLocation_rel_pc).value;
     int64_t mapping = mapping_of_iid(
         import, event->details->state, writer ? process_get(import, writer->pid) : NULL_CELL,
-        proto_find(message_of(gathering, errand), UnsymbolizedSourceLocation_mapping_id).value);
+        proto_find(message_of(gathering, step), UnsymbolizedSourceLocation_mapping_id).value);
     struct symbol_location symbol;
     if (mapping == NULL_CELL) {
-        args_add(args, MOJO_KEY("mojo_interface_method_iid"), ARG_UINT, errand->number);
+        args_add(args, MOJO_KEY("mojo_interface_method_iid"), ARG_UINT, step->number);
     } else if (gathering->slice && symbol_at(import, mapping, rel_pc, &symbol)) {
         add_mojo_names(gathering, symbol.function.data ? symbol.function : BYTES(""));
     } else {
@@ -194,19 +194,19 @@ static bool add_mojo_method(struct gathering *gathering, const struct errand *er
     return true;
 }
 
-static bool add_gpu_flows(struct gathering *gathering, const struct errand *errand)
+static bool add_gpu_flows(struct gathering *gathering, const struct deferred_step *step)
 {
     if (gathering->slice)
         gpu_flows_add_correlation(gathering->event->import, gathering->slice->id,
-                                  message_of(gathering, errand));
+                                  message_of(gathering, step));
     return true;
 }
 
-static bool start_process(struct gathering *gathering, const struct errand *errand)
+static bool start_process(struct gathering *gathering, const struct deferred_step *step)
 {
     struct import *import = gathering->event->import;
     struct field_set start;
-    fields_read(&start, message_of(gathering, errand));
+    fields_read(&start, message_of(gathering, step));
     if (!gathering->slice || !fields_have(&start, AndroidProcessStartEvent_pid))
         return true;
     uint32_t upid =
@@ -219,28 +219,28 @@ static bool start_process(struct gathering *gathering, const struct errand *erra
     return true;
 }
 
-static bool end_process(struct gathering *gathering, const struct errand *errand)
+static bool end_process(struct gathering *gathering, const struct deferred_step *step)
 {
     struct import *import = gathering->event->import;
-    struct field pid = proto_find(message_of(gathering, errand), AndroidBinderDiedEvent_pid);
+    struct field pid = proto_find(message_of(gathering, step), AndroidBinderDiedEvent_pid);
     uint32_t utid = pid.number ? thread_find(import, (uint32_t)pid.value) : NO_ID;
     if (gathering->slice && utid != NO_ID && thread_process(import, utid) != NO_ID)
         thread_end(import, gathering->slice->ts, (uint32_t)pid.value);
     return true;
 }
 
-static errand_runner *const runners[ERRAND_KINDS] = {
-    [ERRAND_COUNT] = count,
-    [ERRAND_UPID_ARG] = add_task_id,
-    [ERRAND_UTID_ARG] = add_task_id,
-    [ERRAND_LIST_PROCESS] = list_process,
-    [ERRAND_LOG] = add_log,
-    [ERRAND_CALLSTACK] = add_callstack,
-    [ERRAND_INLINE_CALLSTACK] = add_inline_callstack,
-    [ERRAND_MOJO_METHOD] = add_mojo_method,
-    [ERRAND_GPU_FLOWS] = add_gpu_flows,
-    [ERRAND_PROCESS_START] = start_process,
-    [ERRAND_PROCESS_DEATH] = end_process,
+static step_runner *const runners[DEFERRED_KINDS] = {
+    [DEFERRED_COUNT] = count,
+    [DEFERRED_UPID_ARG] = add_task_id,
+    [DEFERRED_UTID_ARG] = add_task_id,
+    [DEFERRED_LIST_PROCESS] = list_process,
+    [DEFERRED_LOG] = add_log,
+    [DEFERRED_CALLSTACK] = add_callstack,
+    [DEFERRED_INLINE_CALLSTACK] = add_inline_callstack,
+    [DEFERRED_MOJO_METHOD] = add_mojo_method,
+    [DEFERRED_GPU_FLOWS] = add_gpu_flows,
+    [DEFERRED_PROCESS_START] = start_process,
+    [DEFERRED_PROCESS_DEATH] = end_process,
 };
 
 /* The parts of a debug annotation's key around its first index. */
@@ -299,12 +299,12 @@ struct arg_list *event_gather_args(const struct event *event, const struct slice
     gathering->event = event;
     gathering->slice = slice;
     gathering->args.count = 0;
-    packed_args_load(db, packed_args_at(event->shard, event->shape->args), &gathering->args);
+    packed_args_load(db, packed_args_at(event->store, event->shape->args), &gathering->args);
     if (slice && event->shape->flags & SHAPE_HAS_ARRAYS)
         continue_arrays(gathering);
     const struct event_details *details = event->details;
-    for (size_t i = 0; details && i < details->errand_count; i++)
-        if (!runners[details->errands[i].kind](gathering, &details->errands[i]))
+    for (size_t i = 0; details && i < details->step_count; i++)
+        if (!runners[details->steps[i].kind](gathering, &details->steps[i]))
             import_count(event->import, STAT_track_event_parser_errors);
     string_id key = gathering->writer_key;
     if (event->writer_utid != NO_ID && !(details && details->args_are_consumed) &&
