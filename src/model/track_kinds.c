@@ -1,5 +1,6 @@
 #include "model/track_kinds.h"
 
+#include "model/machine.h"
 #include "model/threads.h"
 #include "storage/arg_sets.h"
 
@@ -127,4 +128,18 @@ uint32_t chrome_instant_track(struct import *import, uint32_t upid)
         VEC_FREE(&args);
     }
     return track;
+}
+
+uint32_t gpu_memory_track(struct import *import, uint32_t gpu, uint32_t upid)
+{
+    static const struct track_kind total_kind = {
+        "gpu_memory", TRACK_OF_COUNTERS, {{"ugpu"}, {"gpu"}}, "GPU Memory", "bytes"};
+    static const struct track_kind process_kind = {"process_gpu_memory",
+                                                   TRACK_OF_COUNTERS,
+                                                   {{"ugpu"}, {"gpu"}, {"upid"}},
+                                                   "GPU Memory",
+                                                   "bytes"};
+    uint32_t ugpu = gpu_get(import, gpu);
+    return upid == NO_ID ? track_get(import, &total_kind, DIMENSIONS(ugpu, gpu))
+                         : track_get(import, &process_kind, DIMENSIONS(ugpu, gpu, upid));
 }

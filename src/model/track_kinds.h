@@ -39,3 +39,6 @@ struct process_counter_kind {
 
 extern const struct process_counter_kind oom_score_adj_kind;
 extern const struct process_counter_kind process_memory_kind; /* key (text), such as "rss.anon" */
+
+/* The memory that a GPU holds for a process, or in all if `upid` is NO_ID. */
+uint32_t gpu_memory_track(struct import *import, uint32_t gpu, uint32_t upid);

@@ -1,5 +1,5 @@
 #include "base/linux.h"
-#include "parser/ftrace/atrace_text.h"
+#include "parser/kernel/atrace_text.h"
 #include "support/rows.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
  * plain.c and compact.c make records of their events; in the merge, the same two apply those. */
 #pragma once
 
-#include "parser/ftrace/kinds.h"
+#include "parser/kernel/kinds.h"
 #include "parser/proto/packet.h"
 #include "parser/trace_time.h"
 

@@ -2,8 +2,8 @@
  * another pairs a tick with trace time. They come in either order; the second adds the slice. */
 #include "model/threads.h"
 #include "model/track_sets.h"
-#include "parser/ftrace/rows.h"
 #include "parser/kernel/families.h"
+#include "parser/kernel/rows.h"
 
 static const struct track_kind batch_kind = {"adreno_gpu_cmdbatch",
                                              TRACK_OF_SLICES,

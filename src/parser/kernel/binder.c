@@ -71,11 +71,6 @@ static bool take(struct binder_state *state, uint32_t id, struct in_flight *sent
     return true;
 }
 
-string_id binder_describe_code(struct import *import, struct bytes number)
-{
-    return intern_printf(import->db, "%.*s Java Layer Dependent", BYTES_FORMAT(number));
-}
-
 static string_id describe_flags(struct import *import, uint32_t flags)
 {
     uint64_t *const text = map_slot(&binder_state(import)->flag_texts, flags);

@@ -1,6 +1,5 @@
 /* Binder, Android's calls between processes: a slice for each call and for the work that answers
- * it, joined by a flow. It takes plain values, so that any trace format can feed it, in time order.
- * `utid` is the thread on which the kernel logged the event. */
+ * it, joined by a flow. `utid` is the thread on which the kernel logged the event. */
 #pragma once
 
 #include "model/import.h"
@@ -9,12 +8,9 @@ struct binder_transaction {
     int32_t id, node;
     uint32_t from_tid, to_pid, to_tid;
     uint32_t flags;
-    string_id code; /* From binder_describe_code(). */
+    string_id code;
     bool is_reply;
 };
-
-/* `number` is the code as it should be shown, such as "0x03". */
-string_id binder_describe_code(struct import *import, struct bytes number);
 
 void binder_send(struct import *import, int64_t ts, uint32_t utid,
                  const struct binder_transaction *transaction);

@@ -2,18 +2,16 @@
 #include "parser/kernel/binder.h"
 #include "parser/kernel/families.h"
 
-#include <stdio.h>
-
 IMPORT_STATE(code_texts, struct map)
 
-static string_id describe_code(struct import *import, uint32_t code)
+/* It is spelled as the trace has it, and the kernel does not pad it in text. */
+static string_id describe_code(struct import *import, const struct ftrace_event *event)
 {
-    uint64_t *const text = map_slot(code_texts(import), code);
-    if (UNLIKELY(!*text)) {
-        char number[sizeof "0xffffffff"];
-        snprintf(number, sizeof number, "0x%02x", code);
-        *text = binder_describe_code(import, bytes_of(number));
-    }
+    const uint32_t code = ftrace_u32(event, BinderTransactionFtraceEvent_code);
+    uint64_t *const text = map_slot(code_texts(import), (uint64_t)event->is_text << 32 | code);
+    if (UNLIKELY(!*text))
+        *text =
+            intern_printf(import->db, "0x%0*x Java Layer Dependent", event->is_text ? 1 : 2, code);
     return (string_id)*text;
 }
 
@@ -26,7 +24,7 @@ static void on_transaction(struct import *import, const struct ftrace_event *eve
         .to_pid = ftrace_u32(event, BinderTransactionFtraceEvent_to_proc),
         .to_tid = ftrace_u32(event, BinderTransactionFtraceEvent_to_thread),
         .flags = ftrace_u32(event, BinderTransactionFtraceEvent_flags),
-        .code = describe_code(import, ftrace_u32(event, BinderTransactionFtraceEvent_code)),
+        .code = describe_code(import, event),
         .is_reply = ftrace_i32(event, BinderTransactionFtraceEvent_reply) == 1,
     };
     binder_send(import, event->ts, ftrace_thread(import, event), &transaction);

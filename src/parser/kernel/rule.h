@@ -9,7 +9,7 @@
 
 #include "generated/wire/ftrace.h"
 #include "model/track_kinds.h"
-#include "parser/ftrace/event.h"
+#include "parser/kernel/event.h"
 #include "parser/kernel/scratch.h"
 
 /* A table of them ends with OTHERWISE, whose name may be NULL. */

@@ -1,15 +1,15 @@
 #include "parser/text/systrace/details.h"
 
 #include "base/linux.h"
-#include "model/packed.h"
 #include "parser/text/text.h"
+#include "wire/rewrite.h"
 
 enum { TASK_DETAILS = 3 }; /* Pid, priority and name. */
 
-size_t details_count(const struct systrace_kind *kind)
+static size_t details_count(const struct systrace_kind *kind)
 {
     size_t count = 0;
-    while (count < DETAILS_MAX && kind->details[count].key)
+    while (count < DETAILS_MAX && kind->details[count].field)
         count++;
     return count;
 }
@@ -25,6 +25,11 @@ static struct bytes extend_value(struct bytes value, struct bytes *rest, const c
     return bytes_head(all, (size_t)end);
 }
 
+static bool is_key(const char *wanted, struct bytes key)
+{
+    return wanted && wanted[0] == key.data[0] && bytes_equal(key, bytes_of(wanted));
+}
+
 /* The first value of each key. */
 static void find_values(const struct systrace_kind *kind, size_t count, struct bytes text,
                         struct bytes values[DETAILS_MAX])
@@ -37,8 +42,7 @@ static void find_values(const struct systrace_kind *kind, size_t count, struct b
         }
         for (size_t i = 0; i < count && word.size && key.size; i++) {
             const struct detail *detail = &kind->details[i];
-            if (!values[i].data && detail->key[0] == key.data[0] &&
-                bytes_equal(key, bytes_of(detail->key)))
+            if (!values[i].data && (is_key(detail->key, key) || is_key(detail->old_key, key)))
                 values[i] = detail->until ? extend_value(value, &text, detail->until) : value;
         }
     }
@@ -96,45 +100,50 @@ static int64_t state_of_raw_bits(int64_t bits)
     return bits == IDLE_SINCE_4_14 ? linux_state_bits(BYTES("I")) : bits;
 }
 
-static bool read_value(struct event_store *store, const struct detail *detail, struct bytes text,
-                       struct bytes all, int64_t *value)
+static bool read_number(enum detail_type type, struct bytes text, int64_t *value)
 {
     struct number number;
-    ptrdiff_t at = 0;
-    switch (detail->type) {
-    case AS_TEXT:
-        *value = pack_text(store, text.data ? text : BYTES(""));
-        return true;
-    case AS_TEXT_AFTER:
-        at = bytes_find(all, bytes_of(detail->key));
-        if (at >= 0)
-            *value = pack_text(store, bytes_after(all, (size_t)at + strlen(detail->key)));
-        return at >= 0;
-    case AS_TASK_STATE:
+    if (type == AS_TASK_STATE) {
         *value = text.size && is_digit(text.data[0]) && bytes_to_int(text, 0, value)
                      ? state_of_raw_bits(*value)
                      : linux_state_bits(text);
         return true;
-    case AS_PREFIXED_NUMBER:
-        return bytes_to_int(text, 0, value);
-    default:
-        if (text_to_number(text, &number) && number.is_whole)
-            *value = number.whole;
-        else if (!bytes_start_with(text, BYTES("0x")) || !bytes_to_int(text, 16, value))
-            *value = NULL_CELL;
-        return *value != NULL_CELL || detail->type == AS_OPTIONAL_NUMBER;
     }
+    if (type == AS_PREFIXED_NUMBER)
+        return bytes_to_int(text, 0, value);
+    if (text_to_number(text, &number) && number.is_whole) {
+        *value = number.whole;
+        return true;
+    }
+    return bytes_start_with(text, BYTES("0x")) && bytes_to_int(text, 16, value);
 }
 
-bool details_read(struct event_store *store, const struct systrace_kind *kind, struct bytes text,
-                  int64_t values[DETAILS_MAX])
+bool details_encode(const struct systrace_kind *kind, struct bytes text, struct buffer *message,
+                    struct bytes *symbol)
 {
-    struct bytes texts[DETAILS_MAX] = {0};
-    size_t count = details_count(kind);
-    if (!kind->split_short_form || !kind->split_short_form(text, texts))
-        find_values(kind, count, text, texts);
-    for (size_t i = 0; i < count; i++)
-        if (!read_value(store, &kind->details[i], texts[i], text, &values[i]))
+    struct bytes values[DETAILS_MAX] = {0};
+    const size_t count = details_count(kind);
+    if (!kind->split_short_form || !kind->split_short_form(text, values))
+        find_values(kind, count, text, values);
+    for (size_t i = 0; i < count; i++) {
+        const struct detail *detail = &kind->details[i];
+        const struct bytes value = values[i].data ? values[i] : BYTES("");
+        int64_t number = 0;
+        if (detail->type == AS_TEXT) {
+            proto_append_field(message, &(struct field){detail->field, WIRE_BYTES, .bytes = value});
+        } else if (detail->type == AS_SYMBOL) {
+            *symbol = value;
+        } else if (detail->type == AS_SYMBOL_AFTER) {
+            const ptrdiff_t at = bytes_find(text, bytes_of(detail->key));
+            if (at < 0)
+                return false;
+            *symbol = bytes_after(text, (size_t)at + strlen(detail->key));
+        } else if (read_number(detail->type, value, &number)) {
+            proto_append_field(message,
+                               &(struct field){detail->field, WIRE_VARINT, (uint64_t)number});
+        } else if (detail->type != AS_OPTIONAL_NUMBER) {
             return false;
+        }
+    }
     return true;
 }

@@ -1,13 +1,13 @@
-/* Finds the values that a kind of event needs in what follows the event's name. */
+/* Turns what follows an event's name into the message that a binary trace would have. */
 #pragma once
 
+#include "base/vec.h"
 #include "parser/text/systrace/kinds.h"
 
-size_t details_count(const struct systrace_kind *kind);
-
-/* Texts are packed. False if a value is missing or malformed. */
-bool details_read(struct event_store *store, const struct systrace_kind *kind, struct bytes text,
-                  int64_t values[DETAILS_MAX]);
+/* Appends the fields to `message`, and gives the name of a symbol apart. False if a value is
+ * missing or malformed. */
+bool details_encode(const struct systrace_kind *kind, struct bytes text, struct buffer *message,
+                    struct bytes *symbol);
 
 /* The short forms of trace-cmd's scheduler plugin. */
 details_splitter details_split_switch, details_split_wakeup;

@@ -1,18 +1,22 @@
 #include "parser/text/systrace/events.h"
 
+#include "base/hash.h"
+#include "generated/wire/ftrace.h"
 #include "model/machine.h"
 #include "model/packed.h"
 #include "model/slices.h"
 #include "model/threads.h"
 #include "model/track_kinds.h"
-#include "parser/ftrace/atrace.h"
+#include "parser/kernel/atrace.h"
+#include "parser/kernel/kinds.h"
+#include "parser/kernel/payload.h"
 #include "parser/text/systrace/details.h"
 
 static const struct track_kind unknown_thread_graph_kind = {
     "cpu_any_thread_funcgraph", TRACK_OF_SLICES, {{"cpu"}}, .name = "Funcgraph Cpu {0}"};
 
 /* A record's tag says what follows the head of its body, and whether the task's name may be cut. */
-enum body_content { ONLY_THREAD, WITH_DETAILS, WITH_MARK, WITH_CALL };
+enum body_content { ONLY_THREAD, WITH_PAYLOAD, WITH_MARK, WITH_CALL };
 enum { CONTENT_BITS = 3, NAME_MAY_BE_CUT = 4 };
 
 struct call {
@@ -25,10 +29,7 @@ struct body {
     int64_t tid, tgid;
     uint32_t cpu, task;
     union {
-        struct {
-            const struct systrace_kind *kind;
-            int64_t details[DETAILS_MAX]; /* Only as many as the kind has are stored. */
-        };
+        uint32_t payload;
         struct atrace_mark mark;
         struct call call;
     };
@@ -44,7 +45,7 @@ static void emit_body(struct systrace_reader *reader, const struct systrace_line
     body->cpu = line->cpu;
     if (!bytes_equal(line->task, BYTES("<...>"))) /* The kernel has forgotten the name. */
         body->task = pack_text(store, line->task);
-    size += offsetof(struct body, kind);
+    size += offsetof(struct body, payload);
     uint32_t ref = 0;
     memcpy(event_store_add_body(store, size, &ref), body, size);
     event_store_emit(store, reader->plan->lane, line->ts,
@@ -83,28 +84,51 @@ static enum skip_cause emit_mark(struct systrace_reader *reader, const struct sy
     return text.phase == ATRACE_MALFORMED ? SKIPPED_MARK : NOT_SKIPPED;
 }
 
+/* Older kernels also report the attempts that found the thread awake. */
+static bool found_awake(struct bytes waking)
+{
+    const struct field success = proto_find(waking, SchedWakingFtraceEvent_success);
+    return success.number && !success.value;
+}
+
+/* Sets *ref, or leaves it 0 if the event says nothing. False if its details are bad. */
+static bool pack_details(struct systrace_reader *reader, const struct systrace_kind *spelling,
+                         struct bytes details, uint32_t *ref)
+{
+    struct payload_context context = {0};
+    reader->message.count = 0;
+    if (!details_encode(spelling, details, &reader->message, &context.symbol))
+        return false;
+    const struct bytes message = reader->message.count ? buffer_bytes(&reader->message) : BYTES("");
+    if (spelling->is_wakeup && found_awake(message))
+        return true;
+    struct event_store *store = reader->decoder->store;
+    struct ftrace_kind *kind = kinds_find(reader->plan->kinds, spelling->event);
+    const uint64_t hash = hash_bytes(message, key_mix(kind->salt, text_hash(context.symbol)));
+    *ref = event_store_find_value(store, hash);
+    if (!*ref)
+        *ref = payload_pack(store, kind, message, hash, context);
+    return true;
+}
+
 enum skip_cause systrace_emit(struct systrace_reader *reader, const struct systrace_line *line)
 {
     const struct bytes marker = marker_text(line);
     if (marker.data)
         return emit_mark(reader, line, marker);
-    struct decoder *decoder = reader->decoder;
-    struct body body = {.kind = systrace_kind_named(line->event)};
-    if (!body.kind || (body.kind->repeats_waking && reader->plan->has_wakings)) {
-        stats_raise(decoder->stats, STAT_tracemill_systrace_events_skipped);
-        emit_body(reader, line, &body, ONLY_THREAD, 0);
-        return body.kind ? NOT_SKIPPED : SKIPPED_KIND;
+    const struct systrace_kind *kind = systrace_kind_named(line->event);
+    struct body body = {0};
+    enum skip_cause cause = NOT_SKIPPED;
+    if (!kind || (kind->is_wakeup && reader->plan->has_wakings)) {
+        stats_raise(reader->decoder->stats, STAT_tracemill_systrace_events_skipped);
+        cause = kind ? NOT_SKIPPED : SKIPPED_KIND;
+    } else if (line->cpu >= CPU_COUNT_MAX ||
+               !pack_details(reader, kind, line->details, &body.payload)) {
+        stats_raise(reader->decoder->stats, STAT_tracemill_systrace_bad_details);
+        cause = SKIPPED_VALUE;
     }
-    if (line->cpu >= CPU_COUNT_MAX ||
-        !details_read(decoder->store, body.kind, line->details, body.details)) {
-        stats_raise(decoder->stats, STAT_tracemill_systrace_bad_details);
-        emit_body(reader, line, &body, ONLY_THREAD, 0);
-        return SKIPPED_VALUE;
-    }
-    size_t unused = (DETAILS_MAX - details_count(body.kind)) * sizeof *body.details;
-    emit_body(reader, line, &body, WITH_DETAILS,
-              sizeof body - offsetof(struct body, kind) - unused);
-    return NOT_SKIPPED;
+    emit_body(reader, line, &body, body.payload ? WITH_PAYLOAD : ONLY_THREAD, sizeof body.payload);
+    return cause;
 }
 
 void systrace_emit_call(struct systrace_reader *reader, const struct systrace_line *line,
@@ -126,20 +150,6 @@ static void apply_call(struct import *import, int64_t ts, const struct body *bod
         slice_complete(import, ts, body->call.dur, track, NULL_STRING, function);
 }
 
-static void apply_details(struct import *import, int64_t ts, const struct body *body, uint32_t utid,
-                          const struct event_store_view *store)
-{
-    const struct systrace_kind *kind = body->kind;
-    struct systrace_event event = {ts, body->tid, body->cpu, utid, kind->track};
-    for (size_t i = 0; i < DETAILS_MAX && kind->details[i].key; i++) {
-        enum detail_type type = kind->details[i].type;
-        event.details[i] = type == AS_TEXT || type == AS_TEXT_AFTER
-                               ? packed_text_id(import->db, store, (uint32_t)body->details[i])
-                               : body->details[i];
-    }
-    kind->apply(import, &event);
-}
-
 void systrace_apply(void *context, const struct event_record *record,
                     const struct event_store_view *store)
 {
@@ -159,8 +169,15 @@ void systrace_apply(void *context, const struct event_record *record,
         mark.name = packed_text_id(db, store, mark.name);
         mark.track = packed_text_id(db, store, mark.track);
         atrace_apply(import, record->ts, (uint32_t)body->tid, &mark);
-    } else if (content == WITH_DETAILS) {
-        apply_details(import, record->ts, body, utid, store);
+    } else if (content == WITH_PAYLOAD) {
+        const struct ftrace_event event = {record->ts,
+                                           body->cpu,
+                                           (uint32_t)body->tid,
+                                           utid,
+                                           event_store_value(store, body->payload),
+                                           store,
+                                           .is_text = true};
+        event.payload->kind->handler.apply(import, &event);
     } else if (content == WITH_CALL) {
         apply_call(import, record->ts, body, utid, packed_text_id(db, store, body->call.function));
     }

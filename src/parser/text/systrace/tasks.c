@@ -1,5 +1,6 @@
 #include "parser/text/systrace/tasks.h"
 
+#include "parser/kernel/kinds.h"
 #include "parser/text/systrace/events.h"
 #include "parser/text/systrace/graph.h"
 
@@ -14,6 +15,7 @@ const struct systrace_plan *systrace_plan_new(struct import *import, uint32_t ta
                                               struct bytes text)
 {
     struct systrace_plan *plan = pool_alloc(sizeof *plan);
+    plan->kinds = kinds_of(import);
     plan->lane = sorter_add_lane(import->sorter, (struct lane_spec){systrace_apply, import});
     plan->tally_lane = tally_lane;
     plan->has_wakings = text_contains(text, BYTES(" sched_waking: "));
@@ -59,6 +61,7 @@ void systrace_read_other(struct systrace_reader *reader, struct bytes text)
 void systrace_reader_finish(struct systrace_reader *reader)
 {
     tally_submit(&reader->tally, reader->decoder->store, reader->plan->tally_lane);
+    VEC_FREE(&reader->message);
 }
 
 void systrace_decode(struct decoder *decoder, const void *argument)

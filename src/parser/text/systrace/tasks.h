@@ -6,6 +6,7 @@
 
 /* What the tasks of one file have in common. */
 struct systrace_plan {
+    const struct ftrace_kinds *kinds;
     uint32_t lane, tally_lane;
     bool has_wakings; /* Then sched_wakeup only repeats what they tell. */
 };
@@ -35,6 +36,7 @@ struct systrace_reader {
     struct decoder *decoder;
     const struct systrace_plan *plan;
     struct tally tally;
+    struct buffer message; /* Room for one event's fields. */
 };
 
 /* Deals with a line that is no event. */

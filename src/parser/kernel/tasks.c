@@ -5,7 +5,8 @@
 #include "model/thread_state.h"
 #include "model/threads.h"
 #include "model/tracks.h"
-#include "parser/ftrace/kinds.h"
+#include "parser/kernel/families.h"
+#include "parser/kernel/kinds.h"
 
 enum { LINUX_CLONE_THREAD = 0x10000 };
 

@@ -1,9 +1,16 @@
-#include "parser/ftrace/rss_stat.h"
-
+/* The kernel's reports of how much memory a process has, as counters of that process. */
 #include "generated/wire/ftrace.h"
 #include "model/counters.h"
 #include "model/threads.h"
-#include "parser/ftrace/kinds.h"
+#include "parser/kernel/families.h"
+
+struct rss_stat {
+    uint32_t member; /* Which of the kernel's counts. */
+    int64_t size;
+    /* Newer kernels say which address space changed, and whether it is the running thread's. */
+    bool names_space, is_own_space;
+    uint32_t space;
+};
 
 static const char *const member_names[] = {
     "rss.file", "rss.anon", "swap", "rss.shmem", "unreclaimable", "unknown",
@@ -30,7 +37,8 @@ static uint32_t owner_of(struct import *import, uint32_t tid, const struct rss_s
     return utid && thread_is_alive(import, (uint32_t)*utid) ? (uint32_t)*utid : NO_ID;
 }
 
-void rss_stat_import(struct import *import, int64_t ts, uint32_t tid, const struct rss_stat *change)
+static void rss_stat_import(struct import *import, int64_t ts, uint32_t tid,
+                            const struct rss_stat *change)
 {
     if (change->size < 0) {
         import_count(import, STAT_rss_stat_negative_size);

@@ -1,11 +1,11 @@
-#include "parser/ftrace/atrace.h"
+#include "parser/kernel/atrace.h"
 
 #include "generated/wire/ftrace.h"
 #include "model/counters.h"
 #include "model/slices.h"
 #include "model/threads.h"
 #include "model/track_sets.h"
-#include "parser/ftrace/kinds.h"
+#include "parser/kernel/families.h"
 #include "parser/kernel/syscall.h"
 
 enum meaning {

@@ -4,7 +4,7 @@
 #include "generated/wire/ftrace.h"
 #include "model/slices.h"
 #include "model/tracks.h"
-#include "parser/ftrace/kinds.h"
+#include "parser/kernel/families.h"
 
 static const struct track_kind irq_kind = {
     "cpu_irq", TRACK_OF_SLICES, {{"cpu"}}, .name = "Irq Cpu {0}"};
@@ -108,7 +108,8 @@ static void start_work(struct import *import, const struct ftrace_event *event)
     string_id function = ftrace_symbol_or_address(import, event);
     uint32_t track = thread_track(import, ftrace_thread(import, event));
     struct slice *slice = slice_begin(import, event->ts, track, word(import, WORKQUEUE), function);
-    add_arg(import, slice, CPU, ARG_INT, event->cpu);
+    if (!event->is_text) /* As in Perfetto. */
+        add_arg(import, slice, CPU, ARG_INT, event->cpu);
 }
 
 static void end_work(struct import *import, const struct ftrace_event *event)

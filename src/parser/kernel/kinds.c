@@ -1,19 +1,14 @@
-#include "parser/ftrace/kinds.h"
+#include "parser/kernel/kinds.h"
 
 #include "generated/wire/ftrace.h"
-#include "parser/ftrace/atrace.h"
-#include "parser/ftrace/symbol.h"
+#include "parser/kernel/atrace.h"
+#include "parser/kernel/families.h"
+#include "parser/kernel/symbol.h"
 #include "wire/descriptor_pool.h"
 
-static const struct ftrace_handler *const own_handlers[] = {
-    atrace_handlers,
-    cpu_power_handlers,
-    driver_mark_handlers,
-    interrupt_handlers,
-    rss_stat_handlers,
-    task_handlers,
-    NULL,
-};
+#define LIST(table) table,
+
+const struct ftrace_handler *const kernel_handlers[] = {KERNEL_FAMILIES(LIST) NULL};
 
 IMPORT_STATE(kinds_state, struct ftrace_kinds)
 
@@ -72,9 +67,9 @@ static void attach_handler(struct ftrace_kind *kind, const struct ftrace_handler
     kind->handler.apply = NULL;
 }
 
-static void attach_families(struct ftrace_kinds *kinds, const struct ftrace_handler *const *family)
+static void attach_families(struct ftrace_kinds *kinds)
 {
-    for (; *family; family++)
+    for (const struct ftrace_handler *const *family = kernel_handlers; *family; family++)
         for (const struct ftrace_handler *handler = *family; handler->event; handler++)
             if (handler->event == FTRACE_DESCRIBED_EVENT)
                 kinds->described_handler = *handler;
@@ -98,8 +93,7 @@ struct ftrace_kinds *kinds_of(struct import *import)
         VEC_PUSH(&kinds->builtin, new_kind(import, number, event ? event->name : NO_BYTES,
                                            builtin_type(event ? event->type : NO_TYPE)));
     }
-    attach_families(kinds, own_handlers);
-    attach_families(kinds, kernel_handlers);
+    attach_families(kinds);
     return kinds;
 }
 

@@ -1,7 +1,7 @@
-#include "parser/ftrace/symbol.h"
+#include "parser/kernel/symbol.h"
 
 #include "generated/wire/ftrace.h"
-#include "generated/wire/packet.h"
+#include "model/packed.h"
 
 #include <inttypes.h>
 
@@ -28,14 +28,8 @@ static uint64_t symbol_iid(const struct ftrace_event *event)
 
 string_id symbol_name(struct import *import, const struct ftrace_event *event)
 {
-    struct symbol_detail *symbol = ftrace_detail(event->payload);
-    if (UNLIKELY(symbol->sequence)) {
-        struct bytes entry =
-            sequence_interned(symbol->sequence, InternedData_kernel_symbols, symbol_iid(event));
-        symbol->name = intern(import->db, proto_find(entry, InternedString_str).bytes);
-        symbol->sequence = NULL;
-    }
-    return symbol->name;
+    const struct symbol_detail *symbol = ftrace_detail(event->payload);
+    return packed_text_id(import->db, event->store, symbol->name);
 }
 
 string_id ftrace_symbol(struct import *import, const struct ftrace_event *event)

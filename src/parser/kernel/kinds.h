@@ -2,17 +2,13 @@
  * the event's fields with the handler that some family has for it. */
 #pragma once
 
-#include "parser/ftrace/event.h"
+#include "parser/kernel/event.h"
 
 struct ftrace_kinds {
     VEC(struct ftrace_kind) builtin; /* By number. */
     struct map described;
     struct ftrace_handler described_handler;
 };
-
-/* The families of this folder. */
-extern const struct ftrace_handler atrace_handlers[], cpu_power_handlers[], driver_mark_handlers[],
-    interrupt_handlers[], rss_stat_handlers[], task_handlers[];
 
 struct ftrace_kinds *kinds_of(struct import *import);
 

@@ -1,9 +1,9 @@
-#include "parser/ftrace/rows.h"
+#include "parser/kernel/rows.h"
 
 #include "generated/wire/ftrace.h"
 #include "model/ftrace_rows.h"
-#include "parser/ftrace/kinds.h"
-#include "parser/ftrace/symbol.h"
+#include "parser/kernel/kinds.h"
+#include "parser/kernel/symbol.h"
 
 static struct arg number_arg(enum field_kind kind, uint64_t bits)
 {

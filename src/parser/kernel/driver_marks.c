@@ -1,7 +1,7 @@
 /* Events with which drivers imitate atrace. They hold the same things as its text, in fields. */
 #include "generated/wire/ftrace.h"
-#include "parser/ftrace/atrace.h"
-#include "parser/ftrace/kinds.h"
+#include "parser/kernel/atrace.h"
+#include "parser/kernel/families.h"
 
 /* The numbers of an event's fields. 0: it has no such field. */
 struct mark_fields {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/import.h"
-#include "parser/ftrace/atrace_text.h"
+#include "parser/kernel/atrace_text.h"
 
 /* A struct atrace_text with its texts interned. */
 struct atrace_mark {

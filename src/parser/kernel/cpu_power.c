@@ -1,7 +1,7 @@
 /* Each CPU's frequency and idle state, as counters. */
 #include "generated/wire/ftrace.h"
 #include "model/counters.h"
-#include "parser/ftrace/kinds.h"
+#include "parser/kernel/families.h"
 
 static void add_sample(struct import *import, const struct ftrace_event *event, uint32_t cpu_field,
                        uint32_t state_field)

@@ -1,8 +1,8 @@
-/* Ftrace events, as the families that import them see them.
+/* Kernel events, as the families that import them see them, from binary and text traces alike.
  *
- * A family is a table of handlers, listed in kinds.c or in parser/kernel/handlers.c. Handlers run
- * in the merge, in time order, after the event has got its `ftrace_event` row. A worker has decoded
- * the fields, which are read by number:
+ * A family is a table of handlers, listed in families.h. Handlers run in the merge, in time order,
+ * after the event has got its `ftrace_event` row. A worker has decoded the fields, which are read
+ * by number:
  *
  *     uint32_t vector = ftrace_u32(event, SoftirqEntryFtraceEvent_vec);
  *
@@ -26,6 +26,7 @@ struct ftrace_event {
     uint32_t row_utid; /* and that thread, or NO_ID with no row. Handlers use ftrace_thread(). */
     struct ftrace_payload *payload;
     const struct event_store_view *store;
+    bool is_text; /* It was a line of a text trace. */
 };
 
 typedef void ftrace_callback(struct import *import, const struct ftrace_event *event);
@@ -40,9 +41,6 @@ struct ftrace_handler {
     bool needs_no_pid;   /* An event without one is given pid 0, not skipped. */
     bool needs_position; /* Its ftrace_detail() is a uint64_t that rises through the file. */
 };
-
-/* The families of parser/kernel. NULL ends the list. */
-extern const struct ftrace_handler *const kernel_handlers[];
 
 /* What all events with one number have in common. */
 struct ftrace_kind {

@@ -1,4 +1,4 @@
-#include "parser/ftrace/atrace_text.h"
+#include "parser/kernel/atrace_text.h"
 
 static struct bytes take_field(struct bytes *rest)
 {
