@@ -3,12 +3,16 @@
 
 #include "model/import.h"
 
+/* What a file holds. To a lab, one that lies beside files of an earlier kind is not a run. */
+enum file_kind { FILE_TRACE, FILE_PROFILE, FILE_HEAP_DUMP, FILE_LOG, FILE_KINDS };
+
 struct trace_format {
     const char *name;                       /* The metadata's trace_type. */
     bool (*recognizes)(struct bytes trace); /* Should look at little more than the start. */
     /* The whole trace, which stays mapped to the end. Damage is counted and skipped; false means
      * that nothing could be read, and the error then says why, without the file's name. */
     bool (*scan)(struct import *import, struct bytes trace, struct error *error);
+    enum file_kind kind;
 };
 
 /* NULL if none recognizes it. */

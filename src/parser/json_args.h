@@ -8,16 +8,22 @@ struct json_args {
     struct walker *walker;
     size_t depth;
     size_t skipped_depth; /* How far the parser is inside a container that is too deep. */
+    bool has_arrays;
     struct {
         uint32_t key;
         bool is_array;
     } open[WALKER_MAX_DEPTH];
 };
 
+/* Parses a whole value. What precedes an error stays. True if it has an array. */
+bool json_args_walk(struct walker *walker, struct bytes json);
+
+/* For a caller that has a parser of its own. */
 static inline void json_args_begin(struct json_args *args, struct walker *walker)
 {
     args->walker = walker;
     args->depth = args->skipped_depth = 0;
+    args->has_arrays = false;
 }
 
 /* Closes what an error left open. */

@@ -4,7 +4,7 @@
 #include "model/threads.h"
 #include "parser/format.h"
 #include "parser/fuchsia/record.h"
-#include "parser/text/text.h"
+#include "parser/text.h"
 #include "parser/trace_time.h"
 
 extern const struct trace_format proto_format;

@@ -9,8 +9,8 @@
 #include "model/threads.h"
 #include "model/tracks.h"
 #include "parser/format.h"
-#include "parser/text/tally.h"
-#include "parser/text/text.h"
+#include "parser/tally.h"
+#include "parser/text.h"
 
 #define HEADING BYTES("# ninja log v")
 

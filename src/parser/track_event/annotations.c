@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "generated/wire/packet.h"
 #include "generated/wire/track_event.h"
+#include "parser/json_args.h"
 #include "parser/track_event/shape_builder.h"
 #include "wire/rewrite.h"
 
@@ -219,7 +220,8 @@ static enum outcome add_value(struct walker *walker, struct bytes annotation,
     if (fields_have(fields, DebugAnnotation_string_value_iid))
         return add_interned_string(walker, fields_number(fields, DebugAnnotation_string_value_iid));
     if (fields_have(fields, DebugAnnotation_legacy_json_value)) {
-        add_json(walker, fields_bytes(fields, DebugAnnotation_legacy_json_value));
+        if (json_args_walk(walker, fields_bytes(fields, DebugAnnotation_legacy_json_value)))
+            ((struct shape_builder *)walker->context)->has_arrays = true;
         return ADDED;
     }
     if (fields_have(fields, DebugAnnotation_proto_value))

@@ -4,9 +4,9 @@
 #include "model/legacy_async.h"
 #include "model/threads.h"
 #include "model/track_kinds.h"
-#include "parser/profiles/v8_samples.h"
 #include "parser/track_event/event.h"
 #include "parser/track_event/fields.h"
+#include "parser/v8_samples.h"
 
 static const struct legacy_event *legacy_of(const struct event *event)
 {

@@ -96,6 +96,5 @@ extern const struct walker_hooks event_arg_hooks;
 void add_event_args(struct shape_builder *builder, struct bytes event,
                     const struct field_set *fields);
 
-/* Both add under the walker's current key. The first is false if the annotation is faulty. */
+/* Adds under the walker's current key. False if the annotation is faulty. */
 bool add_annotation(struct walker *walker, struct bytes annotation);
-void add_json(struct walker *walker, struct bytes json);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "model/packed.h"
-#include "parser/text/tally.h"
-#include "parser/text/text.h"
+#include "parser/tally.h"
+#include "parser/text.h"
 
 enum json_flag {
     HAS_PID = 1 << 0,

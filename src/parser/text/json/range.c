@@ -1,5 +1,5 @@
 /* A worker's task: the events of one range, and the way back to them after damage. */
-#include "parser/text/json/outline.h"
+#include "parser/json_outline.h"
 #include "parser/text/json/reader.h"
 
 /* A broken event can swallow the start of the next, so the search begins this far before the error.

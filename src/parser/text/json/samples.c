@@ -3,8 +3,8 @@
 #include "model/frames.h"
 #include "model/samples.h"
 #include "model/threads.h"
+#include "parser/json_outline.h"
 #include "parser/text/json/fields.h"
-#include "parser/text/json/outline.h"
 
 struct stack_frame {
     string_id name, category;

@@ -2,7 +2,7 @@
  * caller. They get their rows after the merge, when every thread's process is known. */
 #pragma once
 
-#include "parser/text/tally.h"
+#include "parser/tally.h"
 
 /* For the scan, in either order. Both take the inside of the member's object or array. */
 void json_scan_stack_frames(struct import *import, struct bytes frames);

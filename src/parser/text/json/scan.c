@@ -1,8 +1,8 @@
 /* Chrome's JSON format: an array of events, or an object that has one as "traceEvents". The scan
  * only finds where the array can be divided. */
 #include "parser/format.h"
+#include "parser/json_outline.h"
 #include "parser/text/json/event.h"
-#include "parser/text/json/outline.h"
 #include "parser/text/json/sections.h"
 #include "parser/trace_time.h"
 

@@ -1,7 +1,7 @@
 #include "parser/text/json/sections.h"
 
 #include "model/metadata.h"
-#include "parser/text/json/outline.h"
+#include "parser/json_outline.h"
 #include "parser/text/json/samples.h"
 #include "parser/text/systrace/process_dump.h"
 

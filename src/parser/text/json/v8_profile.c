@@ -1,8 +1,8 @@
 /* Events that hold samples: V8's CPU profiles, and the single samples of the format's own. */
 #include "model/threads.h"
-#include "parser/profiles/v8_samples.h"
 #include "parser/text/json/event.h"
 #include "parser/text/json/samples.h"
+#include "parser/v8_samples.h"
 #include "storage/arg_sets.h"
 
 IMPORT_STATE(whole_profile_count, uint64_t)

@@ -1,7 +1,7 @@
 #include "parser/text/systrace/details.h"
 
 #include "base/linux.h"
-#include "parser/text/text.h"
+#include "parser/text.h"
 #include "wire/rewrite.h"
 
 enum { TASK_DETAILS = 3 }; /* Pid, priority and name. */

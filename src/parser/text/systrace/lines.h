@@ -1,7 +1,7 @@
 /* One line of the kernel's text trace, as the kernel or trace-cmd prints it. */
 #pragma once
 
-#include "parser/text/text.h"
+#include "parser/text.h"
 
 /*     task-tid (tgid) [cpu] flags seconds: event: details
  *     task-tid cpuflags seconds: event: details              (the latency formats)

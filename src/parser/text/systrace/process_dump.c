@@ -1,7 +1,7 @@
 #include "parser/text/systrace/process_dump.h"
 
 #include "model/threads.h"
-#include "parser/text/text.h"
+#include "parser/text.h"
 
 enum { PROCESS_PID = 1, PROCESS_PARENT = 2, PROCESS_NAME = 8, PROCESS_COLUMNS = 10 };
 enum { THREAD_PID = 1, THREAD_TID = 2, THREAD_NAME = 3 };

@@ -1,8 +1,8 @@
 /* The lines of a text trace on their way to workers, in whatever wrapper they come. */
 #pragma once
 
+#include "parser/tally.h"
 #include "parser/text/systrace/lines.h"
-#include "parser/text/tally.h"
 
 /* What the tasks of one file have in common. */
 struct systrace_plan {

@@ -1,7 +1,7 @@
-#include "parser/text/tally.h"
+#include "parser/tally.h"
 
 #include "base/units.h"
-#include "parser/text/text.h"
+#include "parser/text.h"
 
 enum { TOLERATED_PERCENT = 1 };
 

@@ -1,7 +1,7 @@
-#include "parser/text/json/outline.h"
+#include "parser/json_outline.h"
 
 #include "base/alloc.h"
-#include "parser/text/text.h"
+#include "parser/text.h"
 
 #include <ctype.h>
 #include <yajl/yajl_parse.h>

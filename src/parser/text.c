@@ -1,4 +1,4 @@
-#include "parser/text/text.h"
+#include "parser/text.h"
 
 #include "model/threads.h"
 

@@ -1,7 +1,6 @@
-/* A JSON value in a debug annotation as args. Nulls are left out, and what precedes an error stays.
- */
 #include "parser/json_args.h"
-#include "parser/track_event/shape_builder.h"
+
+#include "base/alloc.h"
 
 #include <yajl/yajl_parse.h>
 
@@ -48,7 +47,7 @@ static int on_object(void *reader)
 static int on_array(void *context)
 {
     struct json_args *reader = context;
-    ((struct shape_builder *)reader->walker->context)->has_arrays = true;
+    reader->has_arrays = true;
     json_args_open(reader, true);
     return true;
 }
@@ -59,7 +58,7 @@ static int on_close(void *reader)
     return true;
 }
 
-void add_json(struct walker *walker, struct bytes json)
+bool json_args_walk(struct walker *walker, struct bytes json)
 {
     static const yajl_callbacks callbacks = {
         .yajl_boolean = on_boolean,
@@ -80,4 +79,5 @@ void add_json(struct walker *walker, struct bytes json)
     yajl_free(parser);
     json_args_end(&reader);
     walker_leave(walker, key);
+    return reader.has_arrays;
 }

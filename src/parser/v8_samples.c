@@ -1,4 +1,4 @@
-#include "parser/profiles/v8_samples.h"
+#include "parser/v8_samples.h"
 
 #include "model/frames.h"
 #include "model/model.h"
