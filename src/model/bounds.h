@@ -12,4 +12,4 @@ static inline void bounds_cover(struct import *import, int64_t ts)
 }
 
 void bounds_begin(struct import *import);
-void bounds_finish(struct import *import);
+void bounds_finish(const struct imports *imports);

@@ -16,7 +16,7 @@ struct frames {
     struct map known_uses;
 };
 
-IMPORT_STATE(frames_of, struct frames)
+DATABASE_STATE(frames_of, struct frames)
 
 static string_id intern_build_id(struct database *db, struct bytes raw)
 {

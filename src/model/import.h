@@ -1,4 +1,5 @@
-/* One conversion, as the importers see it. It has three phases:
+/* The conversion of what one file says of one machine, as the importers see it. A database may be
+ * made of several (model/imports.h), which go through three phases together:
  *
  *   scan     The coordinator reads the file in order. It handles what is rare, and divides what is
  *            plentiful into tasks.
@@ -17,6 +18,7 @@
 
 struct descriptor_pool;
 struct import;
+struct imports;
 
 /* A worker's side of the import. Its counters are added to the import's. */
 struct decoder {
@@ -51,34 +53,45 @@ enum import_hook {
 
 typedef void import_callback(struct import *import);
 
+/* Which imports share a piece of state. */
+enum import_scope {
+    SCOPE_IMPORT,   /* None. What a file's ids mean, and what pairs its events, is its own. */
+    SCOPE_FILE,     /* Those of one file. */
+    SCOPE_MACHINE,  /* Those of one machine: what its tids, pids, uids and devices are. */
+    SCOPE_DATABASE, /* All. For what is kept by a row's id, or numbers a table's rows. */
+    SCOPE_COUNT
+};
+
 enum { IMPORT_STATES_MAX = 256 };
 
 struct import {
     struct database *db;
     struct stats *stats;
     struct sorter *sorter;
-    struct event_store *store; /* For events that the scan itself emits. */
-    struct clock_graph *clocks;
-    struct descriptor_pool *descriptors;
+    struct event_store *store;           /* For events that the scan itself emits. */
+    struct clock_graph *clocks;          /* The file's. */
+    struct descriptor_pool *descriptors; /* Likewise. */
     struct bytes trace;
     const struct scan_host *host;
+    struct imports *imports;
+    struct import *owners[SCOPE_COUNT]; /* The first import of each scope that this one is in. */
+    uint32_t number;                    /* Among all imports. */
+    uint32_t file_id, machine_id;       /* What rows have as trace_id and machine_id. */
+    uint32_t idle_utid, idle_upid;      /* The machine's. */
     bool omits_ftrace_rows;
     /* Nearly every event needs these: see model/bounds.h and model/origin.h. */
     int64_t first_ts, last_ts, origin_ts;
     bool has_origin;
     VEC(struct task) tasks;
     VEC(import_callback *) hooks[HOOK_COUNT];
+    size_t hooks_run[HOOK_COUNT];
     void *states[IMPORT_STATES_MAX];
 };
 
-/* An import with nothing in it yet. Its own store may keep `store_memory` bytes in memory. */
-struct import import_new(struct database *db, struct bytes trace, size_t store_memory);
-
-/* Runs HOOK_DECODED and gives the import's own store to the sorter. The merge can then start. */
-void import_end_decoding(struct import *import);
-
-/* Closes the store's last runs, and counts the events that it dropped. */
-void decoder_finish(struct decoder *decoder);
+static inline bool import_owns(const struct import *import, enum import_scope scope)
+{
+    return import->owners[scope] == import;
+}
 
 /* How a trace is cut into tasks must not depend on the number of workers or on memory. */
 static inline void import_add_task(struct import *import, struct task task)
@@ -86,9 +99,9 @@ static inline void import_add_task(struct import *import, struct task task)
     VEC_PUSH(&import->tasks, task);
 }
 
-/* Callbacks run in the order they were added, each once however often it was added. */
+/* Callbacks run in the order they were added, each once however often it was added. To have one run
+ * once for state that is shared, add it to the owner of that scope. */
 void import_on(struct import *import, enum import_hook hook, import_callback *callback);
-void import_run_hook(struct import *import, enum import_hook hook);
 
 static inline void import_count(struct import *import, enum stat_name name)
 {
@@ -98,14 +111,21 @@ static inline void import_count(struct import *import, enum stat_name name)
 /* Counts bytes of the trace that were unreadable, under their offset. Workers may call it too. */
 void import_count_corrupt(const struct import *import, struct stats *stats, struct bytes skipped);
 
-COLD void *import_new_state(struct import *import, unsigned *slot, size_t size);
+COLD void *import_find_state(struct import *import, enum import_scope scope, unsigned *slot,
+                             size_t size);
 
-/* Defines `static type *name(struct import *)`, which gives this file's state for the conversion,
- * zeroed at first. A task reaches such state through its argument. */
-#define IMPORT_STATE(name, type)                                                             \
-    static inline type *name(struct import *import) /* NOLINT(bugprone-macro-parentheses) */ \
-    {                                                                                        \
-        static unsigned slot;                                                                \
-        void *state = import->states[slot];                                                  \
-        return LIKELY(state) ? state : import_new_state(import, &slot, sizeof(type));        \
+/* Defines `static type *name(struct import *)`, which gives this source file's state, zeroed at
+ * first. Each import remembers where it is, so all scopes cost the same. A task reaches such state
+ * through its argument. */
+#define SCOPED_STATE(scope, name, type)                                                       \
+    static inline type *name(struct import *import) /* NOLINT(bugprone-macro-parentheses) */  \
+    {                                                                                         \
+        static unsigned slot;                                                                 \
+        void *state = import->states[slot];                                                   \
+        return LIKELY(state) ? state : import_find_state(import, scope, &slot, sizeof(type)); \
     }
+
+#define IMPORT_STATE(name, type) SCOPED_STATE(SCOPE_IMPORT, name, type)
+#define FILE_STATE(name, type) SCOPED_STATE(SCOPE_FILE, name, type)
+#define MACHINE_STATE(name, type) SCOPED_STATE(SCOPE_MACHINE, name, type)
+#define DATABASE_STATE(name, type) SCOPED_STATE(SCOPE_DATABASE, name, type)

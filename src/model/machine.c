@@ -1,12 +1,24 @@
 #include "model/machine.h"
 
-IMPORT_STATE(gpu_numbers, struct map)
+MACHINE_STATE(gpu_numbers, struct map)
+
+void machine_begin(struct import *import, uint32_t raw_id)
+{
+    if (!import_owns(import, SCOPE_MACHINE)) {
+        import->machine_id = import->owners[SCOPE_MACHINE]->machine_id;
+        return;
+    }
+    import->machine_id = (uint32_t)machine_row_count(import->db);
+    struct machine_row *row = machine_row_add(import->db);
+    row->raw_id = raw_id;
+    row->label_index = import->machine_id;
+}
 
 struct bytes machine_linux_release(const struct import *import)
 {
-    const struct machine_row *host = host_machine(import);
-    return bytes_equal(text_of(import->db, host->sysname), BYTES("Linux"))
-               ? text_of(import->db, host->release)
+    const struct machine_row *machine = machine_of(import);
+    return bytes_equal(text_of(import->db, machine->sysname), BYTES("Linux"))
+               ? text_of(import->db, machine->release)
                : NO_BYTES;
 }
 
@@ -17,7 +29,7 @@ struct cpu_row *cpu_get(struct import *import, uint64_t cpu)
     while (cpu_row_count(import->db) <= (int64_t)cpu)
         cpu_row_add(import->db)->cluster_id = 0;
     struct cpu_row *row = cpu_row_at(import->db, (int64_t)cpu);
-    row->machine_id = HOST_MACHINE_ID;
+    row->machine_id = import->machine_id;
     return row;
 }
 
@@ -29,7 +41,7 @@ uint32_t gpu_get(struct import *import, uint32_t gpu)
         *number = (uint64_t)gpu_row_count(import->db);
         row->ugpu = (int64_t)*number - 1;
         row->gpu = gpu;
-        row->machine_id = HOST_MACHINE_ID;
+        row->machine_id = import->machine_id;
     }
     return (uint32_t)*number - 1;
 }

@@ -1,16 +1,18 @@
-/* The recording machine, with its CPUs and GPUs. */
+/* An import's machine, with its CPUs and GPUs. */
 #pragma once
 
 #include "generated/tables/machine.h"
 #include "model/model.h"
 
-enum { HOST_MACHINE_ID = 0, CPU_COUNT_MAX = 4096 };
+enum { CPU_COUNT_MAX = 4096 };
 
 /* What system_info said is here once the scan is over. */
-static inline struct machine_row *host_machine(const struct import *import)
+static inline struct machine_row *machine_of(const struct import *import)
 {
-    return machine_row_at(import->db, HOST_MACHINE_ID);
+    return machine_row_at(import->db, import->machine_id);
 }
+
+void machine_begin(struct import *import, uint32_t raw_id);
 
 /* Absent unless the machine is known to run Linux. */
 struct bytes machine_linux_release(const struct import *import);

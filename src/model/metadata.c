@@ -1,49 +1,67 @@
 #include "model/metadata.h"
 
 #include "base/hash.h"
-#include "model/machine.h"
 
-/* How the names of rows with no machine_id start. */
-static const char *const about_the_file[] = {
-    "android_profile_",
-    "benchmark_",
-    "range_of_interest_start_us",
-    "statsd_triggering_subscription_id",
-    "trace_config_pbtxt",
-    "trace_size_bytes",
-    "trace_time_clock_id",
-    "trace_trigger",
-    "trace_type",
-    "trace_uuid",
-    "ui_state",
-    "unique_session_name",
+/* What a name tells of, by how it starts. Others tell of one machine during one recording. */
+static const struct {
+    const char *prefix;
+    enum import_scope scope;
+} subjects[] = {
+    {"android_profile_", SCOPE_FILE},
+    {"android_", SCOPE_MACHINE},
+    {"benchmark_", SCOPE_FILE},
+    {"range_of_interest_start_us", SCOPE_FILE},
+    {"statsd_triggering_subscription_id", SCOPE_FILE},
+    {"system_", SCOPE_MACHINE},
+    {"timezone_off_mins", SCOPE_MACHINE},
+    {"trace_config_pbtxt", SCOPE_FILE},
+    {"trace_size_bytes", SCOPE_FILE},
+    {"trace_time_clock_id", SCOPE_DATABASE},
+    {"trace_trigger", SCOPE_FILE},
+    {"trace_type", SCOPE_FILE},
+    {"trace_uuid", SCOPE_FILE},
+    {"tracing_service_version", SCOPE_MACHINE},
+    {"ui_state", SCOPE_FILE},
+    {"unique_session_name", SCOPE_FILE},
 };
 
-IMPORT_STATE(rows_by_name, struct map)
+DATABASE_STATE(rows_by_key, struct map)
 
-static struct metadata_row *add_row(struct database *db, struct bytes name, const char *key_type)
+static enum import_scope scope_of(struct bytes name)
 {
-    struct metadata_row *row = metadata_row_add(db);
-    row->name = intern(db, name);
-    row->key_type = intern_c(db, key_type);
-    row->trace_id = 0;
-    row->machine_id = HOST_MACHINE_ID;
-    for (size_t i = 0; i < COUNT_OF(about_the_file); i++)
-        if (bytes_start_with(name, bytes_of(about_the_file[i])))
-            row->machine_id = NULL_CELL;
+    for (size_t i = 0; i < COUNT_OF(subjects); i++)
+        if (bytes_start_with(name, bytes_of(subjects[i].prefix)))
+            return subjects[i].scope;
+    return SCOPE_IMPORT;
+}
+
+static uint64_t key_of(const struct import *import, struct bytes name)
+{
+    return hash_bytes(name, import->owners[scope_of(name)]->number);
+}
+
+static struct metadata_row *add_row(struct import *import, struct bytes name, const char *key_type)
+{
+    const enum import_scope scope = scope_of(name);
+    struct metadata_row *row = metadata_row_add(import->db);
+    row->name = intern(import->db, name);
+    row->key_type = intern_c(import->db, key_type);
+    row->trace_id = import->file_id;
+    if (scope == SCOPE_IMPORT || scope == SCOPE_MACHINE)
+        row->machine_id = import->machine_id;
     return row;
 }
 
 static void put(struct import *import, enum metadata_mode mode, struct bytes name, int64_t number,
                 string_id text)
 {
-    uint64_t key = hash_bytes(name, 0);
+    uint64_t key = key_of(import, name);
     struct metadata_row *row =
-        mode == METADATA_SET ? map_find_object(rows_by_name(import), key) : NULL;
+        mode == METADATA_SET ? map_find_object(rows_by_key(import), key) : NULL;
     if (!row)
-        row = add_row(import->db, name, mode == METADATA_APPEND ? "multi" : "single");
+        row = add_row(import, name, mode == METADATA_APPEND ? "multi" : "single");
     if (mode == METADATA_SET)
-        *map_slot(rows_by_name(import), key) = (uintptr_t)row;
+        *map_slot(rows_by_key(import), key) = (uintptr_t)row;
     row->int_value = number;
     row->str_value = text;
 }
@@ -62,7 +80,7 @@ void metadata_put_text(struct import *import, enum metadata_mode mode, struct by
 
 const struct metadata_row *metadata_find(struct import *import, const char *name)
 {
-    return map_find_object(rows_by_name(import), hash_bytes(bytes_of(name), 0));
+    return map_find_object(rows_by_key(import), key_of(import, bytes_of(name)));
 }
 
 void metadata_set_uuid(struct import *import, uint64_t high, uint64_t low)

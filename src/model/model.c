@@ -2,27 +2,29 @@
 
 #include "model/bounds.h"
 #include "model/counters.h"
+#include "model/imports.h"
 #include "model/machine.h"
 #include "model/metadata.h"
 #include "model/slices.h"
 #include "model/states.h"
 #include "model/threads.h"
 
-void model_begin(struct import *import)
+void model_begin(struct import *import, uint32_t raw_machine_id)
 {
-    struct machine_row *host = machine_row_add(import->db);
-    host->raw_id = 0;
-    host->label_index = 0;
+    machine_begin(import, raw_machine_id);
     bounds_begin(import);
     threads_begin(import);
 }
 
-void model_finish(struct import *import)
+void model_finish(struct imports *imports)
 {
-    slices_finish(import);
-    counters_finish(import);
-    states_finish(import);
-    threads_finish(import);
-    bounds_finish(import);
-    metadata_finish(import);
+    struct import *first = imports->all.items[0];
+    slices_finish(first);
+    VEC_FOR_EACH (import, &imports->all)
+        counters_finish(*import);
+    states_finish(first);
+    threads_finish(first);
+    bounds_finish(imports);
+    VEC_FOR_EACH (import, &imports->all)
+        metadata_finish(*import);
 }

@@ -10,9 +10,11 @@
 
 #define NO_ID UINT32_MAX
 
-/* Before and after everything else that adds rows. */
-void model_begin(struct import *import);
-void model_finish(struct import *import);
+/* For imports.c: readies a new import, and adds the rows of its machine if that is new too. */
+void model_begin(struct import *import, uint32_t raw_machine_id);
+
+/* After everything else that adds rows. */
+void model_finish(struct imports *imports);
 
 static inline int64_t id_to_cell(uint32_t id)
 {

@@ -6,7 +6,7 @@ struct contained_process {
     struct map tids; /* The kernel's, by those that it sees. */
 };
 
-IMPORT_STATE(contained_by_pid, struct map)
+MACHINE_STATE(contained_by_pid, struct map)
 
 void namespace_add_process(struct import *import, int64_t pid, const int32_t *ids, size_t count)
 {

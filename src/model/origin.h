@@ -9,7 +9,9 @@ static ALWAYS_INLINE int64_t since_origin(struct import *import, int64_t ts)
 {
     if (UNLIKELY(!import->has_origin)) {
         import->has_origin = true;
-        import->origin_ts = origin_row_add(import->db)->ts = ts;
+        if (!origin_row_count(import->db))
+            origin_row_add(import->db)->ts = ts;
+        import->origin_ts = origin_row_at(import->db, 0)->ts;
     }
     return time_since(ts, import->origin_ts);
 }

@@ -16,7 +16,7 @@ struct samples {
     enum sample_family last_family;
 };
 
-IMPORT_STATE(samples_of, struct samples)
+DATABASE_STATE(samples_of, struct samples)
 
 int64_t sample_session_add(struct import *import, string_id source)
 {

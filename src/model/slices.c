@@ -21,7 +21,7 @@ struct slices {
     string_id begin_count_key, last_begin_key;
 };
 
-IMPORT_STATE(slices_of, struct slices)
+DATABASE_STATE(slices_of, struct slices)
 
 static void store_args(struct import *import, struct slice *slice)
 {

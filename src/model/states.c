@@ -10,7 +10,7 @@ struct current_state {
     struct arg_list args;
 };
 
-IMPORT_STATE(states_by_track, struct map)
+DATABASE_STATE(states_by_track, struct map)
 
 static void leave(struct database *db, struct current_state *state)
 {

@@ -10,15 +10,15 @@ enum {
 };
 
 struct task_states {
-    struct map ids; /* By the name's string id. */
     task_state of_bits[CACHED_BITS];
 };
 
-IMPORT_STATE(states_of, struct task_states)
+DATABASE_STATE(ids_by_name, struct map)
+MACHINE_STATE(states_of, struct task_states) /* What the bits mean depends on the kernel. */
 
 static task_state number_name(struct import *import, string_id name)
 {
-    struct map *ids = &states_of(import)->ids;
+    struct map *ids = ids_by_name(import);
     const uint64_t *known = map_find(ids, name);
     if (known)
         return (task_state)*known;

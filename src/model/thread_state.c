@@ -83,14 +83,14 @@ void thread_state_switch(struct import *import, int64_t ts, uint32_t cpu, uint32
                          task_state prev_state, uint32_t next_utid)
 {
     struct database *db = import->db;
-    if (prev_utid != IDLE_UTID) {
+    if (prev_utid != import->idle_utid) {
         struct thread_rows *prev = rows_of(import, prev_utid);
         /* If it was not running, events were lost, and when its state ended is unknown. */
         if (latest_state(prev) == TASK_RUNNING)
             close_row(db, prev, ts);
         open_row(import, prev, ts, prev_utid, prev_state);
     }
-    if (next_utid != IDLE_UTID) {
+    if (next_utid != import->idle_utid) {
         struct thread_rows *next = rows_of(import, next_utid);
         close_row(db, next, ts);
         open_row(import, next, ts, next_utid, TASK_RUNNING | pack_cpu(cpu));
@@ -100,7 +100,7 @@ void thread_state_switch(struct import *import, int64_t ts, uint32_t cpu, uint32
 static void make_runnable(struct import *import, int64_t ts, uint32_t utid, uint32_t waker_utid,
                           enum irq_context irq_context)
 {
-    if (utid == IDLE_UTID)
+    if (utid == import->idle_utid)
         return;
     const struct thread_rows *waker = rows_of(import, waker_utid);
     /* A waker is not seen running if its CPU's events start later or were lost. */
@@ -158,7 +158,7 @@ struct thread_state_mark thread_state_latest(struct import *import, uint32_t uti
 void thread_state_enter(struct import *import, int64_t ts, uint32_t utid, task_state state,
                         uint32_t cpu)
 {
-    if (utid == IDLE_UTID)
+    if (utid == import->idle_utid)
         return;
     struct thread_rows *rows = rows_of(import, utid);
     close_row(import->db, rows, ts);

@@ -41,14 +41,18 @@ struct threads {
     VEC(struct thread) threads;
     VEC(struct name) thread_names; /* Apart, since every switch looks at two. */
     VEC(struct process) processes;
-    struct id_table live_utids; /* By tid. */
-    struct id_table last_utids; /* By tid: the head of the earlier_holder chain. */
-    struct id_table upids;      /* By pid. */
-    struct map members;         /* By member_key(): the latest holder of a tid in a process. */
+    struct map members; /* By member_key(): the latest holder of a tid in a process. */
     VEC(uint32_t) newly_joined;
 };
 
-IMPORT_STATE(threads_of, struct threads)
+struct holders {
+    struct id_table live_utids; /* By tid. */
+    struct id_table last_utids; /* By tid: the head of the earlier_holder chain. */
+    struct id_table upids;      /* By pid. */
+};
+
+DATABASE_STATE(threads_of, struct threads)
+MACHINE_STATE(holders_of, struct holders)
 
 static struct thread *thread_at(struct import *import, uint32_t utid)
 {
@@ -67,9 +71,9 @@ static uint32_t add_thread(struct import *import, int64_t ts, int64_t tid)
     row->tid = tid;
     row->start_ts = ts;
     row->is_idle = false;
-    row->machine_id = HOST_MACHINE_ID;
-    VEC_PUSH(&all->threads,
-             (struct thread){.earlier_holder = id_table_find(&all->last_utids, tid)});
+    row->machine_id = import->machine_id;
+    VEC_PUSH(&all->threads, (struct thread){.earlier_holder = id_table_find(
+                                                &holders_of(import)->last_utids, tid)});
     VEC_PUSH(&all->thread_names, (struct name){0});
     return (uint32_t)all->threads.count - 1;
 }
@@ -79,42 +83,49 @@ static NOINLINE uint32_t add_process(struct import *import, int64_t pid)
     struct threads *all = threads_of(import);
     struct process_row *row = process_row_add(import->db);
     row->pid = pid;
-    row->machine_id = HOST_MACHINE_ID;
+    row->machine_id = import->machine_id;
     VEC_PUSH(&all->processes, (struct process){0});
     return (uint32_t)all->processes.count - 1;
 }
 
-static void give_tid(struct threads *all, int64_t tid, uint32_t utid)
+static void give_tid(struct import *import, int64_t tid, uint32_t utid)
 {
-    id_table_put(&all->last_utids, tid, utid);
-    id_table_put(&all->live_utids, tid, utid);
+    id_table_put(&holders_of(import)->last_utids, tid, utid);
+    id_table_put(&holders_of(import)->live_utids, tid, utid);
 }
 
 void threads_begin(struct import *import)
 {
-    add_process(import, 0);
-    struct thread_row *idle = thread_row_at(import->db, add_thread(import, NULL_CELL, 0));
-    idle->upid = IDLE_UPID;
+    const struct import *first = import->owners[SCOPE_MACHINE];
+    if (first != import) {
+        import->idle_upid = first->idle_upid;
+        import->idle_utid = first->idle_utid;
+        return;
+    }
+    import->idle_upid = add_process(import, 0);
+    import->idle_utid = add_thread(import, NULL_CELL, 0);
+    struct thread_row *idle = thread_row_at(import->db, import->idle_utid);
+    idle->upid = import->idle_upid;
     idle->is_main_thread = idle->is_idle = true;
 }
 
 void threads_reserve_idle(struct import *import)
 {
-    give_tid(threads_of(import), 0, IDLE_UTID);
-    id_table_put(&threads_of(import)->upids, 0, IDLE_UPID);
-    thread_set_name(import, IDLE_UTID, intern_c(import->db, "swapper"), THREAD_NAME_FIXED);
+    give_tid(import, 0, import->idle_utid);
+    id_table_put(&holders_of(import)->upids, 0, import->idle_upid);
+    thread_set_name(import, import->idle_utid, intern_c(import->db, "swapper"), THREAD_NAME_FIXED);
 }
 
 uint32_t thread_start(struct import *import, int64_t ts, int64_t tid)
 {
     uint32_t utid = add_thread(import, ts, tid);
-    give_tid(threads_of(import), tid, utid);
+    give_tid(import, tid, utid);
     return utid;
 }
 
 uint32_t thread_find(struct import *import, int64_t tid)
 {
-    return id_table_find(&threads_of(import)->live_utids, tid);
+    return id_table_find(&holders_of(import)->live_utids, tid);
 }
 
 uint32_t thread_get(struct import *import, int64_t tid)
@@ -159,7 +170,7 @@ static uint64_t member_key(int64_t tid, uint32_t upid)
 /* The latest live holder of the tid that may be in that process, or in any if it is NO_ID. */
 static NOINLINE uint32_t search_holders(struct import *import, int64_t tid, uint32_t upid)
 {
-    uint32_t utid = id_table_find(&threads_of(import)->last_utids, tid);
+    uint32_t utid = id_table_find(&holders_of(import)->last_utids, tid);
     for (unsigned tried = 0; utid != NO_ID && tried < EARLIER_HOLDERS_MAX; tried++) {
         uint32_t own = thread_process(import, utid);
         if ((upid == NO_ID || own == NO_ID || own == upid) && thread_is_alive(import, utid))
@@ -175,7 +186,7 @@ static NOINLINE uint32_t search_holders(struct import *import, int64_t tid, uint
 
 static void refresh_live_holder(struct import *import, int64_t tid)
 {
-    id_table_put(&threads_of(import)->live_utids, tid, search_holders(import, tid, NO_ID));
+    id_table_put(&holders_of(import)->live_utids, tid, search_holders(import, tid, NO_ID));
 }
 
 /* The process has ended or lost its pid, so its threads no longer answer to their tids. */
@@ -187,13 +198,12 @@ static void retire_threads(struct import *import, uint32_t upid)
 
 void thread_end(struct import *import, int64_t ts, int64_t tid)
 {
-    struct threads *all = threads_of(import);
     uint32_t utid = thread_find(import, tid);
     if (utid == NO_ID)
         return;
     thread_row_at(import->db, utid)->end_ts = ts;
-    if (id_table_find(&all->last_utids, tid) == utid)
-        id_table_put(&all->last_utids, tid, thread_at(import, utid)->earlier_holder);
+    if (id_table_find(&holders_of(import)->last_utids, tid) == utid)
+        id_table_put(&holders_of(import)->last_utids, tid, thread_at(import, utid)->earlier_holder);
     refresh_live_holder(import, tid);
 
     /* Linux frees a main thread only when the rest of its process is gone. */
@@ -201,7 +211,7 @@ void thread_end(struct import *import, int64_t ts, int64_t tid)
     if (upid == NO_ID || process_row_at(import->db, upid)->pid != tid)
         return;
     process_row_at(import->db, upid)->end_ts = ts;
-    id_table_put(&all->upids, tid, NO_ID);
+    id_table_put(&holders_of(import)->upids, tid, NO_ID);
     retire_threads(import, upid);
 }
 
@@ -274,7 +284,7 @@ void threads_share_process(struct import *import, uint32_t utid, uint32_t other_
 
 uint32_t process_find(struct import *import, int64_t pid)
 {
-    return id_table_find(&threads_of(import)->upids, pid);
+    return id_table_find(&holders_of(import)->upids, pid);
 }
 
 uint32_t process_get_bare(struct import *import, int64_t pid)
@@ -282,7 +292,7 @@ uint32_t process_get_bare(struct import *import, int64_t pid)
     uint32_t upid = process_find(import, pid);
     if (upid == NO_ID) {
         upid = add_process(import, pid);
-        id_table_put(&threads_of(import)->upids, pid, upid);
+        id_table_put(&holders_of(import)->upids, pid, upid);
     }
     return upid;
 }
@@ -299,10 +309,9 @@ uint32_t process_get(struct import *import, int64_t pid)
 
 static uint32_t process_start_bare(struct import *import, int64_t ts, int64_t pid, string_id name)
 {
-    struct threads *all = threads_of(import);
     uint32_t earlier = process_find(import, pid), upid = add_process(import, pid);
-    id_table_put(&all->upids, pid, upid);
-    give_tid(all, pid, NO_ID);
+    id_table_put(&holders_of(import)->upids, pid, upid);
+    give_tid(import, pid, NO_ID);
     process_row_at(import->db, upid)->start_ts = ts;
     process_set_name(import, upid, name, PROCESS_NAME_SYSTEM);
     if (earlier != NO_ID)

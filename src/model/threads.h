@@ -1,5 +1,6 @@
 /* Threads and processes. The system reuses tids and pids, so each holder of one gets a row of its
  * own, a utid or upid, and a look-up gives whoever holds it at this point of the merge.
+ * Each machine has its own tids and pids, and an idle thread and process (import->idle_utid).
  *
  * Rows can be read at any time with thread_row_at() and process_row_at(). Columns that no function
  * here sets (cmdline, is_idle) are set the same way. */
@@ -8,9 +9,6 @@
 #include "generated/tables/threads.h"
 #include "model/model.h"
 #include "storage/arg_list.h"
-
-/* Row 0 of both tables, which always exists. */
-enum { IDLE_UTID = 0, IDLE_UPID = 0 };
 
 /* An Android uid is its user times this, plus its app id. */
 enum { UIDS_PER_ANDROID_USER = 100000 };

@@ -113,8 +113,8 @@ static const struct track_kind idle_graph_kind = {
 
 uint32_t function_graph_track(struct import *import, uint32_t utid, uint32_t cpu)
 {
-    return utid != IDLE_UTID ? track_get(import, &thread_graph_kind, DIMENSIONS(utid))
-                             : track_get(import, &idle_graph_kind, DIMENSIONS(cpu));
+    return utid != import->idle_utid ? track_get(import, &thread_graph_kind, DIMENSIONS(utid))
+                                     : track_get(import, &idle_graph_kind, DIMENSIONS(cpu));
 }
 
 uint32_t chrome_instant_track(struct import *import, uint32_t upid)

@@ -30,10 +30,10 @@ struct track_set {
 struct track_sets {
     struct map sets; /* Under both track_key() and track_quick_key(). */
     struct map lanes_by_cookie;
-    uint32_t count;
 };
 
 IMPORT_STATE(sets_of, struct track_sets)
+DATABASE_STATE(group_count, uint32_t)
 
 struct track_set *track_set_get(struct import *import, const struct track_kind *kind,
                                 const struct dimension_values *values)
@@ -45,7 +45,8 @@ struct track_set *track_set_get(struct import *import, const struct track_kind *
         return set;
     set = map_object(&all->sets, track_key(kind, values), sizeof *set);
     if (!set->kind)
-        *set = (struct track_set){.kind = kind, .values = *values, .group = all->count++};
+        *set =
+            (struct track_set){.kind = kind, .values = *values, .group = (*group_count(import))++};
     *map_add(&all->sets, quick_key) = (uintptr_t)set;
     return set;
 }

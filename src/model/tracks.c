@@ -7,11 +7,15 @@
 struct tracks {
     struct map ids;           /* Under both track_key() and track_quick_key(). */
     VEC(uint32_t) of_threads; /* The id + 1, by utid. */
+};
+
+struct all_tracks {
     VEC(bool) has_details;
     struct buffer name;
 };
 
 IMPORT_STATE(tracks_of, struct tracks)
+DATABASE_STATE(all_tracks, struct all_tracks)
 
 static uint64_t mix_values(uint64_t key, const struct track_kind *kind,
                            const struct dimension_values *values)
@@ -36,7 +40,7 @@ static string_id format_name(struct import *import, const struct track_kind *kin
 {
     if (!kind->name)
         return NULL_STRING;
-    struct buffer *name = &tracks_of(import)->name;
+    struct buffer *name = &all_tracks(import)->name;
     name->count = 0;
     for (const char *at = kind->name; *at; at++) {
         if (*at != '{') {
@@ -83,7 +87,7 @@ uint32_t track_create_lane(struct import *import, const struct track_kind *kind,
     row->type = intern_c(db, kind->type);
     row->content = kind->content;
     row->unit = intern_c(db, kind->unit);
-    row->machine_id = HOST_MACHINE_ID;
+    row->machine_id = import->machine_id;
 
     struct arg args[DIMENSIONS_MAX + 1];
     size_t count = 0;
@@ -157,7 +161,7 @@ uint32_t track_get(struct import *import, const struct track_kind *kind,
 
 bool track_needs_details(struct import *import, uint32_t track)
 {
-    bool *has_details = VEC_AT(&tracks_of(import)->has_details, track);
+    bool *has_details = VEC_AT(&all_tracks(import)->has_details, track);
     bool needs = !*has_details;
     *has_details = true;
     return needs;

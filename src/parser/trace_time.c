@@ -52,7 +52,7 @@ void trace_time_add_snapshot(struct import *import, const struct clock_reading *
             .clock_name = intern_c(import->db, id < COUNT_OF(names) ? names[id] : NULL),
             .clock_value = ns,
             .snapshot_id = graph->snapshot_count - 1,
-            .machine_id = HOST_MACHINE_ID,
+            .machine_id = import->machine_id,
         };
     }
 }

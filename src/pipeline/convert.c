@@ -30,7 +30,7 @@ struct conversion {
     double stage_started;
 
     struct database db;
-    struct import import;
+    struct imports *imports;
 
     struct work work;
     struct crew crew;
@@ -86,7 +86,7 @@ static void show_merging(void *context, uint64_t done)
 {
     show_progress(context,
                   (double)done /
-                      (double)((const struct conversion *)context)->import.sorter->event_count);
+                      (double)((const struct conversion *)context)->imports->sorter->event_count);
 }
 
 /* Books the time since the last call to the stage that ends, apart from that of jobs. */
@@ -115,31 +115,31 @@ static size_t cores_for(const struct conversion *conversion, size_t bytes)
     return MAX(MIN(cores, worth), 1);
 }
 
-static void set_up_import(struct conversion *conversion, struct bytes trace)
+static void set_up_imports(struct conversion *conversion, size_t trace_bytes)
 {
     struct work *work = &conversion->work;
-    work->import = &conversion->import;
     work->counters = allocated(pool_map(-1, sizeof *work->counters, true));
-    size_t helpers = MIN(cores_for(conversion, trace.size) - 1,
+    size_t helpers = MIN(cores_for(conversion, trace_bytes) - 1,
                          MAX(helper_share(conversion->memory) / HELPER_MEMORY, 1));
     helpers_start(&conversion->helpers, (unsigned)helpers, HELPER_MEMORY, work->scratch);
     conversion->pages = (struct page_file){conversion->draft.fd, conversion->options->output,
                                            conversion->options->sync};
     database_init(&conversion->db, &trace_schema, &conversion->pages, &conversion->helpers);
-    conversion->import = import_new(&conversion->db, trace, store_share(conversion->memory));
-    conversion->import.omits_ftrace_rows = conversion->options->no_ftrace_raw;
-    if (conversion->options->no_ftrace_raw)
-        import_count(&conversion->import, STAT_tracemill_no_ftrace_raw);
+    conversion->imports =
+        imports_new(&conversion->db, trace_bytes, store_share(conversion->memory));
+    conversion->imports->omits_ftrace_rows = conversion->options->no_ftrace_raw;
+    work->imports = conversion->imports;
 }
 
 static bool scan(struct conversion *conversion, const struct trace_format *format,
                  const struct input *input)
 {
-    struct import *import = &conversion->import;
+    struct import *import = imports_add_file(conversion->imports, input->content);
     const struct scan_host host = {
         &conversion->loop,     &conversion->helpers, input_share(conversion->memory),
         input->expansion_left, show_progress,        conversion};
-    model_begin(import);
+    if (conversion->options->no_ftrace_raw)
+        import_count(import, STAT_tracemill_no_ftrace_raw);
     metadata_set_text(import, "trace_type", bytes_of(format->name));
     metadata_set_int(import, "trace_size_bytes", (int64_t)input->content.size);
     if (input->is_damaged)
@@ -148,7 +148,7 @@ static bool scan(struct conversion *conversion, const struct trace_format *forma
     import->host = &host;
     bool done = format->scan(import, input->content, &conversion->result->error);
     if (done)
-        import_run_hook(import, HOOK_SCANNED);
+        imports_run_hook(conversion->imports, HOOK_SCANNED);
     import->host = NULL;
     return done;
 }
@@ -157,7 +157,7 @@ static bool scan(struct conversion *conversion, const struct trace_format *forma
 static unsigned worker_count(const struct conversion *conversion)
 {
     size_t count =
-        MIN(cores_for(conversion, conversion->work.total_bytes), conversion->import.tasks.count);
+        MIN(cores_for(conversion, conversion->work.total_bytes), conversion->work.queue.count);
     count = MIN(count, MAX(store_share(conversion->memory) / WORKER_MEMORY_LEAST, 2));
     return count > 1 ? (unsigned)count : 0;
 }
@@ -165,23 +165,22 @@ static unsigned worker_count(const struct conversion *conversion)
 static void decode(struct conversion *conversion)
 {
     struct work *work = &conversion->work;
-    struct decoder own = {&conversion->import, conversion->import.store, conversion->import.stats};
     work_plan(work);
     unsigned workers = worker_count(conversion);
     work->worker_memory = store_share(conversion->memory) / MAX(workers, 1);
     struct crew *crew = &conversion->crew;
-    *crew = (struct crew){&conversion->loop, &conversion->import, show_decoding, conversion};
+    *crew = (struct crew){&conversion->loop, conversion->imports, show_decoding, conversion};
     crew_decode(crew, work, workers);
     conversion->result->workers = crew->count;
     conversion->result->cpu_seconds[STAGE_DECODE] += crew->cpu_seconds;
-    while (work_decode_next(work, &own))
+    while (work_decode_next(work, conversion->imports->store, NULL))
         show_decoding(conversion);
-    import_end_decoding(&conversion->import);
+    imports_end_decoding(conversion->imports);
 }
 
 static void merge(struct conversion *conversion)
 {
-    struct sorter *sorter = conversion->import.sorter;
+    struct sorter *sorter = conversion->imports->sorter;
     if (sorter->event_count > CACHED_OUTPUT_BYTES / OUTPUT_BYTES_PER_EVENT)
         write_behind_start(&conversion->write_behind, &conversion->pages, CACHED_OUTPUT_BYTES);
     sorter_merge(sorter, &conversion->helpers, show_merging, conversion);
@@ -191,12 +190,12 @@ static void merge(struct conversion *conversion)
 static bool finish(struct conversion *conversion)
 {
     struct convert_result *result = conversion->result;
-    import_run_hook(&conversion->import, HOOK_MERGED);
-    model_finish(&conversion->import);
+    imports_run_hook(conversion->imports, HOOK_MERGED);
+    model_finish(conversion->imports);
     database_write_args(&conversion->db);
-    stats_set(conversion->import.stats, STAT_tracemill_invalid_utf8_bytes,
+    stats_set(conversion->imports->all.items[0]->stats, STAT_tracemill_invalid_utf8_bytes,
               conversion->db.strings.replaced_bytes);
-    stats_store(conversion->import.stats, &conversion->db);
+    imports_store_stats(conversion->imports);
     const uint32_t *roots = database_write_pages(&conversion->db);
     result->rows = database_row_count(&conversion->db);
     bool done = database_finish(&conversion->db, roots, conversion->draft.path,
@@ -251,10 +250,10 @@ static enum convert_outcome run_stages(struct conversion *conversion)
     result->format = format->name;
 
     enter_stage(conversion, STAGE_TOKENIZE);
-    set_up_import(conversion, input.content);
+    set_up_imports(conversion, input.content.size);
     if (!scan(conversion, format, &input)) {
         for (size_t i = 0; i < EVENT_STORE_PARTS; i++)
-            spool_files_close(&conversion->import.store->parts[i].files);
+            spool_files_close(&conversion->imports->store->parts[i].files);
         return refuse(conversion, CONVERT_FAILED, result->error.message);
     }
     enter_stage(conversion, STAGE_DECODE);

@@ -40,7 +40,7 @@ static _Noreturn void report_death(const struct crew_member *member)
 
 static void accept_store(struct crew_member *member, const Protocol__Reply__Decoded *decoded)
 {
-    struct import *import = member->crew->import;
+    struct imports *imports = member->crew->imports;
     char *parts[EVENT_STORE_PARTS];
     for (size_t i = 0; i < EVENT_STORE_PARTS; i++)
         parts[i] =
@@ -49,13 +49,14 @@ static void accept_store(struct crew_member *member, const Protocol__Reply__Deco
         {(struct event_store_run *)decoded->runs.data,
          decoded->runs.len / sizeof(struct event_store_run)},
         {(int64_t *)decoded->samples.data, decoded->samples.len / sizeof(int64_t)}};
-    sorter_add_store(import->sorter, parts, &index);
+    sorter_add_store(imports->sorter, parts, &index);
     for (size_t i = 0; i < decoded->n_counters; i++) {
         const Protocol__Reply__Counter *counter = decoded->counters[i];
+        struct stats *stats = imports->all.items[counter->import]->stats;
         if (counter->has_index)
-            *stats_at(import->stats, counter->name, counter->index) += counter->value;
+            *stats_at(stats, counter->name, counter->index) += counter->value;
         else
-            stats_add(import->stats, counter->name, counter->value);
+            stats_add(stats, counter->name, counter->value);
     }
     member->crew->cpu_seconds += decoded->cpu_seconds;
 }

@@ -9,7 +9,7 @@
 
 struct crew {
     uv_loop_t *loop;
-    struct import *import;
+    struct imports *imports;
     void (*tick)(void *context); /* Called now and then, while they work. */
     void *context;
 

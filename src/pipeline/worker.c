@@ -15,25 +15,30 @@ static void send_failure(const char *message)
     channel_send(coordinator, &reply.base);
 }
 
-static Protocol__Reply__Counter *new_counter(size_t name, int64_t value)
+static Protocol__Reply__Counter *new_counter(size_t import, size_t name, int64_t value)
 {
     Protocol__Reply__Counter *counter = pool_alloc(sizeof *counter);
     protocol__reply__counter__init(counter);
+    counter->import = (uint32_t)import;
     counter->name = (uint32_t)name;
     counter->value = value;
     return counter;
 }
 
-static void list_counters(const struct stats *stats, Protocol__Reply__Decoded *decoded)
+static void list_counters(struct stats *const *of_imports, size_t count,
+                          Protocol__Reply__Decoded *decoded)
 {
     VEC(Protocol__Reply__Counter *) counters = {0};
-    for (size_t name = 0; name < STAT_COUNT; name++) {
-        if (stats->single[name])
-            VEC_PUSH(&counters, new_counter(name, stats->single[name]));
-        MAP_FOR_EACH (entry, &stats->indexed[name]) {
-            VEC_PUSH(&counters, new_counter(name, (int64_t)entry->value));
-            (*VEC_LAST(&counters))->has_index = true;
-            (*VEC_LAST(&counters))->index = (int64_t)entry->key;
+    for (size_t import = 0; import < count; import++) {
+        const struct stats *stats = of_imports[import];
+        for (size_t name = 0; stats && name < STAT_COUNT; name++) {
+            if (stats->single[name])
+                VEC_PUSH(&counters, new_counter(import, name, stats->single[name]));
+            MAP_FOR_EACH (entry, &stats->indexed[name]) {
+                VEC_PUSH(&counters, new_counter(import, name, (int64_t)entry->value));
+                (*VEC_LAST(&counters))->has_index = true;
+                (*VEC_LAST(&counters))->index = (int64_t)entry->key;
+            }
         }
     }
     decoded->counters = counters.items;
@@ -43,12 +48,12 @@ static void list_counters(const struct stats *stats, Protocol__Reply__Decoded *d
 static void decode(const struct work *work, const struct spool_files *files)
 {
     struct event_store store;
-    struct decoder decoder = {work->import, &store, pool_alloc(sizeof(struct stats))};
-    event_store_init(&store, work->import->sorter, files, work->worker_memory,
-                     work->import->trace.size);
-    while (work_decode_next(work, &decoder))
+    const struct imports *imports = work->imports;
+    struct stats **stats = pool_alloc(imports->all.count * sizeof(struct stats *));
+    event_store_init(&store, imports->sorter, files, work->worker_memory, imports->trace_bytes);
+    while (work_decode_next(work, &store, stats))
         continue;
-    decoder_finish(&decoder);
+    event_store_start_task(&store, EVENT_STORE_LAST_TASK);
 
     Protocol__Reply__Spool parts[EVENT_STORE_PARTS], *part_list[EVENT_STORE_PARTS];
     for (size_t i = 0; i < EVENT_STORE_PARTS; i++) {
@@ -66,7 +71,7 @@ static void decode(const struct work *work, const struct spool_files *files)
     decoded.samples = (ProtobufCBinaryData){index->samples.count * sizeof *index->samples.items,
                                             (uint8_t *)index->samples.items};
     decoded.cpu_seconds = cpu_seconds();
-    list_counters(decoder.stats, &decoded);
+    list_counters(stats, imports->all.count, &decoded);
     Protocol__Reply reply = PROTOCOL__REPLY__INIT;
     reply.kind_case = PROTOCOL__REPLY__KIND_DECODED;
     reply.decoded = &decoded;

@@ -61,6 +61,7 @@ struct event_store {
     VEC(uint32_t) lanes_in_use;
     struct event_store_index index;
     struct map known_values;
+    const void *served;     /* Whose they are. */
     struct map text_hashes; /* Of recent texts, by ref: see model/packed.c. */
     struct event_store_lane sort_space;
     size_t run_records_max, known_values_max;
@@ -122,6 +123,16 @@ static inline uint32_t event_store_find_value(const struct event_store *store, u
 
 /* A hint that the lane's next events start again from an earlier time. */
 void event_store_end_run(struct event_store *store, uint32_t lane);
+
+/* Later values are not shared with those of another, as they would mean something else to it. */
+static inline void event_store_serve(struct event_store *store, const void *owner)
+{
+    if (store->served != owner && store->known_values.count)
+        map_clear(&store->known_values);
+    store->served = owner;
+}
+
+#define EVENT_STORE_LAST_TASK UINT32_MAX
 
 /* Closes the open runs. Later records belong to `task`, whose number orders them among ties. */
 void event_store_start_task(struct event_store *store, uint32_t task);

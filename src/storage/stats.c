@@ -22,8 +22,19 @@ static const struct {
 #undef STAT
 };
 
-static void add_row(const struct stats *stats, struct database *db, size_t counter, int64_t index,
-                    int64_t value)
+void stats_add_those_of_file(struct stats *sum, const struct stats *stats)
+{
+    for (size_t counter = 0; counter < STAT_COUNT; counter++) {
+        if (counters[counter].of_machine)
+            continue;
+        sum->single[counter] += stats->single[counter];
+        MAP_FOR_EACH (entry, &stats->indexed[counter])
+            *stats_at(sum, counter, (int64_t)entry->key) += (int64_t)entry->value;
+    }
+}
+
+static void add_row(const struct stats *stats, struct database *db, struct stats_source source,
+                    size_t counter, int64_t index, int64_t value)
 {
     struct stats_row *row = stats_row_add(db);
     row->name = intern_c(db, counters[counter].name);
@@ -34,8 +45,8 @@ static void add_row(const struct stats *stats, struct database *db, size_t count
     row->value = value;
     row->description = intern_c(db, stats->descriptions[counter] ? stats->descriptions[counter]
                                                                  : counters[counter].description);
-    row->machine_id = counters[counter].of_machine ? 0 : NULL_CELL;
-    row->trace_id = 0;
+    row->machine_id = counters[counter].of_machine ? source.machine_id : NULL_CELL;
+    row->trace_id = source.trace_id;
 }
 
 static int by_index(const void *a, const void *b)
@@ -44,19 +55,21 @@ static int by_index(const void *a, const void *b)
                    (int64_t)((const struct map_entry *)b)->key);
 }
 
-void stats_store(const struct stats *stats, struct database *db)
+void stats_store(const struct stats *stats, struct database *db, struct stats_source source)
 {
     VEC(struct map_entry) values = {0};
     for (size_t counter = 0; counter < STAT_COUNT; counter++) {
+        if (!counters[counter].of_machine && !source.speaks_for_file)
+            continue;
         values.count = 0;
         MAP_FOR_EACH (entry, &stats->indexed[counter])
             VEC_PUSH(&values, *entry);
         VEC_SORT(&values, by_index);
         VEC_FOR_EACH (value, &values)
-            add_row(stats, db, counter, (int64_t)value->key, (int64_t)value->value);
+            add_row(stats, db, source, counter, (int64_t)value->key, (int64_t)value->value);
         /* An indexed counter with no values still gets a row, so that the table lists them all. */
         if (!counters[counter].indexed || !values.count)
-            add_row(stats, db, counter, NULL_CELL, stats->single[counter]);
+            add_row(stats, db, source, counter, NULL_CELL, stats->single[counter]);
     }
     VEC_FREE(&values);
 }

@@ -56,5 +56,13 @@ static inline void stats_describe(struct stats *stats, enum stat_name name, cons
     stats->descriptions[name] = text;
 }
 
-/* Fills the `stats` table. */
-void stats_store(const struct stats *stats, struct database *db);
+/* Adds the counters that are about a file as a whole, and not about one of its machines. */
+void stats_add_those_of_file(struct stats *sum, const struct stats *stats);
+
+struct stats_source {
+    int64_t trace_id, machine_id;
+    bool speaks_for_file; /* Otherwise only the machine's counters are stored. */
+};
+
+/* Adds them to the `stats` table. */
+void stats_store(const struct stats *stats, struct database *db, struct stats_source source);

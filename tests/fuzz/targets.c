@@ -2,6 +2,7 @@
  * writer, judged by libsqlite3), "sql" (a script), or a trace format, such as "proto" or "json". */
 #include "base/file.h"
 #include "core/page_check.h"
+#include "model/imports.h"
 #include "model/model.h"
 #include "parser/format.h"
 #include "sql/outline.h"
@@ -39,21 +40,21 @@ static void import_trace(const struct trace_format *format, struct bytes trace)
     struct database db;
     struct error error;
     database_init(&db, &trace_schema, &pages, &helpers);
-    struct import import = import_new(&db, trace, GIB);
-    import.host = &host;
-    model_begin(&import);
-    if (!format->scan(&import, trace, &error))
+    struct imports *imports = imports_new(&db, trace.size, GIB);
+    struct import *first = imports_add_file(imports, trace);
+    first->host = &host;
+    if (!format->scan(first, trace, &error))
         return;
-    import_run_hook(&import, HOOK_SCANNED);
-    for (size_t i = 0; i < import.tasks.count; i++) {
-        event_store_start_task(import.store, (uint32_t)i + 1);
-        import.tasks.items[i].decode(&(struct decoder){&import, import.store, import.stats},
-                                     import.tasks.items[i].argument);
-    }
-    import_end_decoding(&import);
-    sorter_merge(import.sorter, &helpers, ignore_count, NULL);
-    import_run_hook(&import, HOOK_MERGED);
-    model_finish(&import);
+    imports_run_hook(imports, HOOK_SCANNED);
+    uint32_t rank = 0;
+    VEC_FOR_EACH (import, &imports->all)
+        VEC_FOR_EACH (task, &(*import)->tasks)
+            import_run_task(&(struct decoder){*import, imports->store, (*import)->stats}, task,
+                            ++rank);
+    imports_end_decoding(imports);
+    sorter_merge(imports->sorter, &helpers, ignore_count, NULL);
+    imports_run_hook(imports, HOOK_MERGED);
+    model_finish(imports);
     database_submit_rest(&db);
 }
 

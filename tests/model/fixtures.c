@@ -1,5 +1,6 @@
 #include "model/fixtures.h"
 
+#include "model/imports.h"
 #include "storage/arg_sets.h"
 
 struct import *current;
@@ -10,11 +11,9 @@ static struct buffer text;
 void begin_import(void)
 {
     pool_begin(GIB, ".");
-    current = pool_alloc(sizeof *current);
-    current->db = pool_alloc(sizeof *current->db);
-    current->stats = pool_alloc(sizeof *current->stats);
-    database_init(current->db, &trace_schema, NULL, NULL); /* Too few rows for any to be written. */
-    model_begin(current);
+    struct database *db = pool_alloc(sizeof *db);
+    database_init(db, &trace_schema, NULL, NULL); /* Too few rows for any to be written. */
+    current = imports_add_file(imports_new(db, 0, GIB), NO_BYTES);
     args = args_new(current->db);
     text = (struct buffer){0};
 }

@@ -36,7 +36,7 @@ Test(model_slices, arguments_of_begin_and_end_join)
     slice_add_args(current, end(5, NULL), one_arg("a", 3));
     slice_add_args(current, begin(6, "unfinished"), one_arg("c", 4));
     slice_add_args(current, end(7, "never begun"), one_arg("lost", 5));
-    model_finish(current);
+    model_finish(current->imports);
     cr_expect_eq(row(0)->dur, 4);
     cr_expect_str_eq(stored_args(row(0)->arg_set_id), "a=1 b=2 a=3");
     cr_expect_eq(row(1)->dur, UNFINISHED);
@@ -48,7 +48,7 @@ Test(model_slices, an_open_slice_is_cut_off_with_its_parent)
     complete(0, 10);
     slice_add_args(current, begin(5, "escapes"), one_arg("a", 1));
     begin(20, "after");
-    model_finish(current);
+    model_finish(current->imports);
     cr_expect_eq(row(1)->dur, 5);
     cr_expect_str_eq(stored_args(row(1)->arg_set_id), "a=1");
     cr_expect_eq(row(2)->depth, 0);
@@ -82,7 +82,7 @@ Test(model_slices, an_unnestable_slice_counts_its_begins)
     cr_expect_not_null(slice_begin_unnestable(current, 1, TRACK, name("once")));
     cr_expect_null(slice_begin_unnestable(current, 2, TRACK, name("once")));
     end(3, NULL);
-    model_finish(current);
+    model_finish(current->imports);
     cr_expect_str_eq(stored_args(row(0)->arg_set_id),
                      "legacy_unnestable_begin_count=2 legacy_unnestable_last_begin_ts=2");
 }
@@ -155,7 +155,7 @@ Test(model_slices, a_state_lasts_until_its_value_changes)
     state_update(current, 1, TRACK, NULL_STRING, name("on"), one_arg("a", 1));
     state_update(current, 2, TRACK, NULL_STRING, name("on"), one_arg("b", 2));
     state_update(current, 4, TRACK, NULL_STRING, name("off"), NULL);
-    model_finish(current);
+    model_finish(current->imports);
     cr_assert_eq(state_row_count(current->db), 2);
     cr_expect_eq(state_row_at(current->db, 0)->dur, 3);
     cr_expect_str_eq(stored_args(state_row_at(current->db, 0)->arg_set_id), "a=1 b=2");
@@ -166,7 +166,7 @@ Test(model_slices, the_trace_ends_with_its_last_slice)
 {
     complete(10, 90);
     begin(20, "open");
-    model_finish(current);
+    model_finish(current->imports);
     const struct trace_bounds_row *bounds = trace_bounds_row_at(current->db, 0);
     cr_expect(bounds->start_ts == 10 && bounds->end_ts == 100);
 }

@@ -10,8 +10,8 @@ Test(model_threads, id_zero_is_the_idle_task_only_when_reserved)
 {
     cr_expect_eq(thread_find(current, 0), NO_ID);
     threads_reserve_idle(current);
-    cr_expect_eq(thread_get(current, 0), IDLE_UTID);
-    cr_expect_eq(process_get(current, 0), IDLE_UPID);
+    cr_expect_eq(thread_get(current, 0), current->idle_utid);
+    cr_expect_eq(process_get(current, 0), current->idle_upid);
 }
 
 Test(model_threads, a_reused_pid_retires_the_earlier_threads)
@@ -87,7 +87,7 @@ Test(model_threads, arguments_of_a_process_join)
     process_set_sort_index(current, upid, 4);
     process_set_sort_index(current, upid, 5);
     process_add_args(current, upid, one_arg("a", 2));
-    model_finish(current);
+    model_finish(current->imports);
     cr_expect_str_eq(stored_args(process_row_at(current->db, upid)->arg_set_id),
                      "a=1 process_sort_index_hint=4 a=2");
 }
@@ -110,7 +110,7 @@ Test(model_threads, a_counter_waits_for_its_threads_process)
     counter_add_for_process_of(current, 2, &oom_score_adj_kind, DIMENSIONS(orphan), 200);
     uint32_t upid = thread_process(current, thread_get_in_process(current, 11, 10));
     counter_add_for_process_of(current, 3, &oom_score_adj_kind, DIMENSIONS(adopted), 300);
-    model_finish(current);
+    model_finish(current->imports);
 
     struct database *db = current->db;
     cr_expect_eq(track_row_count(db), 2);

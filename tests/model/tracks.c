@@ -25,7 +25,7 @@ Test(model_tracks, type_and_dimensions_identify_a_track)
     cr_expect_eq(track_find(current, &limit_kind, DIMENSIONS(2, name("Min"))), NO_ID);
     cr_expect_neq(track_create(current, &limit_kind, DIMENSIONS(2, name("Max"))), track);
     cr_expect_eq(track_row_at(current->db, track)->name, name("Cpu 2 Max"));
-    cr_expect_eq(cpu_row_at(current->db, 2)->machine_id, HOST_MACHINE_ID);
+    cr_expect_eq(cpu_row_at(current->db, 2)->machine_id, 0);
     cr_expect_eq(cpu_row_at(current->db, 1)->machine_id, NULL_CELL);
 }
 

@@ -44,7 +44,7 @@ static void read_list(struct syscall_state *state, const char *list)
 
 static void learn_names(struct import *import, struct syscall_state *state)
 {
-    const struct bytes machine = text_of(import->db, host_machine(import)->arch);
+    const struct bytes machine = text_of(import->db, machine_of(import)->arch);
     for (size_t i = 0; i < COUNT_OF(architectures); i++)
         if (bytes_equal(machine, bytes_of(architectures[i].machine)))
             for (size_t list = 0; list < COUNT_OF(architectures[i].lists); list++)

@@ -20,7 +20,7 @@ struct deobfuscation {
     struct buffer scratch;
 };
 
-IMPORT_STATE(deobfuscation_of, struct deobfuscation)
+DATABASE_STATE(deobfuscation_of, struct deobfuscation)
 
 static uint64_t name_key(struct bytes package, struct bytes name)
 {
@@ -106,7 +106,7 @@ void deobfuscation_scan(struct import *import, const struct packet *packet)
         index_class(maps, fields.of[DeobfuscationMapping_package_name].bytes, message);
     if (maps->methods.count) {
         stack_uses_keep(import);
-        import_on(import, HOOK_MERGED, deobfuscate_frames);
+        import_on(import->owners[SCOPE_DATABASE], HOOK_MERGED, deobfuscate_frames);
     }
 }
 

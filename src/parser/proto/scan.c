@@ -64,7 +64,7 @@ static ALWAYS_INLINE bool is_from_host(struct scan *scan, const struct envelope 
     if (UNLIKELY(!scan->knows_host && !envelope->is_marker)) {
         scan->knows_host = true;
         scan->host_machine = envelope->machine;
-        host_machine(scan->import)->raw_id = envelope->machine;
+        machine_of(scan->import)->raw_id = envelope->machine;
     }
     if (LIKELY(!envelope->machine || envelope->machine == scan->host_machine))
         return true;

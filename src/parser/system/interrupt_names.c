@@ -23,7 +23,7 @@ void interrupt_info_scan(struct import *import, const struct packet *packet)
         *linux_interrupt_mapping_row_add(import->db) = (struct linux_interrupt_mapping_row){
             .irq_id = (uint32_t)irq.value,
             .name = intern(import->db, name),
-            .machine_id = HOST_MACHINE_ID,
+            .machine_id = import->machine_id,
         };
     }
 }

@@ -65,7 +65,7 @@ static int64_t sdk_version_of(struct bytes release)
  * implies, or NULL_CELL. */
 static int64_t read_fingerprint(struct import *import, struct bytes fingerprint)
 {
-    set_text(import, "android_build_fingerprint", &host_machine(import)->android_build_fingerprint,
+    set_text(import, "android_build_fingerprint", &machine_of(import)->android_build_fingerprint,
              fingerprint);
     bytes_split(&fingerprint, ':');
     struct bytes release = bytes_split(&fingerprint, '/');
@@ -79,7 +79,7 @@ static int64_t read_fingerprint(struct import *import, struct bytes fingerprint)
 
 static void read_android_build(struct import *import, const SystemInfo *info)
 {
-    struct machine_row *host = host_machine(import);
+    struct machine_row *host = machine_of(import);
     int64_t sdk_version = NULL_CELL;
     if (info->has_android_build_fingerprint)
         sdk_version = read_fingerprint(import, FIELD_TEXT(info, android_build_fingerprint));
@@ -106,7 +106,7 @@ void system_info_scan(struct import *import, const struct packet *packet)
     SystemInfo *info = PACKET_UNPACK(import, packet->payload, system_info);
     if (!info)
         return;
-    struct machine_row *host = host_machine(import);
+    struct machine_row *host = machine_of(import);
     if (info->utsname) {
         set_text(import, "system_name", &host->sysname, FIELD_TEXT(info->utsname, sysname));
         set_text(import, "system_version", &host->version, FIELD_TEXT(info->utsname, version));

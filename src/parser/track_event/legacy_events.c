@@ -86,7 +86,7 @@ static uint32_t async_track(const struct event *event, enum track_use use, enum 
         .phase = phase,
         .name = event->shape->name,
         .scope = async_scope(event),
-        .upid = event->upid == NO_ID ? IDLE_UPID : event->upid,
+        .upid = event->upid == NO_ID ? event->import->idle_upid : event->upid,
         .id = (int64_t)legacy_of(event)->id,
         .id_is_process_scoped = is_local,
     };

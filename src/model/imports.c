@@ -1,0 +1,123 @@
+#include "model/imports.h"
+
+#include "model/model.h"
+#include "wire/descriptor_pool.h"
+
+struct imports *imports_new(struct database *db, size_t trace_bytes, size_t store_memory)
+{
+    struct imports *imports = pool_alloc(sizeof *imports);
+    *imports = (struct imports){.db = db,
+                                .sorter = pool_alloc(sizeof *imports->sorter),
+                                .store = pool_alloc(sizeof *imports->store)};
+    event_store_init(imports->store, imports->sorter, NULL, store_memory, trace_bytes);
+    return imports;
+}
+
+static uint64_t key_of(uint32_t file_id, uint32_t raw_id)
+{
+    return (uint64_t)file_id << 32 | raw_id;
+}
+
+/* `import` has what is its file's. */
+static struct import *join_machine(struct imports *imports, struct import *import, uint32_t raw_id)
+{
+    uint64_t *first = map_slot(&imports->first_of_machine, raw_id);
+    if (!*first)
+        *first = (uintptr_t)import;
+    *map_slot(&imports->by_file_and_machine, key_of(import->file_id, raw_id)) = (uintptr_t)import;
+    import->number = (uint32_t)imports->all.count;
+    VEC_PUSH(&imports->all, import);
+
+    import->owners[SCOPE_IMPORT] = import;
+    import->owners[SCOPE_MACHINE] = map_find_object(&imports->first_of_machine, raw_id);
+    import->owners[SCOPE_DATABASE] = imports->all.items[0];
+    import->imports = imports;
+    import->db = imports->db;
+    import->sorter = imports->sorter;
+    import->store = imports->store;
+    import->omits_ftrace_rows = imports->omits_ftrace_rows;
+    import->stats = pool_alloc(sizeof *import->stats);
+    model_begin(import, raw_id);
+    return import;
+}
+
+struct import *imports_add_file(struct imports *imports, struct bytes trace)
+{
+    struct import *import = pool_alloc(sizeof *import);
+    import->owners[SCOPE_FILE] = import;
+    import->file_id = imports->file_count++;
+    import->trace = trace;
+    import->descriptors = pool_alloc(sizeof *import->descriptors);
+    import->clocks = pool_alloc(sizeof *import->clocks);
+    import->clocks->trace_clock = CLOCK_KEY_TRACE_FILE;
+    imports->trace_bytes += trace.size;
+    event_store_serve(imports->store, import);
+    return join_machine(imports, import, 0);
+}
+
+struct import *import_of_machine(struct import *import, uint32_t raw_id)
+{
+    struct import *other =
+        map_find_object(&import->imports->by_file_and_machine, key_of(import->file_id, raw_id));
+    if (other)
+        return other;
+    other = pool_alloc(sizeof *other);
+    other->owners[SCOPE_FILE] = import->owners[SCOPE_FILE];
+    other->file_id = import->file_id;
+    other->trace = import->trace;
+    other->descriptors = import->descriptors;
+    other->clocks = import->clocks;
+    other->host = import->host;
+    return join_machine(import->imports, other, raw_id);
+}
+
+static void count_dropped(struct event_store *store, struct stats *stats)
+{
+    stats_add(stats, STAT_trace_sorter_negative_timestamp_dropped, store->negative_timestamps);
+    store->negative_timestamps = 0;
+}
+
+void imports_run_hook(struct imports *imports, enum import_hook hook)
+{
+    /* By index, as a callback may add another. */
+    for (size_t i = 0; i < imports->all.count; i++) {
+        struct import *import = imports->all.items[i];
+        while (import->hooks_run[hook] < import->hooks[hook].count)
+            import->hooks[hook].items[import->hooks_run[hook]++](import);
+    }
+    count_dropped(imports->store, (*VEC_LAST(&imports->all))->owners[SCOPE_FILE]->stats);
+}
+
+void import_run_task(struct decoder *decoder, const struct task *task, uint32_t rank)
+{
+    event_store_start_task(decoder->store, rank);
+    event_store_serve(decoder->store, decoder->import);
+    task->decode(decoder, task->argument);
+    count_dropped(decoder->store, decoder->stats);
+}
+
+void imports_end_decoding(struct imports *imports)
+{
+    struct event_store *store = imports->store;
+    event_store_start_task(store, EVENT_STORE_LAST_TASK);
+    event_store_serve(store, imports);
+    imports_run_hook(imports, HOOK_DECODED);
+    event_store_start_task(store, EVENT_STORE_LAST_TASK);
+    char *parts[EVENT_STORE_PARTS];
+    for (size_t i = 0; i < EVENT_STORE_PARTS; i++)
+        parts[i] = spool_map(&store->parts[i]);
+    sorter_add_store(imports->sorter, parts, &store->index);
+}
+
+void imports_store_stats(struct imports *imports)
+{
+    VEC_FOR_EACH (each, &imports->all)
+        if (!import_owns(*each, SCOPE_FILE))
+            stats_add_those_of_file((*each)->owners[SCOPE_FILE]->stats, (*each)->stats);
+    VEC_FOR_EACH (each, &imports->all) {
+        const struct import *import = *each;
+        const struct stats_source source = {import->file_id, import->machine_id,
+                                            import_owns(import, SCOPE_FILE)};
+        stats_store(import->stats, imports->db, source);
+    }
+}
