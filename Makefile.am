@@ -60,6 +60,7 @@ include src/parser/graphics/module.am
 include src/parser/profiles/module.am
 include src/parser/text/module.am
 include src/parser/fuchsia/module.am
+include src/parser/logcat/module.am
 include src/pipeline/module.am
 include src/query/module.am
 include src/shell/module.am

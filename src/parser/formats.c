@@ -1,13 +1,15 @@
 #include "parser/format.h"
 
 extern const struct trace_format proto_format, damaged_proto_format, fuchsia_format, json_format,
-    ninja_format, systrace_format, systrace_html_format, ctrace_format;
+    ninja_format, systrace_format, systrace_html_format, ctrace_format, logcat_format,
+    bug_report_format, studio_export_format;
 
 /* The first that recognizes the content reads it. A protobuf trace starts with a line feed, so text
  * formats come after the sure test for one, and before the lenient test. */
 static const struct trace_format *const formats[] = {
-    &fuchsia_format,       &proto_format,  &json_format,     &ninja_format,
-    &systrace_html_format, &ctrace_format, &systrace_format, &damaged_proto_format,
+    &fuchsia_format,       &proto_format,         &json_format,          &ninja_format,
+    &systrace_html_format, &ctrace_format,        &systrace_format,      &bug_report_format,
+    &logcat_format,        &studio_export_format, &damaged_proto_format,
 };
 
 const struct trace_format *trace_format_of(struct bytes trace)

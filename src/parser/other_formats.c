@@ -67,9 +67,6 @@ static const struct {
     {"^" SPACE "\\{.*\"resourceSpans\"", {"OpenTelemetry JSON", true}},
     {"^" SPACE "<\\?xml.*<trace-query-result", {"an Instruments export", true}},
     {LINE "packet:? ?\\{", {"a Perfetto trace in protobuf's text format", true}},
-    {LINE "== dumpstate: ", {"an Android bug report", true}},
-    {LINE "(--------- beginning of |(\\[ )?[0-9]{2}-[0-9]{2} [0-9:]{8}\\.[0-9]{3} )",
-     {"logcat text", true}},
     {"^# ========\r?\n# captured on|" LINE
      "[^\n]+[ \t][0-9/]+ +(\\[[0-9]+\\] +)?[0-9]+\\.[0-9]{6,9}:[ \t]",
      {"the output of 'perf script'", true}},

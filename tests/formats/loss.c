@@ -96,7 +96,6 @@ Test(formats_loss, a_refusal_names_a_known_format)
          "it is a V8 CPU profile"},
         {BYTES("{\n \"meta\": {\n \"interval\": 1}}"), "it is a Firefox profile"},
         {BYTES("packet {\n  timestamp: 1\n}\n"), "protobuf's text format"},
-        {BYTES("01-02 03:04:05.678  1  2 I tag: text\n"), "it is logcat text"},
         {BYTES("app 12/13 [001] 5.000001: 1 cycles:\n\t1f main (app)\n"), "'perf script'"},
         {BYTES("\x02\x21\x4c\x18\x10\0\0\0"), "lz4's legacy format"},
         {BYTES("cpus=2\n a-7 [000] 81234567890: cpu_idle: state=1 cpu_id=0\n"),

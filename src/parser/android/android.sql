@@ -1,10 +1,3 @@
-CREATE TABLE android_dumpstate (
-    id INTEGER PRIMARY KEY,
-    section TEXT,
-    service TEXT,
-    line TEXT
-);
-
 CREATE TABLE android_game_intervention_list (
     id INTEGER PRIMARY KEY,
     package_name TEXT,

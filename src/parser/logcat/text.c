@@ -1,0 +1,128 @@
+#include "parser/logcat/text.h"
+
+#include "parser/format.h"
+#include "parser/text.h"
+
+#define BANNER BYTES("--------- beginning of ")
+
+/* How much of a file's start decides whether it is a log. */
+enum { HEAD_BYTES = 64 * 1024, HEAD_LINES = 20 };
+
+/* Perfetto's counter leaves out lines that are too short to be an entry of its one form. */
+enum { COUNTED_LINE_BYTES_LEAST = 30 };
+
+static bool ends_long_entry(struct bytes text)
+{
+    struct log_line line;
+    return bytes_start_with(text, BANNER) ||
+           bytes_start_with(text, BYTES("--------- switch to ")) ||
+           (log_line_parse(text, &line) && line.sequel == SEQUEL_BELOW);
+}
+
+/* Removes the indent. False if the line is no part of the message above it. */
+static bool continues(const struct log_line *first, struct bytes *text)
+{
+    if (first->sequel == SEQUEL_BELOW)
+        return !ends_long_entry(*text);
+    struct log_line line;
+    size_t indent = 0;
+    while (indent < MIN(first->indent, text->size) && text->data[indent] == ' ')
+        indent++;
+    if (!text->size || !is_space(text->data[0]) || log_line_parse(*text, &line))
+        return false;
+    *text = bytes_after(*text, indent);
+    return true;
+}
+
+/* Removes the further lines of the message, and joins them to it in `joined`. */
+static void take_sequel(struct bytes *rest, struct log_line *first, struct buffer *joined)
+{
+    if (!first->sequel)
+        return;
+    joined->count = 0;
+    buffer_append(joined, first->message);
+    for (bool is_first = first->sequel == SEQUEL_BELOW; rest->size; is_first = false) {
+        struct bytes after = *rest, text = take_line(&after);
+        if (!continues(first, &text))
+            break;
+        buffer_append(joined, is_first ? BYTES("") : BYTES("\n"));
+        buffer_append(joined, text);
+        *rest = after;
+    }
+    first->message = buffer_bytes(joined);
+    while (take_suffix(&first->message, BYTES("\n")) ||
+           take_suffix(&first->message, BYTES("\033[0m")))
+        continue;
+}
+
+static void skip_line(struct log_entries *log, struct bytes text)
+{
+    struct import *import = log->import;
+    import_count(import, STAT_tracemill_log_lines_skipped);
+    if (text.size >= COUNTED_LINE_BYTES_LEAST)
+        import_count(import, log->entries.count ? STAT_android_log_num_failed
+                                                : STAT_android_log_format_invalid);
+    tally_event(&log->tally, SKIPPED_UNREADABLE, text);
+    if (memchr(text.data, '\0', text.size))
+        import_count_corrupt(import, import->stats, text);
+}
+
+/* Returns the form of the last entry. */
+static enum log_sequel read_lines(struct log_entries *log, struct bytes rest)
+{
+    struct buffer joined = {0};
+    enum log_sequel last = SEQUEL_NONE;
+    while (rest.size) {
+        const struct bytes text = take_line(&rest);
+        struct log_line line;
+        if (log_line_parse(text, &line) && log_entries_accept(log, &line)) {
+            take_sequel(&rest, &line, &joined);
+            log_entries_add(log, &line);
+            last = line.sequel;
+        } else if (!log_line_is_remark(text)) {
+            skip_line(log, text);
+        }
+    }
+    VEC_FREE(&joined);
+    return last;
+}
+
+void log_text_read(struct log_entries *log, struct bytes text)
+{
+    read_lines(log, text);
+}
+
+static bool scan_log(struct import *import, struct bytes trace, struct error *error)
+{
+    (void)error;
+    struct log_entries *log = log_entries_begin(import, trace);
+    /* logcat ends every line. Android Studio's are copied from a window. */
+    if (read_lines(log, bytes_skip_bom(trace)) != SEQUEL_INDENTED &&
+        !bytes_end_with(trace, BYTES("\n")))
+        mark_truncated(import, import->stats, trace.data + trace.size);
+    log_entries_finish(log);
+    return true;
+}
+
+/* It starts with logcat's banner or with an entry that has a pid, or most of its start is entries.
+ */
+static bool is_log(struct bytes trace)
+{
+    struct bytes rest = bytes_head(bytes_skip_bom(trace), HEAD_BYTES);
+    size_t entries = 0, others = 0;
+    while (rest.size && entries + others < HEAD_LINES) {
+        const struct bytes text = take_line(&rest);
+        struct log_line line;
+        if (!others && bytes_start_with(text, BANNER))
+            return true;
+        if (!log_line_parse(text, &line))
+            others += !log_line_is_remark(text);
+        else if (line.sequel == SEQUEL_BELOW ? others < 2 : !others && line.pid != NO_LOG_ID)
+            return true;
+        else
+            entries++;
+    }
+    return entries > 1 && entries > others;
+}
+
+const struct trace_format logcat_format = {"android_logcat", is_log, scan_log};

@@ -1,0 +1,41 @@
+#include "formats/fixtures.h"
+
+TestSuite(logcat_report, .init = enter_test_folder);
+
+#define REPORT                                                                          \
+    "========================================================\n"                        \
+    "== dumpstate: 2023-01-01 00:10:00\n"                                               \
+    "------ SYSTEM LOG (logcat -v threadtime -v printable -v uid -d *:v) ------\n"      \
+    "--------- beginning of main\n"                                                     \
+    "12-31 23:59:59.000  1000    10    11 I old     : year\n"                           \
+    "01-01 00:00:01.000  root     1     1 W new     : year\n"                           \
+    "------ 0.1s was the duration of 'SYSTEM LOG' ------\n"                             \
+    "------ EVENT LOG (logcat -b events) ------\n"                                      \
+    "12-31 23:00:00.000  1000    10    12 I am_kill : [0,1]\n"                          \
+    "------ BLOCK STAT (/sys/block/sda/stat) ------\n"                                  \
+    "01-01 00:00:02.000  root     1     1 W not     : a log\n"                          \
+    "------ DUMPSYS (/system/bin/dumpsys) ------\n"                                     \
+    "-------------------------------------------------------------------------------\n" \
+    "DUMP OF SERVICE HIGH alarm:\n"                                                     \
+    "  nowRTC=1672528200000=2023-01-01 00:10:00.000 nowELAPSED=403532\n"                \
+    "--------- 0.0s was the duration of dumpsys alarm, ending at: 2023-01-01 00:10:00\n"
+#define LOGS "SELECT datetime(ts / 1000000000, 'unixepoch'), tag FROM android_logs ORDER BY id"
+#define EXPECTED "2022-12-31 22:00:00|am_kill\n2022-12-31 22:59:59|old\n2022-12-31 23:00:01|new"
+
+Test(logcat_report, logs_take_the_reports_year_and_zone)
+{
+    const char *db = convert_bytes(as_saved_on_windows(REPORT));
+    expect_rows(db, LOGS, EXPECTED);
+    expect_rows(db, LOSSES, "");
+    expect_contains(query(db, "SELECT description FROM stats WHERE name GLOB '*_zone_assumed'"),
+                    "UTC+01:00, the zone of the bug report");
+}
+
+Test(logcat_report, each_line_is_filed_under_its_section_and_service)
+{
+    expect_rows(convert_string(REPORT),
+                "SELECT substr(section, 1, 11), service, count(*) FROM android_dumpstate "
+                "GROUP BY 1, 2 ORDER BY min(id)",
+                "NULL|NULL|2\nSYSTEM LOG |NULL|3\nEVENT LOG (|NULL|1\nBLOCK STAT|NULL|1\n"
+                "DUMPSYS (/s|alarm|2");
+}
