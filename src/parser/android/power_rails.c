@@ -1,6 +1,5 @@
 /* The energy that each power rail has delivered.
  * A sample costs one look-up and one sorted event. */
-#include "generated/wire/android.h"
 #include "model/counters.h"
 #include "parser/android/android.h"
 #include "storage/arg_sets.h"
@@ -56,6 +55,12 @@ struct rail_poll {
     uint32_t args_memo;
 };
 
+struct rail_sample {
+    struct rail_poll *poll;
+    uint32_t index;
+    uint64_t energy;
+};
+
 IMPORT_STATE(tracks_by_rail, struct map)
 
 static void describe(struct import *import, uint32_t track, struct bytes name,
@@ -72,18 +77,16 @@ static void describe(struct import *import, uint32_t track, struct bytes name,
     VEC_FREE(&args);
 }
 
-static void add_rail(struct import *import, uint64_t session, struct bytes descriptor)
+static void add_rail(struct import *import, uint64_t session, const PowerRails__Rail *rail)
 {
-    uint32_t index = (uint32_t)proto_find(descriptor, PowerRails_RailDescriptor_index).value;
-    if (index > RAIL_INDEX_MAX)
+    if (rail->index > RAIL_INDEX_MAX)
         return;
-    struct bytes name = proto_find(descriptor, PowerRails_RailDescriptor_rail_name).bytes;
+    struct bytes name = FIELD_TEXT(rail, name);
     uint32_t track =
         track_get(import, &rail_kind, DIMENSIONS(intern(import->db, name), (uint32_t)session));
     if (track_needs_details(import, track))
-        describe(import, track, name,
-                 proto_find(descriptor, PowerRails_RailDescriptor_subsys_name).bytes);
-    *map_slot(tracks_by_rail(import), key_mix(session, index)) = track;
+        describe(import, track, name, FIELD_TEXT(rail, subsystem));
+    *map_slot(tracks_by_rail(import), key_mix(session, rail->index)) = track;
 }
 
 static int64_t args_of_poll(struct database *db, struct rail_poll *poll)
@@ -96,43 +99,43 @@ static int64_t args_of_poll(struct database *db, struct rail_poll *poll)
     return arg_set_from_memo(poll->args_memo);
 }
 
-static void add_sample(struct import *import, const struct packet *sample)
+static void add_sample(struct import *import, const struct packet *part)
 {
-    struct rail_poll *poll = (struct rail_poll *)(uintptr_t)sample->extra;
-    uint32_t index = (uint32_t)proto_find(sample->payload, PowerRails_EnergyData_index).value;
-    const uint64_t *track = map_find(tracks_by_rail(import), key_mix(poll->session, index));
+    const struct rail_sample *sample = (const struct rail_sample *)(uintptr_t)part->extra;
+    const uint64_t *track =
+        map_find(tracks_by_rail(import), key_mix(sample->poll->session, sample->index));
     if (!track) {
         import_count(import, STAT_power_rail_unknown_index);
         return;
     }
-    double energy = (double)proto_find(sample->payload, PowerRails_EnergyData_energy).value;
-    int64_t id = counter_add(import, sample->ts, (uint32_t)*track, energy);
-    counter_set_args(import, id, args_of_poll(import->db, poll));
+    int64_t id = counter_add(import, part->ts, (uint32_t)*track, (double)sample->energy);
+    counter_set_args(import, id, args_of_poll(import->db, sample->poll));
 }
 
 static void schedule_sample(struct import *import, const struct packet *packet,
-                            struct rail_poll *poll, struct bytes sample)
+                            struct rail_poll *poll, const PowerRails__Reading *reading)
 {
-    struct field measured_at = proto_find(sample, PowerRails_EnergyData_timestamp_ms);
-    int64_t ts = measured_at.number ? (int64_t)(measured_at.value * NS_PER_MS) : packet->ts;
-    if (!measured_at.number || packet_convert_time(import, packet, CLOCK_KEY_BOOTTIME, &ts))
-        packet_schedule_part(import, packet, ts, sample, (uintptr_t)poll, add_sample);
+    int64_t ts =
+        reading->has_timestamp_ms ? (int64_t)(reading->timestamp_ms * NS_PER_MS) : packet->ts;
+    if (reading->has_timestamp_ms && !packet_convert_time(import, packet, CLOCK_KEY_BOOTTIME, &ts))
+        return;
+    struct rail_sample *sample = pool_alloc(sizeof *sample);
+    *sample = (struct rail_sample){poll, reading->index, reading->energy};
+    packet_schedule_part(import, packet, ts, NO_BYTES, (uintptr_t)sample, add_sample);
 }
 
 void power_rails_scan(struct import *import, const struct packet *packet)
 {
+    PowerRails *power = PACKET_UNPACK(import, packet->payload, power_rails);
+    if (!power)
+        return;
     struct rail_poll *poll = pool_alloc(sizeof *poll);
-    poll->session = proto_find(packet->payload, PowerRails_session_uuid).value;
-    poll->ts = packet->ts;
-    bool has_samples = false;
-    PROTO_FOR_EACH (field, packet->payload) {
-        if (field.number == PowerRails_rail_descriptor) {
-            add_rail(import, poll->session, field.bytes);
-        } else if (field.number == PowerRails_energy_data) {
-            schedule_sample(import, packet, poll, field.bytes);
-            has_samples = true;
-        }
-    }
-    if (!has_samples)
+    *poll = (struct rail_poll){power->session_uuid, packet->ts};
+    for (size_t i = 0; i < power->n_rails; i++)
+        add_rail(import, poll->session, power->rails[i]);
+    for (size_t i = 0; i < power->n_readings; i++)
+        schedule_sample(import, packet, poll, power->readings[i]);
+    if (!power->n_readings)
         import_count(import, STAT_power_rail_empty_packet);
+    PACKET_FREE(power);
 }

@@ -1,5 +1,4 @@
 /* The state of the device when recording began: its debug.tracing.* properties and its display. */
-#include "generated/wire/android.h"
 #include "model/counters.h"
 #include "model/metadata.h"
 #include "model/slices.h"
@@ -72,6 +71,10 @@ void system_properties_apply(struct import *import, const struct packet *packet)
 
 void display_state_apply(struct import *import, const struct packet *packet)
 {
-    int32_t state = (int32_t)proto_find(packet->payload, InitialDisplayState_display_state).value;
-    counter_add(import, packet->ts, track_get(import, &screen_state_kind, NO_DIMENSIONS), state);
+    DisplayState *display = PACKET_UNPACK(import, packet->payload, display_state);
+    if (!display)
+        return;
+    counter_add(import, packet->ts, track_get(import, &screen_state_kind, NO_DIMENSIONS),
+                display->state);
+    PACKET_FREE(display);
 }

@@ -4,6 +4,8 @@
 #include "model/model.h"
 #include "wire/fields.h"
 
+#include <protobuf-c/protobuf-c.h>
+
 static inline struct bytes text_or_empty(struct bytes text)
 {
     return text.data ? text : BYTES("");
@@ -13,6 +15,27 @@ static inline struct bytes text_or_empty(struct bytes text)
 #define FIELD_TEXT(message, field) \
     ((message)->has_##field ? text_or_empty(BYTES_OF_BINARY((message)->field)) : NO_BYTES)
 #define FIELD_STRING(db, message, field) intern(db, FIELD_TEXT(message, field))
+
+/* For tables: the place of an optional 64-bit number in a protobuf-c message. */
+struct member {
+    uint16_t has, value;
+};
+
+#define MEMBER(type, name)                               \
+    {                                                    \
+        offsetof(type, has_##name), offsetof(type, name) \
+    }
+
+static inline bool member_is_given(const void *message, struct member member)
+{
+    return *(const protobuf_c_boolean *)((const char *)message + member.has);
+}
+
+/* 0 if it is not given. */
+static inline int64_t member_value(const void *message, struct member member)
+{
+    return *(const int64_t *)((const char *)message + member.value);
+}
 
 /* NULL if the field is missing. */
 static inline int64_t field_cell(struct field field)

@@ -1,5 +1,7 @@
 #include "parser/proto/sequences.h"
 
+#include "parser/proto/core.pb-c.h"
+#include "parser/proto/packet.h"
 #include "parser/proto/span.h"
 
 IMPORT_STATE(state_of, struct sequences)
@@ -132,16 +134,18 @@ static void count_sequence(struct stats *stats, const struct sequence *sequence,
 
 void sequences_count_losses(struct import *import, struct bytes trace_stats)
 {
+    Core__Writers *all = PACKET_UNPACK(import, trace_stats, core__writers);
+    if (!all)
+        return;
     struct map buffers_seen = {0};
-    PROTO_FOR_EACH (writer, trace_stats) {
-        if (writer.number != TraceStats_writer_stats)
-            continue;
-        uint32_t id = (uint32_t)proto_find(writer.bytes, TraceStats_WriterStats_sequence_id).value;
-        int32_t buffer = (int32_t)proto_find(writer.bytes, TraceStats_WriterStats_buffer).value;
-        const struct sequence *sequence = map_find_object(&state_of(import)->by_id, id);
+    for (size_t i = 0; i < all->n_writers; i++) {
+        const Core__Writers__Writer *writer = all->writers[i];
+        const struct sequence *sequence =
+            map_find_object(&state_of(import)->by_id, writer->sequence_id);
         if (sequence)
-            count_sequence(import->stats, sequence, buffer,
-                           !(*map_slot(&buffers_seen, (uint64_t)buffer))++);
+            count_sequence(import->stats, sequence, writer->buffer,
+                           !(*map_slot(&buffers_seen, (uint64_t)writer->buffer))++);
     }
     map_free(&buffers_seen);
+    PACKET_FREE(all);
 }

@@ -1,5 +1,4 @@
 /* The recorder's trace of itself: slices and counters of its own threads. */
-#include "generated/wire/packet.h"
 #include "model/counters.h"
 #include "model/slices.h"
 #include "model/threads.h"
@@ -64,23 +63,23 @@ static const struct track_kind counter_kind = {"metatrace_counter",
 
 IMPORT_STATE(strings_by_iid, struct map)
 
-static void add_interned(struct import *import, struct bytes message)
+static void add_interned(struct import *import, const Metatrace__String *interned)
 {
-    uint64_t *string = map_slot(strings_by_iid(import),
-                                proto_find(message, PerfettoMetatrace_InternedString_iid).value);
+    uint64_t *string = map_slot(strings_by_iid(import), interned->iid);
     if (!*string)
-        *string =
-            intern(import->db, proto_find(message, PerfettoMetatrace_InternedString_value).bytes);
+        *string = FIELD_STRING(import->db, interned, value);
+}
+
+static string_id interned_string(struct import *import, uint64_t iid)
+{
+    const uint64_t *string = map_find(strings_by_iid(import), iid);
+    return string ? (string_id)*string : intern_c(import->db, "MISSING STRING");
 }
 
 /* A text that is given either outright or by its iid. */
-static string_id resolve(struct import *import, const struct field *text, const struct field *iid)
-{
-    if (!iid->number)
-        return intern(import->db, text->bytes);
-    const uint64_t *string = map_find(strings_by_iid(import), iid->value);
-    return string ? (string_id)*string : intern_c(import->db, "MISSING STRING");
-}
+#define RESOLVE(import, message, field)                                             \
+    ((message)->has_##field##_iid ? interned_string(import, (message)->field##_iid) \
+                                  : FIELD_STRING((import)->db, message, field))
 
 /* Values that share a key become an array, unless the key is too long to repeat. */
 static void index_repeated_keys(struct database *db, struct arg_list *args)
@@ -96,66 +95,59 @@ static void index_repeated_keys(struct database *db, struct arg_list *args)
     map_free(&indexes);
 }
 
-static void read_args(struct import *import, struct bytes event, struct arg_list *args)
+static void read_args(struct import *import, const Metatrace *event, struct arg_list *args)
 {
-    PROTO_FOR_EACH (field, event) {
-        if (field.number != PerfettoMetatrace_args)
-            continue;
-        const struct flat_message arg = flat_message_of(field.bytes);
-        string_id key = resolve(import, &arg.of[PerfettoMetatrace_Arg_key],
-                                &arg.of[PerfettoMetatrace_Arg_key_iid]);
-        string_id value = resolve(import, &arg.of[PerfettoMetatrace_Arg_value],
-                                  &arg.of[PerfettoMetatrace_Arg_value_iid]);
-        args_put(args, key, key, ARG_STRING, value);
+    for (size_t i = 0; i < event->n_args; i++) {
+        string_id key = RESOLVE(import, event->args[i], key);
+        args_put(args, key, key, ARG_STRING, RESOLVE(import, event->args[i], value));
     }
     index_repeated_keys(import->db, args);
 }
 
-static string_id event_name(struct import *import, const struct flat_message *event)
+static string_id event_name(struct import *import, const Metatrace *event)
 {
-    const struct field *id = &event->of[PerfettoMetatrace_event_id];
-    if (!id->number)
-        return resolve(import, &event->of[PerfettoMetatrace_event_name],
-                       &event->of[PerfettoMetatrace_event_name_iid]);
-    return id->value < COUNT_OF(event_names)
-               ? intern_c(import->db, event_names[id->value])
-               : intern_printf(import->db, "Event %u", (unsigned)id->value);
+    if (!event->has_event_id)
+        return RESOLVE(import, event, event_name);
+    return event->event_id < COUNT_OF(event_names)
+               ? intern_c(import->db, event_names[event->event_id])
+               : intern_printf(import->db, "Event %u", event->event_id);
 }
 
-static string_id counter_name(struct database *db, const struct flat_message *event)
+static string_id counter_name(struct database *db, const Metatrace *event)
 {
-    const struct field *id = &event->of[PerfettoMetatrace_counter_id];
-    if (!id->number)
-        return intern(db, event->of[PerfettoMetatrace_counter_name].bytes);
-    return id->value < COUNT_OF(counter_names)
-               ? intern_c(db, counter_names[id->value])
-               : intern_printf(db, "Counter %u", (unsigned)id->value);
+    if (!event->has_counter_id)
+        return FIELD_STRING(db, event, counter_name);
+    return event->counter_id < COUNT_OF(counter_names)
+               ? intern_c(db, counter_names[event->counter_id])
+               : intern_printf(db, "Counter %u", event->counter_id);
 }
 
 void metatrace_apply(struct import *import, const struct packet *packet)
 {
     struct database *db = import->db;
-    PROTO_FOR_EACH (field, packet->payload)
-        if (field.number == PerfettoMetatrace_interned_strings)
-            add_interned(import, field.bytes);
-    const struct flat_message event = flat_message_of(packet->payload);
-    uint32_t utid = thread_get(import, (uint32_t)event.of[PerfettoMetatrace_thread_id].value);
+    Metatrace *event = PACKET_UNPACK(import, packet->payload, metatrace);
+    if (!event)
+        return;
+    for (size_t i = 0; i < event->n_interned_strings; i++)
+        add_interned(import, event->interned_strings[i]);
+    uint32_t utid = thread_get(import, event->thread_id);
     struct arg_list args = args_new(db);
-    read_args(import, packet->payload, &args);
+    read_args(import, event, &args);
 
-    string_id as_event = event_name(import, &event), as_counter = counter_name(db, &event);
+    string_id as_event = event_name(import, event), as_counter = counter_name(db, event);
     if (as_event) {
-        int64_t dur = (int64_t)event.of[PerfettoMetatrace_event_duration_ns].value;
-        struct slice *slice = slice_complete(import, packet->ts, dur, thread_track(import, utid),
-                                             intern_c(db, "metatrace"), as_event);
+        struct slice *slice =
+            slice_complete(import, packet->ts, event->event_duration_ns, thread_track(import, utid),
+                           intern_c(db, "metatrace"), as_event);
         slice_add_args(import, slice, &args);
     } else if (as_counter) {
         int64_t id = counter_add(import, packet->ts,
                                  track_get(import, &counter_kind, DIMENSIONS(utid, as_counter)),
-                                 (int32_t)event.of[PerfettoMetatrace_counter_value].value);
+                                 event->counter_value);
         counter_set_args(import, id, args_commit(db, &args));
     }
-    if (event.of[PerfettoMetatrace_has_overruns].value)
+    if (event->overruns)
         import_count(import, STAT_metatrace_overruns);
     VEC_FREE(&args);
+    PACKET_FREE(event);
 }

@@ -4,7 +4,6 @@
 #include "model/machine.h"
 #include "parser/system/system.h"
 #include "storage/arg_sets.h"
-#include "wire/descriptor.h"
 
 static const struct track_kind meminfo_kind = {"meminfo",
                                                TRACK_OF_COUNTERS,
@@ -81,24 +80,19 @@ static int64_t sample(const struct poll *poll, const struct track_kind *kind,
     return counter_add(poll->import, poll->ts, track_get(poll->import, kind, values), value);
 }
 
-static double number_in(struct bytes message, uint32_t field)
+static string_id text_id(const struct poll *poll, ProtobufCBinaryData text)
 {
-    return (double)proto_find(message, field).value;
+    return intern(poll->import->db, text_or_empty(BYTES_OF_BINARY(text)));
 }
 
-static string_id text_in(const struct poll *poll, struct bytes message, uint32_t field)
+static void add_meminfo(const struct poll *poll, const SysStats__Keyed *line)
 {
-    return intern(poll->import->db, text_or_empty(proto_find(message, field).bytes));
-}
-
-static void add_meminfo(const struct poll *poll, struct bytes message)
-{
-    uint64_t key = proto_find(message, SysStats_MeminfoValue_key).value;
-    if (key >= COUNT_OF(meminfo_names))
+    if (line->key >= COUNT_OF(meminfo_names))
         import_count(poll->import, STAT_meminfo_unknown_keys);
     else
-        sample(poll, &meminfo_kind, DIMENSIONS(intern_c(poll->import->db, meminfo_names[key])),
-               number_in(message, SysStats_MeminfoValue_value) * KIB);
+        sample(poll, &meminfo_kind,
+               DIMENSIONS(intern_c(poll->import->db, meminfo_names[line->key])),
+               (double)line->value * KIB);
 }
 
 /* A line of /proc/vmstat is called as its enum value is, in lower case. NULL_STRING if unknown. */
@@ -109,156 +103,145 @@ static string_id name_vmstat(struct database *db, int32_t key)
     return enum_word(db, ENUM_VmstatCounters, BYTES("VMSTAT_"), (uint64_t)key, NULL);
 }
 
-static void add_vmstat(const struct poll *poll, struct bytes message)
+static void add_vmstat(const struct poll *poll, const SysStats__Keyed *line)
 {
-    uint32_t key = (uint32_t)proto_find(message, SysStats_VmstatValue_key).value;
-    uint64_t *name = map_slot(vmstat_names(poll->import), key);
+    uint64_t *name = map_slot(vmstat_names(poll->import), line->key);
     if (!*name)
-        *name = name_vmstat(poll->import->db, (int32_t)key);
+        *name = name_vmstat(poll->import->db, (int32_t)line->key);
     if (*name)
-        sample(poll, &vmstat_kind, DIMENSIONS((int64_t)*name),
-               number_in(message, SysStats_VmstatValue_value));
+        sample(poll, &vmstat_kind, DIMENSIONS((int64_t)*name), (double)line->value);
     else
         import_count(poll->import, STAT_vmstat_unknown_keys);
 }
 
-static void add_cpu_times(const struct poll *poll, struct bytes message)
+static void add_cpu_times(const struct poll *poll, const SysStats__CpuTimes *cpu)
 {
-    const struct flat_message times = flat_message_of(message);
-    const struct field *cpu = &times.of[SysStats_CpuTimes_cpu_id];
-    if (!cpu->number) {
+    if (!cpu->has_cpu_id) {
         import_count(poll->import, STAT_invalid_cpu_times);
         return;
     }
-    for (uint32_t field = SysStats_CpuTimes_user_ns; field <= SysStats_CpuTimes_steal_ns; field++) {
-        struct bytes name = descriptor_field(builtin_type(MESSAGE_SysStats_CpuTimes), field)->name;
+    const struct {
+        const char *name;
+        uint64_t ns;
+    } times[] = {
+        {"user_ns", cpu->user_ns},
+        {"user_nice_ns", cpu->user_nice_ns},
+        {"system_mode_ns", cpu->system_mode_ns},
+        {"idle_ns", cpu->idle_ns},
+        {"io_wait_ns", cpu->io_wait_ns},
+        {"irq_ns", cpu->irq_ns},
+        {"softirq_ns", cpu->softirq_ns},
+        {"steal_ns", cpu->steal_ns},
+    };
+    for (size_t i = 0; i < COUNT_OF(times); i++)
         sample(poll, &cpu_times_kind,
-               DIMENSIONS((uint32_t)cpu->value, intern(poll->import->db, name)),
-               (double)times.of[field].value);
-    }
+               DIMENSIONS(cpu->cpu_id, intern_c(poll->import->db, times[i].name)),
+               (double)times[i].ns);
 }
 
-static void add_interrupts(const struct poll *poll, const struct track_kind *kind,
-                           struct bytes message)
+static void add_irq(const struct poll *poll, const SysStats__Keyed *irq)
 {
-    sample(poll, kind, DIMENSIONS((uint32_t)proto_find(message, SysStats_InterruptCount_irq).value),
-           number_in(message, SysStats_InterruptCount_count));
+    sample(poll, &irq_kind, DIMENSIONS(irq->key), (double)irq->value);
 }
 
-static void add_free_blocks(const struct poll *poll, struct bytes message)
+static void add_softirq(const struct poll *poll, const SysStats__Keyed *irq)
 {
-    string_id node = text_in(poll, message, SysStats_BuddyInfo_node);
-    string_id zone = text_in(poll, message, SysStats_BuddyInfo_zone);
+    sample(poll, &softirq_kind, DIMENSIONS(irq->key), (double)irq->value);
+}
+
+static void add_device_frequency(const struct poll *poll, const SysStats__Named *device)
+{
+    sample(poll, &clock_frequency_kind, DIMENSIONS(text_id(poll, device->name)),
+           (double)device->value);
+}
+
+static void add_free_blocks(const struct poll *poll, const SysStats__FreeBlocks *blocks)
+{
+    const string_id node = text_id(poll, blocks->node), zone = text_id(poll, blocks->zone);
     uint32_t block_size = system_page_size(poll->import);
-    PROTO_FOR_EACH (field, message) {
-        if (field.number != SysStats_BuddyInfo_order_pages)
-            continue;
-        sample(poll, &buddy_kind, DIMENSIONS(node, zone, block_size / 1024), (double)field.value);
-        block_size *= 2;
-    }
+    for (size_t order = 0; order < blocks->n_order_pages; order++, block_size *= 2)
+        sample(poll, &buddy_kind, DIMENSIONS(node, zone, block_size / 1024),
+               blocks->order_pages[order]);
 }
 
-static void add_pressure(const struct poll *poll, struct bytes message)
+static void add_disk(const struct poll *poll, const SysStats__Disk *disk)
 {
-    uint64_t resource = proto_find(message, SysStats_PsiSample_resource).value;
-    if (resource >= COUNT_OF(pressure_names))
+    disk_stats_add(poll->import, poll->ts, disk);
+}
+
+static void add_pressure(const struct poll *poll, const SysStats__Keyed *stall)
+{
+    if (stall->key >= COUNT_OF(pressure_names))
         import_count(poll->import, STAT_psi_unknown_resource);
     else
         sample(poll, &pressure_kind,
-               DIMENSIONS(intern_c(poll->import->db, pressure_names[resource])),
-               number_in(message, SysStats_PsiSample_total_ns));
+               DIMENSIONS(intern_c(poll->import->db, pressure_names[stall->key])),
+               (double)stall->value);
 }
 
-static void add_idle_states(const struct poll *poll, struct bytes message)
+static void add_thermal_zone(const struct poll *poll, const SysStats__ThermalZone *zone)
 {
-    uint32_t cpu = (uint32_t)proto_find(message, SysStats_CpuIdleState_cpu_id).value;
-    PROTO_FOR_EACH (entry, message)
-        if (entry.number == SysStats_CpuIdleState_cpuidle_state_entry)
-            sample(poll, &idle_state_kind,
-                   DIMENSIONS(cpu, text_in(poll, entry.bytes, SysStats_CpuIdleStateEntry_state)),
-                   number_in(entry.bytes, SysStats_CpuIdleStateEntry_duration_us));
+    sample(poll, &thermal_kind, DIMENSIONS(text_id(poll, zone->type)), (double)zone->temp);
 }
 
-static void add_slab(const struct poll *poll, struct bytes message)
+static void add_idle_states(const struct poll *poll, const SysStats__IdleStates *cpu)
+{
+    for (size_t i = 0; i < cpu->n_durations_us; i++)
+        sample(poll, &idle_state_kind,
+               DIMENSIONS(cpu->cpu_id, text_id(poll, cpu->durations_us[i]->name)),
+               (double)cpu->durations_us[i]->value);
+}
+
+static void add_slab(const struct poll *poll, const SysStats__Slab *slab)
 {
     struct database *db = poll->import->db;
-    uint32_t pages = (uint32_t)proto_find(message, SysStats_SlabInfo_pages_per_slab).value;
-    uint32_t slabs = (uint32_t)proto_find(message, SysStats_SlabInfo_num_slabs).value;
     int64_t id =
-        sample(poll, &slab_kind, DIMENSIONS(text_in(poll, message, SysStats_SlabInfo_name)),
-               (double)pages * slabs * system_page_size(poll->import));
+        sample(poll, &slab_kind, DIMENSIONS(text_id(poll, slab->name)),
+               (double)slab->pages_per_slab * slab->num_slabs * system_page_size(poll->import));
     struct arg_list args = args_new(db);
-    args_add(&args, "pages_per_slab", ARG_UINT, pages);
-    args_add(&args, "num_slabs", ARG_UINT, slabs);
+    args_add(&args, "pages_per_slab", ARG_UINT, slab->pages_per_slab);
+    args_add(&args, "num_slabs", ARG_UINT, slab->num_slabs);
     counter_set_args(poll->import, id, args_commit(db, &args));
     VEC_FREE(&args);
 }
 
-static void add_thermal_zone(const struct poll *poll, struct bytes message)
+static void add_plain_numbers(const struct poll *poll, const SysStats *stats)
 {
-    sample(poll, &thermal_kind, DIMENSIONS(text_in(poll, message, SysStats_ThermalZone_type)),
-           number_in(message, SysStats_ThermalZone_temp));
+    if (stats->has_num_forks)
+        sample(poll, &forks_kind, NO_DIMENSIONS, (double)stats->num_forks);
+    if (stats->has_num_irq_total)
+        sample(poll, &irq_total_kind, NO_DIMENSIONS, (double)stats->num_irq_total);
+    if (stats->has_num_softirq_total)
+        sample(poll, &softirq_total_kind, NO_DIMENSIONS, (double)stats->num_softirq_total);
+    for (uint32_t cpu = 0; cpu < stats->n_cpufreq_khz; cpu++)
+        sample(poll, &cpu_frequency_kind, DIMENSIONS(cpu), stats->cpufreq_khz[cpu]);
+    for (size_t i = 0; i < stats->n_gpufreq_mhz; i++)
+        sample(poll, &gpu_frequency_kind, DIMENSIONS(gpu_get(poll->import, 0), 0),
+               (double)stats->gpufreq_mhz[i]);
 }
 
-static void add_device_frequency(const struct poll *poll, struct bytes message)
-{
-    sample(poll, &clock_frequency_kind,
-           DIMENSIONS(text_in(poll, message, SysStats_DevfreqValue_key)),
-           number_in(message, SysStats_DevfreqValue_value));
-}
-
-static void add_irq(const struct poll *poll, struct bytes message)
-{
-    add_interrupts(poll, &irq_kind, message);
-}
-
-static void add_softirq(const struct poll *poll, struct bytes message)
-{
-    add_interrupts(poll, &softirq_kind, message);
-}
-
-static void add_disk(const struct poll *poll, struct bytes message)
-{
-    disk_stats_add(poll->import, poll->ts, message);
-}
-
-/* By field number: the reader of a message, or the track of a plain number. */
-static const struct section {
-    void (*add)(const struct poll *poll, struct bytes message);
-    const struct track_kind *total;
-} sections[] = {
-    [SysStats_meminfo] = {add_meminfo},
-    [SysStats_vmstat] = {add_vmstat},
-    [SysStats_cpu_stat] = {add_cpu_times},
-    [SysStats_num_irq] = {add_irq},
-    [SysStats_num_softirq] = {add_softirq},
-    [SysStats_devfreq] = {add_device_frequency},
-    [SysStats_buddy_info] = {add_free_blocks},
-    [SysStats_disk_stat] = {add_disk},
-    [SysStats_psi] = {add_pressure},
-    [SysStats_thermal_zone] = {add_thermal_zone},
-    [SysStats_cpuidle_state] = {add_idle_states},
-    [SysStats_slab_info] = {add_slab},
-    [SysStats_num_forks] = {.total = &forks_kind},
-    [SysStats_num_irq_total] = {.total = &irq_total_kind},
-    [SysStats_num_softirq_total] = {.total = &softirq_total_kind},
-};
+#define ADD_EACH(section, add)                      \
+    for (size_t i = 0; i < stats->n_##section; i++) \
+    (add)(&poll, stats->section[i])
 
 void sys_stats_apply(struct import *import, const struct packet *packet)
 {
+    SysStats *stats = PACKET_UNPACK(import, packet->payload, sys_stats);
+    if (!stats)
+        return;
     const struct poll poll = {import, packet->ts};
-    uint32_t cpu = 0;
-    PROTO_FOR_EACH (field, packet->payload) {
-        const struct section *section =
-            &sections[field.number < COUNT_OF(sections) ? field.number : 0];
-        if (section->add)
-            section->add(&poll, field.bytes);
-        else if (section->total)
-            sample(&poll, section->total, NO_DIMENSIONS, (double)field.value);
-        else if (field.number == SysStats_cpufreq_khz)
-            sample(&poll, &cpu_frequency_kind, DIMENSIONS(cpu++), (double)field.value);
-        else if (field.number == SysStats_gpufreq_mhz)
-            sample(&poll, &gpu_frequency_kind, DIMENSIONS(gpu_get(import, 0), 0),
-                   (double)field.value);
-    }
+    ADD_EACH(meminfo, add_meminfo);
+    ADD_EACH(vmstat, add_vmstat);
+    ADD_EACH(cpu_stat, add_cpu_times);
+    ADD_EACH(num_irq, add_irq);
+    ADD_EACH(num_softirq, add_softirq);
+    ADD_EACH(devfreq, add_device_frequency);
+    ADD_EACH(buddy_info, add_free_blocks);
+    ADD_EACH(disk_stat, add_disk);
+    ADD_EACH(psi, add_pressure);
+    ADD_EACH(thermal_zone, add_thermal_zone);
+    ADD_EACH(cpuidle_state, add_idle_states);
+    ADD_EACH(slab_info, add_slab);
+    add_plain_numbers(&poll, stats);
+    PACKET_FREE(stats);
 }

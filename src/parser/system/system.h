@@ -4,6 +4,7 @@
 
 #include "parser/proto/field_values.h"
 #include "parser/proto/packet.h"
+#include "parser/system/polls.pb-c.h"
 #include "parser/system/system.pb-c.h"
 
 packet_handler benchmark_metadata_scan;
@@ -34,13 +35,12 @@ packet_handler ui_state_scan;
 uint32_t system_page_size(struct import *import);
 int64_t system_ticks_per_second(struct import *import);
 
-/* One SysStats.DiskStat. */
-void disk_stats_add(struct import *import, int64_t ts, struct bytes message);
+void disk_stats_add(struct import *import, int64_t ts, const SysStats__Disk *now);
 
-/* The time that threads spent at each CPU frequency: the frequencies, then one
- * ProcessStats.Thread. */
+/* The time that threads spent at each CPU frequency: the frequencies, then each thread. */
 void time_in_state_set_cpus(struct import *import, const CpuInfo *info);
-void time_in_state_add(struct import *import, int64_t ts, uint32_t pid, struct bytes message);
+void time_in_state_add(struct import *import, int64_t ts, uint32_t pid,
+                       const ProcessStats__Thread *thread);
 
 /* A row of `metadata`, if the text is not absent. */
 void metadata_set_if_given(struct import *import, const char *name, struct bytes text);

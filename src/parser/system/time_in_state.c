@@ -60,11 +60,9 @@ static void add_sample(struct import *import, int64_t ts, uint32_t utid,
     VEC_FREE(&args);
 }
 
-void time_in_state_add(struct import *import, int64_t ts, uint32_t pid, struct bytes message)
+void time_in_state_add(struct import *import, int64_t ts, uint32_t pid,
+                       const ProcessStats__Thread *thread)
 {
-    ThreadStats *thread = PACKET_UNPACK(import, message, thread_stats);
-    if (!thread)
-        return;
     uint32_t utid = thread_get_in_process(import, thread->tid, pid);
     struct frequencies *known = frequencies_of(import);
     known->report++;
@@ -82,5 +80,4 @@ void time_in_state_add(struct import *import, int64_t ts, uint32_t pid, struct b
         VEC_FOR_EACH (frequency, &known->all)
             if (frequency->of_cluster_cpu && frequency->last_report != known->report)
                 add_sample(import, ts, utid, frequency, 0);
-    PACKET_FREE(thread);
 }

@@ -3,14 +3,14 @@
 #include "parser/system/system.h"
 
 struct reported {
-    uint32_t field;
+    struct member member;
     enum stat_name stat;
 };
 
 /* clang-format off */
-#define SERVICE(name) {TraceStats_##name, STAT_traced_##name}
-#define FILTER(name) {TraceStats_FilterStats_##name, STAT_filter_##name}
-#define BUFFER(name) {TraceStats_BufferStats_##name, STAT_traced_buf_##name}
+#define SERVICE(name) {MEMBER(TraceStats, name), STAT_traced_##name}
+#define FILTER(name) {MEMBER(TraceStats__Filter, name), STAT_filter_##name}
+#define BUFFER(name) {MEMBER(TraceStats__Buffer, name), STAT_traced_buf_##name}
 /* clang-format on */
 
 static const struct reported of_service[] = {
@@ -48,43 +48,40 @@ static const struct reported of_buffer[] = {
     BUFFER(trace_writer_packet_loss),
 };
 
-static void set_all(struct stats *stats, struct bytes message, const struct reported *table,
+static void set_all(struct stats *stats, const void *message, const struct reported *table,
                     size_t count)
 {
-    const struct flat_message flat = flat_message_of(message);
     for (size_t i = 0; i < count; i++)
-        stats_set(stats, table[i].stat, (int64_t)flat.of[table[i].field].value);
+        stats_set(stats, table[i].stat, member_value(message, table[i].member));
 }
 
-static void read_filter(struct stats *stats, struct bytes message)
+static void read_filter(struct stats *stats, const TraceStats__Filter *filter)
 {
-    set_all(stats, message, of_filter, COUNT_OF(of_filter));
-    int64_t buffer = 0;
-    PROTO_FOR_EACH (field, message)
-        if (field.number == TraceStats_FilterStats_bytes_discarded_per_buffer)
-            *stats_at(stats, STAT_traced_buf_bytes_filtered_out, buffer++) = (int64_t)field.value;
+    set_all(stats, filter, of_filter, COUNT_OF(of_filter));
+    for (size_t i = 0; i < filter->n_bytes_discarded_per_buffer; i++)
+        *stats_at(stats, STAT_traced_buf_bytes_filtered_out, (int64_t)i) =
+            filter->bytes_discarded_per_buffer[i];
 }
 
-static void read_buffer(struct stats *stats, int64_t buffer, struct bytes message)
+static void read_buffer(struct stats *stats, int64_t index, const TraceStats__Buffer *buffer)
 {
-    const struct flat_message flat = flat_message_of(message);
     for (size_t i = 0; i < COUNT_OF(of_buffer); i++)
-        *stats_at(stats, of_buffer[i].stat, buffer) = (int64_t)flat.of[of_buffer[i].field].value;
+        *stats_at(stats, of_buffer[i].stat, index) = member_value(buffer, of_buffer[i].member);
 }
 
 void trace_stats_scan(struct import *import, const struct packet *packet)
 {
-    set_all(import->stats, packet->payload, of_service, COUNT_OF(of_service));
-    int64_t buffer = 0;
-    PROTO_FOR_EACH (field, packet->payload) {
-        bool is_outcome = field.number == TraceStats_final_flush_outcome;
-        if (field.number == TraceStats_buffer_stats)
-            read_buffer(import->stats, buffer++, field.bytes);
-        else if (field.number == TraceStats_filter_stats)
-            read_filter(import->stats, field.bytes);
-        else if (is_outcome && field.value == TraceStats_FINAL_FLUSH_SUCCEEDED)
-            import_count(import, STAT_traced_final_flush_succeeded);
-        else if (is_outcome && field.value == TraceStats_FINAL_FLUSH_FAILED)
-            import_count(import, STAT_traced_final_flush_failed);
-    }
+    TraceStats *service = PACKET_UNPACK(import, packet->payload, trace_stats);
+    if (!service)
+        return;
+    set_all(import->stats, service, of_service, COUNT_OF(of_service));
+    for (size_t i = 0; i < service->n_buffer_stats; i++)
+        read_buffer(import->stats, (int64_t)i, service->buffer_stats[i]);
+    if (service->filter_stats)
+        read_filter(import->stats, service->filter_stats);
+    if (service->final_flush_outcome == TraceStats_FINAL_FLUSH_SUCCEEDED)
+        import_count(import, STAT_traced_final_flush_succeeded);
+    if (service->final_flush_outcome == TraceStats_FINAL_FLUSH_FAILED)
+        import_count(import, STAT_traced_final_flush_failed);
+    PACKET_FREE(service);
 }

@@ -5,9 +5,9 @@
 #include "model/flows.h"
 #include "model/metadata.h"
 #include "model/track_kinds.h"
-#include "parser/track_event/fields.h"
+#include "parser/proto/field_values.h"
+#include "parser/track_event/chrome.pb-c.h"
 #include "parser/track_event/translations.h"
-#include "wire/descriptor.h"
 
 #include <inttypes.h>
 #include <netinet/in.h>
@@ -29,98 +29,83 @@ static struct bytes prefixed(struct chrome_metadata *state, const char *prefix, 
     return buffer_bytes(&state->name);
 }
 
-/* Two to a line. */
-static struct bytes spell_field_trials(struct buffer *text, struct bytes metadata)
+/* Two to a line. Absent if there are none. */
+static struct bytes spell_field_trials(struct buffer *text, const Chrome__Metadata *metadata)
 {
-    size_t count = 0;
     text->count = 0;
-    PROTO_FOR_EACH (trial, metadata) {
-        if (trial.number != ChromeMetadataPacket_field_trial_hashes)
-            continue;
-        buffer_printf(
-            text, "%s{ name: %" PRIu32 ", group: %" PRIu32 " } ",
-            count && count % 2 == 0 ? "\n" : "",
-            (uint32_t)proto_find(trial.bytes, ChromeMetadataPacket_FinchHash_name).value,
-            (uint32_t)proto_find(trial.bytes, ChromeMetadataPacket_FinchHash_group).value);
-        count++;
-    }
-    return buffer_bytes(text);
+    for (size_t i = 0; i < metadata->n_field_trials; i++)
+        buffer_printf(text, "%s{ name: %" PRIu32 ", group: %" PRIu32 " } ",
+                      i && i % 2 == 0 ? "\n" : "", metadata->field_trials[i]->name,
+                      metadata->field_trials[i]->group);
+    return text->count ? buffer_bytes(text) : NO_BYTES;
 }
 
-static void add_background_tracing(struct import *import, struct bytes background)
+static void add_background_tracing(struct import *import, struct bytes message)
 {
     struct buffer *base64 = &chrome_metadata(import)->value;
-    VEC_RESERVE(base64, (background.size + 2) / 3 * 4 + 1);
-    b64_ntop((const uint8_t *)background.data, background.size, base64->items, base64->capacity);
+    VEC_RESERVE(base64, (message.size + 2) / 3 * 4 + 1);
+    b64_ntop((const uint8_t *)message.data, message.size, base64->items, base64->capacity);
     metadata_put_text(import, METADATA_REPEAT, BYTES("cr-background_tracing_metadata"),
                       bytes_of(base64->items));
-    struct field scenario = proto_find(background, BackgroundTracingMetadata_scenario_name_hash);
-    if (scenario.number)
+    Chrome__BackgroundTracing *background =
+        PACKET_UNPACK(import, message, chrome__background_tracing);
+    if (background && background->has_scenario_name_hash)
         metadata_put_int(import, METADATA_REPEAT, BYTES("cr-scenario_name_hash"),
-                         (uint32_t)scenario.value);
+                         background->scenario_name_hash);
+    PACKET_FREE(background);
 }
 
 void chrome_metadata_scan(struct import *import, const struct packet *packet)
 {
-    static const struct {
-        uint32_t field;
-        enum field_kind kind;
-        const char *name;
-    } rows[] = {
-        {ChromeMetadataPacket_chrome_version_code, FIELD_INT32, "playstore_version_code"},
-        {ChromeMetadataPacket_app_version, FIELD_STRING, "product-version"},
-        {ChromeMetadataPacket_os_name, FIELD_STRING, "os-name"},
-        {ChromeMetadataPacket_app_package_name, FIELD_STRING, "package-name"},
-        {ChromeMetadataPacket_channel, FIELD_UINT32, "channel"},
-        {ChromeMetadataPacket_enabled_categories, FIELD_STRING, "enabled_categories"},
-        {ChromeMetadataPacket_field_trial_hashes, FIELD_MESSAGE, "field_trial_hashes"},
-    };
-    struct field_set fields;
-    if (!fields_read(&fields, packet->payload)) {
-        packet_count_malformed(import);
+    Chrome__Metadata *metadata = PACKET_UNPACK(import, packet->payload, chrome__metadata);
+    if (!metadata)
         return;
-    }
     struct chrome_metadata *state = chrome_metadata(import);
+    const struct {
+        const char *name;
+        struct bytes text;
+        bool has_number;
+        int64_t number;
+    } rows[] = {
+        {"playstore_version_code", NO_BYTES, metadata->has_version_code, metadata->version_code},
+        {"product-version", FIELD_TEXT(metadata, app_version)},
+        {"os-name", FIELD_TEXT(metadata, os_name)},
+        {"package-name", FIELD_TEXT(metadata, app_package_name)},
+        {"channel", NO_BYTES, metadata->has_channel, metadata->channel},
+        {"enabled_categories", FIELD_TEXT(metadata, enabled_categories)},
+        {"field_trial_hashes", spell_field_trials(&state->value, metadata)},
+    };
     char prefix[8];
     snprintf(prefix, sizeof prefix, "cr-%c-", (char)('a' + state->packet_count++ % 26));
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        if (!fields_have(&fields, rows[i].field))
-            continue;
         struct bytes name = prefixed(state, prefix, bytes_of(rows[i].name));
-        if (rows[i].kind == FIELD_STRING)
-            metadata_put_text(import, METADATA_REPEAT, name, fields_bytes(&fields, rows[i].field));
-        else if (rows[i].kind == FIELD_MESSAGE)
-            metadata_put_text(import, METADATA_REPEAT, name,
-                              spell_field_trials(&state->value, packet->payload));
-        else
-            metadata_put_int(import, METADATA_REPEAT, name,
-                             field_integer(rows[i].kind, fields_number(&fields, rows[i].field)));
+        if (rows[i].text.data)
+            metadata_put_text(import, METADATA_REPEAT, name, rows[i].text);
+        else if (rows[i].has_number)
+            metadata_put_int(import, METADATA_REPEAT, name, rows[i].number);
     }
-    if (fields_have(&fields, ChromeMetadataPacket_background_tracing_metadata))
-        add_background_tracing(
-            import, fields_bytes(&fields, ChromeMetadataPacket_background_tracing_metadata));
+    if (metadata->has_background_tracing)
+        add_background_tracing(import, FIELD_TEXT(metadata, background_tracing));
+    PACKET_FREE(metadata);
 }
 
-static void add_untyped_metadata(struct import *import, const char *prefix, struct bytes entry)
+static void add_untyped_metadata(struct import *import, const char *prefix, struct bytes message)
 {
-    struct field_set fields;
-    fields_read(&fields, entry);
-    struct bytes name =
-        prefixed(chrome_metadata(import), prefix, fields_bytes(&fields, ChromeMetadata_name));
-    if (fields_have(&fields, ChromeMetadata_string_value))
-        metadata_put_text(import, METADATA_REPEAT, name,
-                          fields_bytes(&fields, ChromeMetadata_string_value));
-    else if (fields_have(&fields, ChromeMetadata_int_value))
-        metadata_put_int(import, METADATA_REPEAT, name,
-                         (int64_t)fields_number(&fields, ChromeMetadata_int_value));
-    else if (fields_have(&fields, ChromeMetadata_bool_value))
-        metadata_put_int(import, METADATA_REPEAT, name,
-                         fields_number(&fields, ChromeMetadata_bool_value) != 0);
-    else if (fields_have(&fields, ChromeMetadata_json_value))
-        metadata_put_text(import, METADATA_REPEAT, name,
-                          fields_bytes(&fields, ChromeMetadata_json_value));
+    Chrome__UntypedMetadata *entry = PACKET_UNPACK(import, message, chrome__untyped_metadata);
+    if (!entry)
+        return;
+    struct bytes name = prefixed(chrome_metadata(import), prefix, FIELD_TEXT(entry, name));
+    if (entry->has_string_value)
+        metadata_put_text(import, METADATA_REPEAT, name, FIELD_TEXT(entry, string_value));
+    else if (entry->has_int_value)
+        metadata_put_int(import, METADATA_REPEAT, name, entry->int_value);
+    else if (entry->has_bool_value)
+        metadata_put_int(import, METADATA_REPEAT, name, entry->bool_value);
+    else if (entry->has_json_value)
+        metadata_put_text(import, METADATA_REPEAT, name, FIELD_TEXT(entry, json_value));
     else
         import_count(import, STAT_empty_chrome_metadata);
+    PACKET_FREE(entry);
 }
 
 void chrome_events_apply(struct import *import, const struct packet *packet)
@@ -144,13 +129,11 @@ void chrome_events_apply(struct import *import, const struct packet *packet)
 
 void chrome_trigger_apply(struct import *import, const struct packet *packet)
 {
-    struct field_set fields;
-    if (!fields_read(&fields, packet->payload)) {
-        packet_count_malformed(import);
+    Chrome__Trigger *trigger = PACKET_UNPACK(import, packet->payload, chrome__trigger);
+    if (!trigger)
         return;
-    }
-    uint32_t hash = (uint32_t)fields_number(&fields, ChromeTrigger_trigger_name_hash);
-    struct bytes name = fields_bytes(&fields, ChromeTrigger_trigger_name);
+    const uint32_t hash = trigger->name_hash;
+    struct bytes name = FIELD_TEXT(trigger, name);
     struct slice *slice =
         slice_instant(import, packet->ts, track_get(import, &triggers_kind, NO_DIMENSIONS),
                       NULL_STRING, intern(import->db, name.data ? name : BYTES("chrome_trigger")));
@@ -162,18 +145,20 @@ void chrome_trigger_apply(struct import *import, const struct packet *packet)
         args_add_string(&args, "chrome_trigger.name", name);
     slice_add_args(import, slice, &args);
     VEC_FREE(&args);
-    uint64_t flow = fields_number(&fields, ChromeTrigger_flow_id);
-    if (slice && fields_have(&fields, ChromeTrigger_flow_id) && flow_is_active(import, flow))
-        flow_end(import, slice, flow, true);
+    if (slice && trigger->has_flow_id && flow_is_active(import, trigger->flow_id))
+        flow_end(import, slice, trigger->flow_id, true);
     metadata_put_int(import, METADATA_REPEAT, BYTES("cr-triggered_rule_name_hash"), hash);
+    PACKET_FREE(trigger);
 }
 
 /* Events before the range are kept, as Perfetto keeps them by default. */
 void range_of_interest_scan(struct import *import, const struct packet *packet)
 {
-    struct field start = proto_find(packet->payload, TrackEventRangeOfInterest_start_us);
-    if (start.number)
-        metadata_set_int(import, "range_of_interest_start_us", (int64_t)start.value);
+    Chrome__RangeOfInterest *range =
+        PACKET_UNPACK(import, packet->payload, chrome__range_of_interest);
+    if (range && range->has_start_us)
+        metadata_set_int(import, "range_of_interest_start_us", range->start_us);
     else
         import_count(import, STAT_track_event_range_of_interest_missing_start_us);
+    PACKET_FREE(range);
 }

@@ -2,12 +2,9 @@
 
 #include "base/hash.h"
 #include "generated/wire/profiles.h"
-#include "generated/wire/track_event.h"
 #include "model/translations.h"
-#include "wire/cursor.h"
-
-/* The fields of an entry of a protobuf map. */
-enum { ENTRY_KEY = 1, ENTRY_VALUE = 2 };
+#include "parser/proto/field_values.h"
+#include "parser/track_event/chrome.pb-c.h"
 
 IMPORT_STATE(translations_of, struct value_translations)
 
@@ -25,20 +22,19 @@ static void add_name(struct import *import, enum translated_value what, uint64_t
         *known = name.data ? name : BYTES("");
 }
 
-static void add_hashes(struct import *import, enum translated_value what, struct bytes table,
-                       uint32_t map_field)
+static void add_hashes(struct import *import, enum translated_value what,
+                       Chrome__TranslationTable__Hash *const *entries, size_t count)
 {
-    PROTO_FOR_EACH (entry, table)
-        if (entry.number == map_field)
-            add_name(import, what, proto_find(entry.bytes, ENTRY_KEY).value,
-                     proto_find(entry.bytes, ENTRY_VALUE).bytes);
+    for (size_t i = 0; i < count; i++)
+        add_name(import, what, entries[i]->hash, pool_copy(BYTES_OF_BINARY(entries[i]->name)));
 }
 
-static void add_names(struct import *import, enum translated_name what, struct bytes table)
+static void add_names(struct import *import, enum translated_name what,
+                      const Chrome__TranslationTable__Names *names)
 {
-    PROTO_FOR_EACH (entry, table) {
-        string_id raw = intern(import->db, proto_find(entry.bytes, ENTRY_KEY).bytes);
-        string_id readable = intern(import->db, proto_find(entry.bytes, ENTRY_VALUE).bytes);
+    for (size_t i = 0; names && i < names->n_entries; i++) {
+        string_id raw = FIELD_STRING(import->db, names->entries[i], raw);
+        string_id readable = FIELD_STRING(import->db, names->entries[i], readable);
         if (raw && readable)
             translation_add(import, what, raw, readable);
     }
@@ -46,29 +42,25 @@ static void add_names(struct import *import, enum translated_name what, struct b
 
 void translation_table_scan(struct import *import, const struct packet *packet)
 {
-    static const struct {
-        uint32_t table, map;
-        enum translated_value what;
-    } hash_tables[] = {
-        {TranslationTable_chrome_histogram, ChromeHistorgramTranslationTable_hash_to_name,
-         HISTOGRAM_HASH},
-        {TranslationTable_chrome_user_event, ChromeUserEventTranslationTable_action_hash_to_name,
-         USER_EVENT_HASH},
-        {TranslationTable_chrome_performance_mark,
-         ChromePerformanceMarkTranslationTable_site_hash_to_name, MARK_SITE_HASH},
-        {TranslationTable_chrome_performance_mark,
-         ChromePerformanceMarkTranslationTable_mark_hash_to_name, MARK_HASH},
-        {TranslationTable_chrome_study, ChromeStudyTranslationTable_hash_to_name, STUDY_HASH},
-    };
-    PROTO_FOR_EACH (table, packet->payload) {
-        if (table.number == TranslationTable_slice_name)
-            add_names(import, TRANSLATE_SLICE, table.bytes);
-        if (table.number == TranslationTable_process_track_name)
-            add_names(import, TRANSLATE_PROCESS_TRACK, table.bytes);
-        for (size_t i = 0; i < COUNT_OF(hash_tables); i++)
-            if (table.number == hash_tables[i].table)
-                add_hashes(import, hash_tables[i].what, table.bytes, hash_tables[i].map);
+    Chrome__TranslationTable *table =
+        PACKET_UNPACK(import, packet->payload, chrome__translation_table);
+    if (!table)
+        return;
+    add_names(import, TRANSLATE_SLICE, table->slice_names);
+    add_names(import, TRANSLATE_PROCESS_TRACK, table->process_track_names);
+    const Chrome__TranslationTable__Hashes *const hashes[TRANSLATED_VALUES] = {
+        [HISTOGRAM_HASH] = table->histograms,
+        [USER_EVENT_HASH] = table->user_events,
+        [STUDY_HASH] = table->studies};
+    for (enum translated_value what = 0; what < TRANSLATED_VALUES; what++)
+        if (hashes[what])
+            add_hashes(import, what, hashes[what]->entries, hashes[what]->n_entries);
+    const Chrome__TranslationTable__Marks *marks = table->performance_marks;
+    if (marks) {
+        add_hashes(import, MARK_SITE_HASH, marks->sites, marks->n_sites);
+        add_hashes(import, MARK_HASH, marks->marks, marks->n_marks);
     }
+    PACKET_FREE(table);
 }
 
 void class_names_scan(struct import *import, const struct packet *packet)
@@ -80,13 +72,11 @@ void class_names_scan(struct import *import, const struct packet *packet)
                                                      version != translations->package_version);
     if (!package.size || is_another)
         return;
-    PROTO_FOR_EACH (class, packet->payload) {
-        if (class.number != DeobfuscationMapping_obfuscated_classes)
-            continue;
+    FOR_EACH_MESSAGE (class, packet->payload, DeobfuscationMapping_obfuscated_classes) {
         translations->package = package;
         translations->package_version = version;
         add_name(import, CLASS_NAME,
-                 hash_bytes(proto_find(class.bytes, ObfuscatedClass_obfuscated_name).bytes, 0),
-                 proto_find(class.bytes, ObfuscatedClass_deobfuscated_name).bytes);
+                 hash_bytes(proto_find(class, ObfuscatedClass_obfuscated_name).bytes, 0),
+                 proto_find(class, ObfuscatedClass_deobfuscated_name).bytes);
     }
 }
