@@ -70,6 +70,19 @@ struct archive_file *archive_file_open(int fd, void (*add_formats)(struct archiv
     return NULL;
 }
 
+struct archive_file *archive_file_open_memory(struct bytes content,
+                                              void (*add_formats)(struct archive *archive))
+{
+    struct archive_file *file = xcalloc(1, sizeof *file);
+    file->archive = allocated(archive_read_new());
+    file->size = (int64_t)content.size;
+    add_formats(file->archive);
+    if (archive_read_open_memory(file->archive, content.data, content.size) == ARCHIVE_OK)
+        return file;
+    archive_file_close(file);
+    return NULL;
+}
+
 void archive_file_close(struct archive_file *file)
 {
     if (!file)

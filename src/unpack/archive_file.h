@@ -19,6 +19,8 @@ struct archive_file {
 /* Reads from the file's start, as one of the formats that the callback enables. NULL if it is none
  * of them. */
 struct archive_file *archive_file_open(int fd, void (*add_formats)(struct archive *archive));
+struct archive_file *archive_file_open_memory(struct bytes content,
+                                              void (*add_formats)(struct archive *archive));
 void archive_file_close(struct archive_file *file);
 
 /* How much of the file has been read. */

@@ -56,9 +56,8 @@ struct bytes unpack_head(int fd, char *space, size_t capacity)
     return (struct bytes){space, (size_t)MAX(size, 0)};
 }
 
-struct unpacker *unpacker_open(int fd, const char *scratch_folder)
+static struct unpacker *unpacker_of(struct archive_file *file, const char *scratch_folder)
 {
-    struct archive_file *file = archive_file_open(fd, add_archive_formats);
     struct archive_entry *entry = NULL;
     int code = 0;
     if (!file || !read_header(file->archive, &entry, &code)) {
@@ -69,6 +68,16 @@ struct unpacker *unpacker_open(int fd, const char *scratch_folder)
     *unpacker = (struct unpacker){file, entry, scratch_folder,
                                   MAX(MEMBER_BYTES_ALLOWED, file->size * MEMBER_RATIO_MAX)};
     return unpacker;
+}
+
+struct unpacker *unpacker_open(int fd, const char *scratch_folder)
+{
+    return unpacker_of(archive_file_open(fd, add_archive_formats), scratch_folder);
+}
+
+struct unpacker *unpacker_open_memory(struct bytes archive)
+{
+    return unpacker_of(archive_file_open_memory(archive, add_archive_formats), NULL);
 }
 
 void unpacker_close(struct unpacker *unpacker)
@@ -107,28 +116,35 @@ static enum member_state fail_to_spool(const struct unpacker *unpacker, struct m
     return MEMBER_UNREADABLE;
 }
 
+size_t unpacker_read(struct unpacker *unpacker, struct member *member, char *out, size_t capacity)
+{
+    const la_ssize_t size = archive_read_data(unpacker->file->archive, out, capacity);
+    if (size >= 0) {
+        member->size += size;
+        return (size_t)size;
+    }
+    fail(&member->error, "its archive cannot be read: %s", fault(unpacker));
+    if (size == ARCHIVE_FATAL)
+        fail(&unpacker->first_fault, "%s", fault(unpacker));
+    member->state = member->size ? MEMBER_CUT : MEMBER_UNREADABLE;
+    member->archive_offset = archive_file_position(unpacker->file);
+    return 0;
+}
+
 static enum member_state copy_content(struct unpacker *unpacker, int fd, struct member *member)
 {
     static char block[BLOCK_SIZE];
-    for (la_ssize_t size;
-         (size = archive_read_data(unpacker->file->archive, block, sizeof block));) {
-        if (size < 0) {
-            fail(&member->error, "its archive cannot be read: %s", fault(unpacker));
-            if (size == ARCHIVE_FATAL)
-                fail(&unpacker->first_fault, "%s", fault(unpacker));
-            return member->size ? MEMBER_CUT : MEMBER_UNREADABLE;
-        }
-        member->size += size;
+    for (size_t size; (size = unpacker_read(unpacker, member, block, sizeof block));) {
         if (member->size > unpacker->member_bytes_max) {
             fail(&member->error,
                  "it unpacks to more than %s, the limit for an archive of this size",
                  format_size((uint64_t)unpacker->member_bytes_max).text);
             return MEMBER_UNREADABLE;
         }
-        if (!file_write(fd, block, (size_t)size))
+        if (!file_write(fd, block, size))
             return fail_to_spool(unpacker, member);
     }
-    return MEMBER_WHOLE;
+    return member->state;
 }
 
 static enum member_state spool(struct unpacker *unpacker, struct member *member)
@@ -189,7 +205,7 @@ enum unpack_step unpacker_next(struct unpacker *unpacker, struct member *member,
     } else if (archive_entry_is_encrypted(entry)) {
         fail(&member->error, "it is encrypted; unpack the archive with its password first");
         member->state = MEMBER_UNREADABLE;
-    } else {
+    } else if (unpacker->scratch_folder) {
         member->state = spool(unpacker, member);
     }
     member->archive_offset = archive_file_position(unpacker->file);

@@ -27,11 +27,19 @@ enum unpack_step { UNPACK_MEMBER, UNPACK_END, UNPACK_BROKEN };
 
 /* Leaves the file's position anywhere. NULL if it is no archive. */
 struct unpacker *unpacker_open(int fd, const char *scratch_folder);
+
+/* The same for an archive that is not compressed. Its members are not spooled: unpacker_read()
+ * gives their content. */
+struct unpacker *unpacker_open_memory(struct bytes archive);
+
 void unpacker_close(struct unpacker *unpacker);
 
 /* `error` is set for UNPACK_BROKEN. The caller removes the member's spool file. */
 enum unpack_step unpacker_next(struct unpacker *unpacker, struct member *member,
                                struct error *error);
+
+/* The next bytes of the member. 0 at its end, or at damage, which its state then tells. */
+size_t unpacker_read(struct unpacker *unpacker, struct member *member, char *out, size_t capacity);
 
 /* After the last step: the compressed data was corrupt, so any member so far may be wrong. */
 bool unpacker_has_doubts(const struct unpacker *unpacker);

@@ -141,4 +141,5 @@ static bool is_report(struct bytes trace)
     return find_heading(trace).data;
 }
 
-const struct trace_format bug_report_format = {"android_dumpstate", is_report, scan_report};
+const struct trace_format bug_report_format = {"android_dumpstate", is_report, scan_report,
+                                               FILE_LOG};

@@ -141,4 +141,5 @@ static bool is_export(struct bytes trace)
            text_contains(text, BYTES("\"" ENTRIES_KEY "\""));
 }
 
-const struct trace_format studio_export_format = {"android_logcat", is_export, scan_export};
+const struct trace_format studio_export_format = {"android_logcat", is_export, scan_export,
+                                                  FILE_LOG};

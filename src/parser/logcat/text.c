@@ -125,4 +125,4 @@ static bool is_log(struct bytes trace)
     return entries > 1 && entries > others;
 }
 
-const struct trace_format logcat_format = {"android_logcat", is_log, scan_log};
+const struct trace_format logcat_format = {"android_logcat", is_log, scan_log, FILE_LOG};
