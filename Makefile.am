@@ -35,6 +35,7 @@ nodist_libtracemill_a_SOURCES = $(protos:.proto=.pb-c.c)
 	$(AM_V_GEN)$(MKDIR_P) src && $(PROTOC_C) --proto_path=$(srcdir)/src --c_out=src $(srcdir)/$*.proto
 
 include src/base/module.am
+include src/process/module.am
 include src/sql/module.am
 include src/sql/frame/module.am
 include src/sql/tables/module.am

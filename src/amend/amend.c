@@ -38,8 +38,9 @@ static bool write_draft(const struct draft *draft, const char *path, sqlite3 *or
         sqlite3_open_v2(draft->path, &copy, SQLITE_OPEN_READWRITE, "unix-none") == SQLITE_OK &&
         statements_run(copy, &cause, "%s", setup) && copy_pages(original, copy, &cause) &&
         statements_run(copy, &cause, "PRAGMA schema_version") &&
-        statements_run(copy, &cause, "%s", setup) &&
-        amendment->apply(amendment->context, path, copy, &cause);
+        statements_run(copy, &cause, "%s", setup);
+    for (; done && amendment; amendment = amendment->then)
+        done = amendment->apply(amendment->context, path, copy, &cause);
     sqlite3_close_v2(copy);
     return done || fail(error, "%s: %s", path, cause.message);
 }
@@ -80,18 +81,18 @@ static bool amend_file(const char *path, const struct amendment *amendment, bool
     sqlite3 *original = database_open_readonly(path, error);
     if (!original)
         return false;
-    *is_amended = !amendment->is_done || !amendment->is_done(amendment->context, original);
+    *is_amended = false;
+    for (const struct amendment *step = amendment; step && !*is_amended; step = step->then)
+        *is_amended = !step->is_done || !step->is_done(step->context, original);
     sqlite3_close(original);
     return !*is_amended || replace(path, amendment, error);
 }
 
-static bool work(void *context, size_t index, struct sql_session *session, struct fanout_rows *rows,
-                 struct error *error)
+static bool work(void *context, const char *path, struct fanout_rows *rows, struct error *error)
 {
-    (void)session;
     const struct run *run = context;
     bool is_amended = false;
-    if (!amend_file(run->selection.paths.items[index], run->amendment, &is_amended, error))
+    if (!amend_file(path, run->amendment, &is_amended, error))
         return false;
     fanout_emit(rows, CELLS(cell_integer(is_amended)));
     return true;
@@ -133,7 +134,7 @@ static bool amend_folder(const char *folder, struct run *run, struct error *erro
                                             .count = run->selection.paths.count,
                                             .jobs = run->amendment->jobs,
                                             .context = run,
-                                            .work = work,
+                                            .work_on_file = work,
                                             .take_row = take_row,
                                             .take_end = take_end},
                            error);

@@ -21,6 +21,9 @@ struct amendment {
     void *context;
     unsigned jobs; /* 0: one for each core. */
     bool sync;
+
+    /* Another change to the same copy, or NULL. Both are applied unless both are done. */
+    const struct amendment *then;
 };
 
 struct amend_summary {

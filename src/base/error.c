@@ -36,6 +36,13 @@ bool fail_errno(struct error *error, const char *format, ...)
     return fail(error, "%s: %s", draft.message, cause);
 }
 
+const char *error_without_subject(const char *message, const char *subject)
+{
+    size_t size = strlen(subject);
+    bool is_named = strncmp(message, subject, size) == 0 && strncmp(message + size, ": ", 2) == 0;
+    return is_named ? message + size + 2 : message;
+}
+
 void fatal(const char *format, ...)
 {
     /* Of threads that fail together, one reports. Its handler may itself fail. */

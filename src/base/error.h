@@ -18,6 +18,9 @@ struct error {
 bool fail(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 bool fail_errno(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* What follows "SUBJECT: " in a message, or all of it if it does not start so. */
+const char *error_without_subject(const char *message, const char *subject);
+
 /* Hands the message to the handler, which by default prints it, and exits with status 1. */
 _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1, 2);
 

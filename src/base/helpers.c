@@ -62,7 +62,7 @@ static void serve(void *argument)
 {
     const struct helper *self = argument;
     struct helpers *helpers = self->all;
-    pool_begin(helpers->memory, helpers->scratch_folder);
+    pool_take_up(self->scope);
     uv_mutex_lock(&helpers->lock);
     while (!helpers->is_stopping) {
         if (run_queued(helpers, NULL, (unsigned)(self - helpers->threads) + 1))
@@ -71,7 +71,7 @@ static void serve(void *argument)
             uv_cond_wait(&helpers->submitted, &helpers->lock);
     }
     uv_mutex_unlock(&helpers->lock);
-    pool_end();
+    pool_leave();
 }
 
 void helpers_start(struct helpers *helpers, unsigned count, size_t memory,
@@ -79,21 +79,27 @@ void helpers_start(struct helpers *helpers, unsigned count, size_t memory,
 {
     if (!count)
         return;
-    helpers->memory = memory;
-    helpers->scratch_folder = scratch_folder;
     if (uv_mutex_init(&helpers->lock) || uv_cond_init(&helpers->submitted) ||
         uv_cond_init(&helpers->finished))
         fatal("cannot make a lock");
-    const uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, STACK_BYTES};
     for (; helpers->count < MIN(count, HELPERS_MAX); helpers->count++) {
-        struct helper *helper = &helpers->threads[helpers->count];
-        helper->all = helpers;
-        if (uv_thread_create_ex(&helper->thread, &options, serve, helper) != 0)
-            return;
+        pool_begin(memory, scratch_folder);
+        helpers->threads[helpers->count] = (struct helper){helpers, .scope = pool_leave()};
     }
+    helpers_resume(helpers);
 }
 
-void helpers_stop(struct helpers *helpers)
+/* If the system allows no more threads, the coordinator runs their jobs as it waits for them. */
+void helpers_resume(struct helpers *helpers)
+{
+    const uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, STACK_BYTES};
+    helpers->is_stopping = false;
+    for (struct helper *helper = helpers->threads; helper < helpers->threads + helpers->count;
+         helper++)
+        helper->is_running = uv_thread_create_ex(&helper->thread, &options, serve, helper) == 0;
+}
+
+void helpers_pause(struct helpers *helpers)
 {
     if (!helpers->count)
         return;
@@ -101,8 +107,20 @@ void helpers_stop(struct helpers *helpers)
     helpers->is_stopping = true;
     uv_cond_broadcast(&helpers->submitted);
     uv_mutex_unlock(&helpers->lock);
-    while (helpers->count)
-        uv_thread_join(&helpers->threads[--helpers->count].thread);
+    for (unsigned i = 0; i < helpers->count; i++)
+        if (helpers->threads[i].is_running)
+            uv_thread_join(&helpers->threads[i].thread);
+}
+
+void helpers_stop(struct helpers *helpers)
+{
+    if (!helpers->count)
+        return;
+    helpers_pause(helpers);
+    while (helpers->count) {
+        pool_take_up(helpers->threads[--helpers->count].scope);
+        pool_end();
+    }
     uv_cond_destroy(&helpers->submitted);
     uv_cond_destroy(&helpers->finished);
     uv_mutex_destroy(&helpers->lock);

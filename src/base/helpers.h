@@ -26,13 +26,13 @@ struct job {
 struct helper {
     struct helpers *all;
     uv_thread_t thread;
+    bool is_running;
+    struct pool_scope *scope; /* Its pool scope outlives a pause. */
 };
 
 struct helpers {
     unsigned count;
     struct helper threads[HELPERS_MAX];
-    size_t memory;
-    const char *scratch_folder;
     uv_mutex_t lock; /* Of what follows. */
     uv_cond_t submitted, finished;
     struct job *queues[JOB_KINDS];
@@ -41,9 +41,13 @@ struct helpers {
     _Atomic int64_t cpu_ns[JOB_KINDS];
 };
 
-/* It may start fewer than `count`, if the system allows no more. Each may keep `memory` bytes. */
+/* Each may keep `memory` bytes. */
 void helpers_start(struct helpers *helpers, unsigned count, size_t memory,
                    const char *scratch_folder);
+
+/* No helper thread is alive between these two, so the process may fork. Queued jobs wait. */
+void helpers_pause(struct helpers *helpers);
+void helpers_resume(struct helpers *helpers);
 
 /* Every job must have been waited for. */
 void helpers_stop(struct helpers *helpers);

@@ -45,8 +45,8 @@ struct mapping {
     size_t size;
 };
 
-struct scope {
-    struct scope *outer;
+struct pool_scope {
+    struct pool_scope *outer;
     const char *scratch_folder;
     size_t budget, resident;
     struct mapping *mappings;
@@ -56,8 +56,8 @@ struct scope {
     void *recycled[CLASS_COUNT];
 };
 
-static struct scope outermost = {.budget = SIZE_MAX, .scratch_folder = "."};
-static _Thread_local struct scope *scope = &outermost;
+static struct pool_scope outermost = {.budget = SIZE_MAX, .scratch_folder = "."};
+static _Thread_local struct pool_scope *scope = &outermost;
 
 static bool is_small(size_t size)
 {
@@ -175,20 +175,34 @@ void memory_prepare(void *memory, size_t size)
 
 void pool_begin(size_t budget, const char *scratch_folder)
 {
-    struct scope *inner = xmalloc(sizeof *inner);
-    *inner = (struct scope){.outer = scope, .scratch_folder = scratch_folder, .budget = budget};
+    struct pool_scope *inner = xmalloc(sizeof *inner);
+    *inner =
+        (struct pool_scope){.outer = scope, .scratch_folder = scratch_folder, .budget = budget};
     scope = inner;
 }
 
 void pool_end(void)
 {
-    struct scope *inner = scope;
+    struct pool_scope *inner = scope;
     for (const struct mapping *mapping = inner->mappings; mapping; mapping = mapping->next)
         munmap(mapping->memory, mapping->size);
     while (inner->blocks)
         block_free(inner->blocks);
     scope = inner->outer;
     free(inner);
+}
+
+struct pool_scope *pool_leave(void)
+{
+    struct pool_scope *left = scope;
+    scope = left->outer;
+    return left;
+}
+
+void pool_take_up(struct pool_scope *left)
+{
+    left->outer = scope;
+    scope = left;
 }
 
 static size_t ordinary_budget(void)

@@ -21,6 +21,10 @@ void memory_prepare(void *memory, size_t size);
 void pool_begin(size_t budget, const char *scratch_folder);
 void pool_end(void);
 
+/* A thread that ends may leave its one scope for another to take up. */
+struct pool_scope *pool_leave(void);
+void pool_take_up(struct pool_scope *left);
+
 /* Zeroed and 8-byte aligned. Never NULL. */
 void *pool_alloc(size_t size);
 

@@ -113,18 +113,13 @@ static void supersede_others(struct ledger *ledger, const char *source, int64_t 
         CELLS(cell_text(source), cell_integer(id)));
 }
 
-static struct cell text_or_null(const char *text)
-{
-    return cell_text(*text ? text : NULL);
-}
-
 /* The id of the task's row, or 0. */
 static int64_t find(struct ledger *ledger, const struct task *task, bool *is_done)
 {
     int64_t id = 0;
     for (sqlite3_stmt *row = catalog_query(
              ledger->catalog, SELECT_STATE "FROM trace WHERE source = ? AND content_hash IS ?",
-             CELLS(cell_text(task->source), text_or_null(task->content_hash)));
+             CELLS(cell_text(task->source), cell_text(task->content_hash)));
          catalog_step(ledger->catalog, row);) {
         id = sqlite3_column_int64(row, ID);
         *is_done = needs_no_work(ledger, row);
@@ -149,7 +144,7 @@ bool ledger_keep_content(struct ledger *ledger, const struct task *task)
 }
 
 static int64_t write_row(struct ledger *ledger, int64_t id, const struct task *task,
-                         const struct outcome *outcome, const char *path)
+                         const Batch__Outcome *outcome, const char *path)
 {
     static const char sql[] =
         "INSERT INTO trace (id, source, file, member, content_hash, path, status, error, format,"
@@ -165,10 +160,10 @@ static int64_t write_row(struct ledger *ledger, int64_t id, const struct task *t
         ledger->catalog, sql,
         CELLS(id ? cell_integer(id) : CELL_NULL, cell_text(task->source), cell_text(file),
               cell_text(task->depth ? task->source + strlen(file) + 1 : NULL),
-              text_or_null(task->content_hash), cell_text(path),
-              cell_text(status_name(outcome->status)), text_or_null(outcome->error.message),
-              text_or_null(outcome->format), cell_integer(task->size),
-              path ? cell_integer(outcome->trace_bytes) : CELL_NULL,
+              cell_text(task->content_hash), cell_text(path),
+              cell_text(status_name(outcome->status)),
+              cell_text(*outcome->error ? outcome->error : NULL), cell_text(outcome->format),
+              cell_integer(task->size), path ? cell_integer(outcome->trace_bytes) : CELL_NULL,
               path ? cell_integer(outcome->database_bytes) : CELL_NULL,
               path ? cell_integer(outcome->rows) : CELL_NULL,
               cell_real(monotonic_seconds() - task->began), cell_text(PACKAGE_VERSION),
@@ -177,13 +172,13 @@ static int64_t write_row(struct ledger *ledger, int64_t id, const struct task *t
     return id ? id : sqlite3_last_insert_rowid(ledger->catalog->db);
 }
 
-void ledger_record(struct ledger *ledger, const struct task *task, const struct outcome *outcome)
+void ledger_record(struct ledger *ledger, const struct task *task, const Batch__Outcome *outcome)
 {
     bool has_database = outcome->status == STATUS_OK || outcome->status == STATUS_DAMAGED;
     bool was_done = false;
     int64_t id = find(ledger, task, &was_done);
-    char *path = store_database_path(task->source, task->content_hash);
-    if (!has_database)
+    char *path = task->content_hash ? store_database_path(task->source, task->content_hash) : NULL;
+    if (path && !has_database)
         store_remove(ledger->catalog, path);
     if (id)
         trace_tables_forget(ledger->catalog, &ledger->trace_tables, id);
@@ -192,13 +187,10 @@ void ledger_record(struct ledger *ledger, const struct task *task, const struct 
     if (has_database && ledger->options->no_ftrace_raw)
         catalog_run(ledger->catalog, "INSERT INTO _no_ftrace_raw VALUES (?)",
                     CELLS(cell_integer(id)));
-    if (task->content_hash[0])
+    if (task->content_hash)
         supersede_others(ledger, task->source, id);
-    for (const char *key = outcome->facts; *key;) {
-        const char *value = key + strlen(key) + 1;
-        labeller_take_fact(&ledger->labeller, id, key, value);
-        key = value + strlen(value) + 1;
-    }
+    for (size_t i = 0; i < outcome->n_facts; i += 2)
+        labeller_take_fact(&ledger->labeller, id, outcome->facts[i], outcome->facts[i + 1]);
     see(ledger, id, task->source, false);
 }
 

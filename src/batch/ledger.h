@@ -23,7 +23,7 @@ void ledger_end(struct ledger *ledger, bool is_complete, struct batch_summary *s
 bool ledger_keep_file(struct ledger *ledger, const char *file, int64_t stamp);
 bool ledger_keep_content(struct ledger *ledger, const struct task *task);
 
-void ledger_record(struct ledger *ledger, const struct task *task, const struct outcome *outcome);
+void ledger_record(struct ledger *ledger, const struct task *task, const Batch__Outcome *outcome);
 
 /* The task's source turned out to be a readable archive, which has no row of its own. */
 void ledger_record_archive(struct ledger *ledger, const struct task *task);

@@ -7,15 +7,15 @@
 #include "batch/progress.h"
 #include "batch/worker/worker.h"
 #include "catalog/store.h"
-#include "query/child.h"
+#include "process/supervisor.h"
+#include "unpack/unpack.h"
 
-#include <poll.h>
-
+#define TICK_SECONDS 0.1
 #define COMMIT_SECONDS 0.5
 #define DEFAULT_TIMEOUT_SECONDS(size) (600 + (double)(size) / 1e6)
 
 /* Retries wait for the end, unless this many pile up: a member keeps its scratch file meanwhile. */
-enum { RETRIES_WAITING_MAX = 16, TICK_MILLISECONDS = 100 };
+enum { RETRIES_WAITING_MAX = 16 };
 
 struct runner {
     struct child child;
@@ -29,15 +29,13 @@ struct scheduler {
     struct queue *queue;
     struct ledger *ledger;
     struct worker_settings settings;
+    struct supervisor supervisor;
     struct budget budget;
     unsigned free_slots;
     VEC(struct runner *) runners;
-    VEC(struct pollfd) polled;
     VEC(struct task *) retries;
     bool is_retrying;
     struct progress progress;
-    struct order order;
-    struct report report;
 };
 
 static double timeout_of(const struct scheduler *scheduler, const struct task *task)
@@ -61,18 +59,17 @@ static struct task *release(struct scheduler *scheduler, struct runner *runner)
     return task;
 }
 
-/* If the worker is gone, that shows when its report is due. */
-static void send_order(struct scheduler *scheduler, const struct runner *runner, int kind,
-                       const char *path)
+static void send_order(const struct scheduler *scheduler, const struct runner *runner,
+                       Batch__Order__Kind kind, char *path)
 {
-    struct order *order = &scheduler->order;
-    order->kind = kind;
-    order->depth = runner->task->depth;
-    order->jobs = runner->slots;
-    order->memory = runner->slots * scheduler->budget.slot_memory;
-    snprintf(order->source, sizeof order->source, "%s", runner->task->source);
-    snprintf(order->path, sizeof order->path, "%s", path);
-    message_send(runner->child.socket, order, sizeof *order);
+    Batch__Order order = BATCH__ORDER__INIT;
+    order.kind = kind;
+    order.depth = runner->task->depth;
+    order.jobs = runner->slots;
+    order.memory = runner->slots * scheduler->budget.slot_memory;
+    order.source = runner->task->source;
+    order.path = path;
+    child_send(&runner->child, &order.base);
 }
 
 static struct runner *idle_runner(struct scheduler *scheduler)
@@ -87,8 +84,9 @@ static struct runner *idle_runner(struct scheduler *scheduler)
 static void start(struct scheduler *scheduler, struct task *task)
 {
     struct runner *runner = idle_runner(scheduler);
-    if (!runner->child.pid)
-        child_start(&runner->child, worker_serve, &scheduler->settings);
+    runner->child.owner = runner;
+    if (!child_is_running(&runner->child))
+        child_start(&runner->child, &scheduler->supervisor);
     int64_t unfinished = MAX(scheduler->progress.total_bytes - scheduler->progress.done_bytes, 1);
     unsigned wanted = budget_slots_wanted(scheduler->budget, task->size,
                                           (double)task->weight / (double)unfinished);
@@ -96,7 +94,8 @@ static void start(struct scheduler *scheduler, struct task *task)
     task->began = monotonic_seconds();
     take_slots(scheduler, runner,
                task->is_retry ? scheduler->free_slots : MIN(wanted, scheduler->free_slots));
-    send_order(scheduler, runner, ORDER_INSPECT, task->spool ? task->spool : task->source);
+    send_order(scheduler, runner, BATCH__ORDER__KIND__INSPECT,
+               task->spool ? task->spool : task->source);
 }
 
 /* An archive's sum comes after its members, so only now is it known which of them to doubt. */
@@ -119,72 +118,71 @@ static void retire(struct scheduler *scheduler, struct task *task)
     task_free(task);
 }
 
-static void conclude(struct scheduler *scheduler, struct task *task, struct outcome *outcome)
+static void conclude(struct scheduler *scheduler, struct task *task, Batch__Outcome outcome)
 {
-    if (outcome->may_pass_alone && !task->is_retry) {
-        progress_note(&scheduler->progress, "retry", task->source, outcome->error.message);
+    if (outcome.may_pass_alone && !task->is_retry) {
+        progress_note(&scheduler->progress, "retry", task->source, outcome.error);
         task->is_retry = true;
         VEC_PUSH(&scheduler->retries, task);
         return;
     }
-    if (task->damage && outcome->status != STATUS_SKIPPED) {
-        const char *rest = outcome->error.message;
-        fail(&outcome->error, "%s%s%s", task->damage, *rest ? "; " : "", rest);
-        outcome->status = outcome->status == STATUS_OK ? STATUS_DAMAGED : outcome->status;
+    struct error both;
+    if (task->damage && outcome.status != STATUS_SKIPPED) {
+        fail(&both, "%s%s%s", task->damage, *outcome.error ? "; " : "", outcome.error);
+        outcome.error = both.message;
+        outcome.status = outcome.status == STATUS_OK ? STATUS_DAMAGED : outcome.status;
     }
-    ledger_record(scheduler->ledger, task, outcome);
+    ledger_record(scheduler->ledger, task, &outcome);
     scheduler->progress.done_bytes += task->weight;
     task->weight = 0;
-    progress_trace(&scheduler->progress, outcome->status, task->source, outcome->error.message);
+    progress_trace(&scheduler->progress, outcome.status, task->source, outcome.error);
     retire(scheduler, task);
 }
 
-static void conclude_unconverted(struct scheduler *scheduler, struct task *task, enum status status,
-                                 const char *why)
+static Batch__Outcome unconverted(enum status status, const char *why)
 {
-    struct outcome outcome = {.status = status};
-    fail(&outcome.error, "%s", why);
-    conclude(scheduler, task, &outcome);
+    return (Batch__Outcome){.status = status, .error = (char *)why};
 }
 
-/* Without a `cause`, the way that the process ended is the cause. */
-static void lose_worker(struct scheduler *scheduler, struct runner *runner,
-                        const struct error *cause)
+static void lose_worker(struct scheduler *scheduler, struct runner *runner, const char *why)
 {
-    struct outcome outcome = {.status = STATUS_FAILED, .may_pass_alone = true};
-    child_stop(&runner->child, &outcome.error);
-    if (cause)
-        outcome.error = *cause;
-    if (runner->task)
-        conclude(scheduler, release(scheduler, runner), &outcome);
+    child_stop(&runner->child);
+    if (!runner->task)
+        return;
+    Batch__Outcome outcome =
+        unconverted(STATUS_FAILED, error_without_subject(why, runner->task->source));
+    outcome.may_pass_alone = true;
+    conclude(scheduler, release(scheduler, runner), outcome);
 }
 
-static void on_identified(struct scheduler *scheduler, struct runner *runner)
+static void on_identified(struct scheduler *scheduler, struct runner *runner,
+                          const char *content_hash)
 {
     struct task *task = runner->task;
-    memcpy(task->content_hash, scheduler->report.content_hash, sizeof task->content_hash);
+    free(task->content_hash);
+    task->content_hash = xstrdup(content_hash);
     if (ledger_keep_content(scheduler->ledger, task)) {
         retire(scheduler, release(scheduler, runner));
         return;
     }
     char *database = store_database_path(task->source, task->content_hash);
     char *path = xasprintf("%s/%s", scheduler->options->folder, database);
-    send_order(scheduler, runner, ORDER_CONVERT, path);
+    send_order(scheduler, runner, BATCH__ORDER__KIND__CONVERT, path);
     free(path);
     free(database);
 }
 
-static void on_member(struct scheduler *scheduler, struct runner *runner)
+static void on_member(struct scheduler *scheduler, struct runner *runner,
+                      const Batch__Member *member)
 {
-    const struct member *member = &scheduler->report.member;
     struct task *task = task_of_member(runner->task, member);
     take_slots(scheduler, runner, 0);
     if (task->spool)
         start(scheduler, task);
     else
-        conclude_unconverted(scheduler, task,
-                             member->state == MEMBER_NOT_A_FILE ? STATUS_SKIPPED : STATUS_FAILED,
-                             member->error.message);
+        conclude(scheduler, task,
+                 unconverted(member->state == MEMBER_NOT_A_FILE ? STATUS_SKIPPED : STATUS_FAILED,
+                             member->error));
 }
 
 static void on_unpacked(struct scheduler *scheduler, struct task *task)
@@ -196,23 +194,23 @@ static void on_unpacked(struct scheduler *scheduler, struct task *task)
 
 static void hear(struct scheduler *scheduler, struct runner *runner)
 {
-    struct report *report = &scheduler->report;
-    if (message_receive(runner->child.socket, report, sizeof *report) != sizeof *report) {
-        lose_worker(scheduler, runner, NULL);
+    struct error why;
+    Batch__Report *report = child_receive(&runner->child, &why);
+    if (!report) {
+        lose_worker(scheduler, runner, why.message);
         return;
     }
     if (report->doubts_members)
         VEC_PUSH(&runner->task->origin->doubted, xstrdup(runner->task->source));
-    if (report->kind == REPORT_FATAL)
-        lose_worker(scheduler, runner, &report->last_words);
-    else if (report->kind == REPORT_IDENTIFIED)
-        on_identified(scheduler, runner);
-    else if (report->kind == REPORT_MEMBER)
-        on_member(scheduler, runner);
-    else if (report->kind == REPORT_UNPACKED)
+    if (report->kind_case == BATCH__REPORT__KIND_CONTENT_HASH)
+        on_identified(scheduler, runner, report->content_hash);
+    else if (report->kind_case == BATCH__REPORT__KIND_MEMBER)
+        on_member(scheduler, runner, report->member);
+    else if (report->kind_case == BATCH__REPORT__KIND_IS_UNPACKED)
         on_unpacked(scheduler, release(scheduler, runner));
     else
-        conclude(scheduler, release(scheduler, runner), &report->outcome);
+        conclude(scheduler, release(scheduler, runner), *report->outcome);
+    message_free(report);
 }
 
 /* The innermost one, so that archives are finished before others are opened. */
@@ -230,7 +228,7 @@ static void start_file(struct scheduler *scheduler)
 {
     struct input input = queue_take(scheduler->queue);
     if (input.problem)
-        conclude_unconverted(scheduler, task_of_file(&input), STATUS_FAILED, input.problem);
+        conclude(scheduler, task_of_file(&input), unconverted(STATUS_FAILED, input.problem));
     else
         start(scheduler, task_of_file(&input));
 }
@@ -249,44 +247,43 @@ static bool start_next(struct scheduler *scheduler)
         start(scheduler, scheduler->retries.items[--scheduler->retries.count]);
     } else if (archive) {
         take_slots(scheduler, archive, 1);
-        send_order(scheduler, archive, ORDER_CONTINUE, "");
+        send_order(scheduler, archive, BATCH__ORDER__KIND__CONTINUE, "");
     } else if (has_other_work) {
         start_file(scheduler);
     }
     return scheduler->is_retrying || has_other_work;
 }
 
-static void wait_for_reports(struct scheduler *scheduler)
+/* The one whose time runs out first. Some runner must have a slot. */
+static struct runner *most_urgent(const struct scheduler *scheduler)
 {
-    size_t count = scheduler->runners.count;
-    double now = monotonic_seconds(), wait = TICK_MILLISECONDS / 1000.0;
-    for (size_t i = 0; i < count; i++) {
-        const struct runner *runner = scheduler->runners.items[i];
-        *VEC_AT(&scheduler->polled, i) =
-            (struct pollfd){runner->child.pid ? runner->child.socket : -1, POLLIN};
-        if (runner->slots)
-            wait = MAX(MIN(wait, runner->deadline - now), 0);
-    }
-    if (poll(scheduler->polled.items, count, (int)(wait * 1000) + 1) < 0)
+    struct runner *found = NULL;
+    VEC_FOR_EACH (runner, &scheduler->runners)
+        if ((*runner)->slots && (!found || (*runner)->deadline < found->deadline))
+            found = *runner;
+    return found;
+}
+
+static void wait_for_report(struct scheduler *scheduler)
+{
+    struct runner *urgent = most_urgent(scheduler);
+    const double left = urgent->deadline - monotonic_seconds();
+    if (left < 0 && !child_has_news(&urgent->child)) {
+        struct error why;
+        fail(&why, "timed out after %s", format_seconds(timeout_of(scheduler, urgent->task)).text);
+        lose_worker(scheduler, urgent, why.message);
         return;
-    now = monotonic_seconds();
-    for (size_t i = 0; i < count; i++) {
-        struct runner *runner = scheduler->runners.items[i];
-        if (scheduler->polled.items[i].revents) {
-            hear(scheduler, runner);
-        } else if (runner->slots && now > runner->deadline) {
-            struct error cause;
-            fail(&cause, "timed out after %s",
-                 format_seconds(timeout_of(scheduler, runner->task)).text);
-            lose_worker(scheduler, runner, &cause);
-        }
     }
+    const struct child *child =
+        supervisor_wait(&scheduler->supervisor, MAX(MIN(left, TICK_SECONDS), 0));
+    if (child)
+        hear(scheduler, child->owner);
 }
 
 static void stop_workers(struct scheduler *scheduler)
 {
+    supervisor_stop(&scheduler->supervisor);
     VEC_FOR_EACH (runner, &scheduler->runners) {
-        child_stop(&(*runner)->child, NULL);
         if ((*runner)->task)
             task_free((*runner)->task);
         free(*runner);
@@ -295,7 +292,6 @@ static void stop_workers(struct scheduler *scheduler)
         task_free(*task);
     VEC_FREE(&scheduler->runners);
     VEC_FREE(&scheduler->retries);
-    VEC_FREE(&scheduler->polled);
 }
 
 int scheduler_run(const struct batch_options *options, struct queue *queue, struct ledger *ledger)
@@ -307,6 +303,8 @@ int scheduler_run(const struct batch_options *options, struct queue *queue, stru
                                   .settings = {scratch, options->sync, options->no_ftrace_raw},
                                   .budget = budget_plan(options->jobs, options->memory),
                                   .progress = progress_begin(queue->bytes)};
+    scheduler.supervisor =
+        (struct supervisor){worker_serve, &scheduler.settings, &batch__report__descriptor};
     scheduler.free_slots = scheduler.budget.slots;
     int stop_signal = 0;
     stop_signals_hold();
@@ -316,7 +314,7 @@ int scheduler_run(const struct batch_options *options, struct queue *queue, stru
         if (scheduler.free_slots == scheduler.budget.slots)
             break;
         progress_tick(&scheduler.progress);
-        wait_for_reports(&scheduler);
+        wait_for_report(&scheduler);
         if (monotonic_seconds() > committed + COMMIT_SECONDS) {
             ledger_commit(ledger);
             committed = monotonic_seconds();

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "unpack/unpack.h"
 
 #include <unistd.h>
 
@@ -19,23 +20,23 @@ struct task *task_of_file(const struct input *input)
     return task;
 }
 
-struct task *task_of_member(struct task *archive, const struct member *member)
+struct task *task_of_member(struct task *archive, const Batch__Member *member)
 {
     int64_t weight = MIN(MAX(member->archive_offset - archive->archive_offset, 0), archive->weight);
     archive->archive_offset += weight;
     archive->weight -= weight;
     archive->origin->tasks++;
     struct task *task = xmalloc(sizeof *task);
-    *task = (struct task){
-        .origin = archive->origin,
-        .source = xasprintf("%s/%s", archive->source, member->name),
-        .spool = member->spool[0] ? xstrdup(member->spool) : NULL,
-        .damage = member->state == MEMBER_CUT ? xstrdup(member->error.message) : NULL,
-        .depth = archive->depth + 1,
-        .size = member->size,
-        .modified_ms = member->modified_ms > 0 ? member->modified_ms : archive->modified_ms,
-        .weight = weight,
-        .began = monotonic_seconds()};
+    *task = (struct task){.origin = archive->origin,
+                          .source = xasprintf("%s/%s", archive->source, member->name),
+                          .spool = member->spool ? xstrdup(member->spool) : NULL,
+                          .damage = member->state == MEMBER_CUT ? xstrdup(member->error) : NULL,
+                          .depth = archive->depth + 1,
+                          .size = member->size,
+                          .modified_ms =
+                              member->modified_ms > 0 ? member->modified_ms : archive->modified_ms,
+                          .weight = weight,
+                          .began = monotonic_seconds()};
     return task;
 }
 
@@ -53,5 +54,6 @@ void task_free(struct task *task)
     free(task->source);
     free(task->spool);
     free(task->damage);
+    free(task->content_hash);
     free(task);
 }

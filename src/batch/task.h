@@ -3,7 +3,7 @@
 
 #include "base/vec.h"
 #include "batch/inputs/inputs.h"
-#include "batch/worker/messages.h"
+#include "batch/worker/messages.pb-c.h"
 
 /* A file on disk, shared by its own task and those of its members. */
 struct origin {
@@ -23,13 +23,13 @@ struct task {
     int64_t size, modified_ms;
     int64_t weight;         /* The bytes of its origin that it stands for. */
     int64_t archive_offset; /* Up to here, an archive's weight has passed to its members. */
-    char content_hash[CONTENT_HASH_SIZE]; /* Empty until it is known. */
+    char *content_hash;     /* NULL until it is known. */
     bool is_retry;
     double began;
 };
 
 struct task *task_of_file(const struct input *input);
-struct task *task_of_member(struct task *archive, const struct member *member);
+struct task *task_of_member(struct task *archive, const Batch__Member *member);
 
 /* Also removes its spool file. */
 void task_free(struct task *task);

@@ -206,16 +206,22 @@ static int summarize(const struct request *request, const struct convert_result 
     return report_failure(&error);
 }
 
-static bool add_indexes(const struct request *request, struct error *error)
+/* Modules come first, as their tables are indexed too. */
+static bool add_extras(struct request *request, struct error *error)
 {
     const char *path = request->options.output;
-    struct amendment amendment = indexing(1, request->options.sync);
+    const bool has_modules = request->modules.patterns.count;
+    struct amendment indexes = indexing(1, request->options.sync);
+    struct amendment modules = module_store_amendment(&request->modules.store);
+    modules.sync = request->options.sync;
+    modules.then = request->indexes ? &indexes : NULL;
     double start = monotonic_seconds();
     struct stat status;
-    if (!amend(path, &amendment, &(struct amend_summary){0}, error))
+    if ((has_modules || request->indexes) &&
+        !amend(path, has_modules ? &modules : &indexes, &(struct amend_summary){0}, error))
         return false;
-    if (!request->quiet && stat(path, &status) == 0)
-        fprintf(stderr, "Added indexes in %s; it is now %s.\n",
+    if (request->indexes && !request->quiet && stat(path, &status) == 0)
+        fprintf(stderr, "Added %sindexes in %s; it is now %s.\n", has_modules ? "modules and " : "",
                 format_seconds(monotonic_seconds() - start).text,
                 format_size((uint64_t)status.st_size).text);
     return true;
@@ -239,12 +245,7 @@ static int run(const struct command *command, int argc, char **argv)
     if (outcome != CONVERT_WRITTEN)
         return report_failure(&result.error);
     int status = summarize(&request, &result);
-    if (!module_request_store(&request.modules, request.options.output, 1, request.options.sync,
-                              &(struct amend_summary){0}))
-        return EXIT_FAILED;
-    if (request.indexes && !add_indexes(&request, &result.error))
-        return report_failure(&result.error);
-    return status;
+    return add_extras(&request, &result.error) ? status : report_failure(&result.error);
 }
 
 const struct command convert_command = {"convert", "turn one trace into a SQLite database", help,

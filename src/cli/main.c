@@ -5,6 +5,7 @@
 #include "cli/init.h"
 #include "cli/shell.h"
 #include "config.h"
+#include "process/fork_check.h"
 #include "shell/launcher.h"
 #include "storage/open.h"
 
@@ -73,6 +74,7 @@ static int run(int argc, char **argv)
 int main(int argc, char **argv)
 {
     step_down_from_init();
+    forbid_forks_among_threads();
     memory_keep_freed();
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* It would take a lock for each allocation. */
     database_allow_missing_locks();

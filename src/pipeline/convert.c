@@ -5,7 +5,7 @@
 #include "model/metadata.h"
 #include "model/model.h"
 #include "parser/format.h"
-#include "pipeline/crew.h"
+#include "pipeline/decode_workers.h"
 #include "pipeline/draft.h"
 #include "storage/write_behind.h"
 #include "tokenizer/input.h"
@@ -33,7 +33,7 @@ struct conversion {
     struct imports *imports;
 
     struct work work;
-    struct crew crew;
+    struct decode_workers workers;
     struct helpers helpers;
     struct page_file pages;
     struct write_behind write_behind;
@@ -166,13 +166,14 @@ static void decode(struct conversion *conversion)
 {
     struct work *work = &conversion->work;
     work_plan(work);
-    unsigned workers = worker_count(conversion);
-    work->worker_memory = store_share(conversion->memory) / MAX(workers, 1);
-    struct crew *crew = &conversion->crew;
-    *crew = (struct crew){&conversion->loop, conversion->imports, show_decoding, conversion};
-    crew_decode(crew, work, workers);
-    conversion->result->workers = crew->count;
-    conversion->result->cpu_seconds[STAGE_DECODE] += crew->cpu_seconds;
+    unsigned count = worker_count(conversion);
+    work->worker_memory = store_share(conversion->memory) / MAX(count, 1);
+    struct decode_workers *workers = &conversion->workers;
+    *workers = (struct decode_workers){conversion->imports, &conversion->helpers, show_decoding,
+                                       conversion};
+    decode_workers_run(workers, work, count);
+    conversion->result->workers = workers->count;
+    conversion->result->cpu_seconds[STAGE_DECODE] += workers->cpu_seconds;
     while (work_decode_next(work, conversion->imports->store, NULL))
         show_decoding(conversion);
     imports_end_decoding(conversion->imports);
@@ -201,7 +202,7 @@ static bool finish(struct conversion *conversion)
     bool done = database_finish(&conversion->db, roots, conversion->draft.path,
                                 conversion->options->output, &result->error) &&
                 draft_commit(&conversion->draft, conversion->options->sync, &result->error);
-    crew_wait(&conversion->crew);
+    decode_workers_stop(&conversion->workers);
     struct stat status;
     result->output_bytes = fstat(conversion->draft.fd, &status) == 0 ? (uint64_t)status.st_size : 0;
     return done;

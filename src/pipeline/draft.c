@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/lock.h"
 #include "pipeline/convert.h"
+#include "process/supervisor.h"
 #include "storage/open.h"
 
 #include <errno.h>
@@ -59,17 +60,16 @@ static void start_guarding(const struct draft *draft, const char *subject)
     }
 }
 
-static void stop_guarding(void)
+static void stop_guarding_signals(void)
 {
     guard.path = NULL;
-    fatal_set_handler(guard.outer_handler);
     for (size_t i = 0; i < COUNT_OF(guarded_signals); i++)
         sigaction(guarded_signals[i], &guard.outer_actions[i], NULL);
 }
 
 void draft_leave_to_parent(void)
 {
-    stop_guarding();
+    stop_guarding_signals();
     signal(SIGBUS, SIG_DFL);
 }
 
@@ -170,7 +170,8 @@ void draft_close(struct draft *draft)
 {
     if (guard.path)
         unlink(draft->path);
-    stop_guarding();
+    stop_guarding_signals();
+    fatal_set_handler(guard.outer_handler);
     close(draft->fd);
     free_paths(draft);
 }

@@ -5,9 +5,6 @@
 
 #include "base/error.h"
 
-/* What a SIGBUS means here, as all our mappings have their space reserved. */
-#define MAPPING_LOST_MESSAGE "the file shrank, or its disk failed, while it was being read"
-
 struct draft {
     int fd;
     char *path, *destination, *folder;

@@ -1,19 +1,7 @@
 #include "pipeline/worker.h"
 
-#include "pipeline/channel.h"
+#include "pipeline/draft.h"
 #include "pipeline/protocol.pb-c.h"
-
-#include <unistd.h>
-
-static int coordinator;
-
-static void send_failure(const char *message)
-{
-    Protocol__Reply reply = PROTOCOL__REPLY__INIT;
-    reply.kind_case = PROTOCOL__REPLY__KIND_FAILURE;
-    reply.failure = (char *)message;
-    channel_send(coordinator, &reply.base);
-}
 
 static Protocol__Reply__Counter *new_counter(size_t import, size_t name, int64_t value)
 {
@@ -25,8 +13,7 @@ static Protocol__Reply__Counter *new_counter(size_t import, size_t name, int64_t
     return counter;
 }
 
-static void list_counters(struct stats *const *of_imports, size_t count,
-                          Protocol__Reply__Decoded *decoded)
+static void list_counters(struct stats *const *of_imports, size_t count, Protocol__Reply *reply)
 {
     VEC(Protocol__Reply__Counter *) counters = {0};
     for (size_t import = 0; import < count; import++) {
@@ -41,8 +28,8 @@ static void list_counters(struct stats *const *of_imports, size_t count,
             }
         }
     }
-    decoded->counters = counters.items;
-    decoded->n_counters = counters.count;
+    reply->counters = counters.items;
+    reply->n_counters = counters.count;
 }
 
 static void decode(const struct work *work, const struct spool_files *files)
@@ -62,29 +49,24 @@ static void decode(const struct work *work, const struct spool_files *files)
         parts[i].on_disk = store.parts[i].on_disk;
         parts[i].size = store.parts[i].written;
     }
-    Protocol__Reply__Decoded decoded = PROTOCOL__REPLY__DECODED__INIT;
-    decoded.parts = part_list;
-    decoded.n_parts = EVENT_STORE_PARTS;
-    const struct event_store_index *index = &store.index;
-    decoded.runs = (ProtobufCBinaryData){index->runs.count * sizeof *index->runs.items,
-                                         (uint8_t *)index->runs.items};
-    decoded.samples = (ProtobufCBinaryData){index->samples.count * sizeof *index->samples.items,
-                                            (uint8_t *)index->samples.items};
-    decoded.cpu_seconds = cpu_seconds();
-    list_counters(stats, imports->all.count, &decoded);
     Protocol__Reply reply = PROTOCOL__REPLY__INIT;
-    reply.kind_case = PROTOCOL__REPLY__KIND_DECODED;
-    reply.decoded = &decoded;
-    channel_send(coordinator, &reply.base);
+    reply.parts = part_list;
+    reply.n_parts = EVENT_STORE_PARTS;
+    const struct event_store_index *index = &store.index;
+    reply.runs = (ProtobufCBinaryData){index->runs.count * sizeof *index->runs.items,
+                                       (uint8_t *)index->runs.items};
+    reply.samples = (ProtobufCBinaryData){index->samples.count * sizeof *index->samples.items,
+                                          (uint8_t *)index->samples.items};
+    reply.cpu_seconds = cpu_seconds();
+    list_counters(stats, imports->all.count, &reply);
+    parent_send(&reply.base);
 }
 
-void worker_main(const struct work *work, int socket,
-                 const struct spool_files files[EVENT_STORE_PARTS])
+void decode_worker_serve(void *context)
 {
-    coordinator = socket;
-    fatal_set_handler(send_failure);
+    const struct decode_worker *worker = context;
+    draft_leave_to_parent();
     /* A scope of its own: what it inherited may be a scratch file that the coordinator shares. */
-    pool_begin(work->worker_memory / 8 * 3, work->scratch);
-    decode(work, files);
-    _exit(0);
+    pool_begin(worker->work->worker_memory / 8 * 3, worker->work->scratch);
+    decode(worker->work, worker->files);
 }

@@ -2,6 +2,14 @@
 #pragma once
 
 #include "pipeline/work.h"
+#include "process/supervisor.h"
 
-_Noreturn void worker_main(const struct work *work, int socket,
-                           const struct spool_files files[EVENT_STORE_PARTS]);
+struct decode_worker {
+    struct child child;
+    const struct work *work;
+    struct spool_files
+        files[EVENT_STORE_PARTS]; /* It writes them, and the coordinator maps them. */
+};
+
+/* For the supervisor, with a `struct decode_worker`. */
+void decode_worker_serve(void *context);

@@ -1,34 +1,36 @@
-/* A worker is sent an index, and answers with a stream of records that is cut into messages at any
- * byte. A record is a `struct record`, that many cells, and then the text of those cells. */
 #include "query/fanout.h"
 
 #include "base/alloc.h"
-#include "base/vec.h"
-#include "pipeline/convert.h"
-#include "query/child.h"
+#include "base/resources.h"
+#include "process/supervisor.h"
+#include "query/fanout.pb-c.h"
 #include "query/open.h"
 #include "sql/statement.h"
 
-#include <poll.h>
-#include <unistd.h>
+#include <stdlib.h>
+
+#define PIECE_BYTES (64 * KIB)
+#define CELL_BYTES (1 + sizeof(int64_t))
 
 /* How far workers may run ahead of the database whose turn it is. */
 #define HELD_BYTES_MAX (32 * MIB)
 enum { WINDOW = 2048 };
 
-enum message_kind { MESSAGE_ROWS, MESSAGE_DONE, MESSAGE_FAILED }; /* A message's first byte. */
+enum { END_OF_ROW = 0 };
 
-struct record {
-    size_t cells, size;
+/* Its arrays are in the heap, as `work` may emit in a pool scope. */
+struct fanout_rows {
+    Fanout__Piece piece;
+    size_t cell_capacity, text_capacity;
 };
 
-struct fanout_rows {
-    int socket;
-    struct buffer message;
+struct held_piece {
+    Fanout__Piece *piece;
+    struct held_piece *next;
 };
 
 struct answer {
-    struct buffer records;
+    struct held_piece *first, *last;
     bool is_over;
     char *failure;
 };
@@ -41,45 +43,62 @@ struct worker {
 
 struct run {
     const struct fanout *fanout;
+    struct supervisor supervisor;
     struct worker *workers;
-    struct pollfd *polled;
     size_t worker_count;
     size_t turn, next; /* The oldest unfinished database, and the first that has not begun. */
     size_t held_bytes;
     struct answer answers[WINDOW]; /* By index, modulo the window. */
-    VEC(struct cell) cells;
-    char message[CHILD_MESSAGE_MAX];
 };
 
-static void send_message(struct fanout_rows *rows, enum message_kind kind)
+static size_t piece_size(const Fanout__Piece *piece)
 {
-    rows->message.items[0] = (char)kind;
-    if (!message_send(rows->socket, rows->message.items, rows->message.count))
-        _exit(1);
-    rows->message.count = 1;
+    return piece->n_values * CELL_BYTES + piece->texts.len;
 }
 
-static void put(struct fanout_rows *rows, const void *data, size_t size)
+static void send_piece(Fanout__Piece *piece, bool is_last, char *failure)
 {
-    for (struct bytes rest = {data, size}; rest.size;) {
-        struct bytes piece = bytes_head(rest, CHILD_MESSAGE_MAX - rows->message.count);
-        buffer_append(&rows->message, piece);
-        rest = bytes_after(rest, piece.size);
-        if (rows->message.count == CHILD_MESSAGE_MAX)
-            send_message(rows, MESSAGE_ROWS);
+    piece->is_last = is_last;
+    piece->failure = failure;
+    parent_send(&piece->base);
+    piece->types.len = piece->n_values = piece->texts.len = 0;
+}
+
+static void put_text(struct fanout_rows *rows, struct bytes text)
+{
+    ProtobufCBinaryData *texts = &rows->piece.texts;
+    if (texts->len + text.size > rows->text_capacity) {
+        rows->text_capacity = texts->len + text.size + PIECE_BYTES;
+        texts->data = xrealloc(texts->data, rows->text_capacity);
     }
+    if (text.size)
+        memcpy(texts->data + texts->len, text.data, text.size);
+    texts->len += text.size;
+}
+
+static void put_cell(struct fanout_rows *rows, struct cell cell)
+{
+    Fanout__Piece *piece = &rows->piece;
+    if (piece->n_values == rows->cell_capacity) {
+        rows->cell_capacity += PIECE_BYTES / CELL_BYTES;
+        piece->types.data = xrealloc(piece->types.data, rows->cell_capacity);
+        piece->values = xrealloc(piece->values, rows->cell_capacity * sizeof *piece->values);
+    }
+    piece->types.data[piece->types.len++] = (uint8_t)cell.type;
+    piece->values[piece->n_values++] = cell_has_text(cell)    ? (int64_t)cell.text.size
+                                       : cell_is_number(cell) ? cell.integer
+                                                              : 0;
+    if (cell_has_text(cell))
+        put_text(rows, cell.text);
 }
 
 void fanout_emit(struct fanout_rows *rows, const struct cell *cells, int count)
 {
-    struct record record = {(size_t)count, sizeof record + (size_t)count * sizeof *cells};
     for (int i = 0; i < count; i++)
-        record.size += cell_has_text(cells[i]) ? cells[i].text.size : 0;
-    put(rows, &record, sizeof record);
-    put(rows, cells, record.cells * sizeof *cells);
-    for (int i = 0; i < count; i++)
-        if (cell_has_text(cells[i]))
-            put(rows, cells[i].text.data, cells[i].text.size);
+        put_cell(rows, cells[i]);
+    put_cell(rows, (struct cell){END_OF_ROW});
+    if (piece_size(&rows->piece) >= PIECE_BYTES)
+        send_piece(&rows->piece, false, NULL);
 }
 
 void fanout_emit_statement(struct fanout_rows *rows, sqlite3_stmt *statement)
@@ -94,100 +113,109 @@ void fanout_emit_statement(struct fanout_rows *rows, sqlite3_stmt *statement)
     free(cells);
 }
 
-static void serve(int socket, void *context)
+static bool work_on(const struct fanout *fanout, size_t index, struct fanout_rows *rows,
+                    struct error *error)
 {
-    const struct fanout *fanout = context;
-    struct fanout_rows rows = {.socket = socket};
-    VEC_RESERVE(&rows.message, CHILD_MESSAGE_MAX + 1); /* `work` may emit in a pool scope. */
-    buffer_append(&rows.message, BYTES("?"));
-    for (size_t index = 0; message_receive(socket, &index, sizeof index);) {
+    if (fanout->work_on_file)
+        return fanout->work_on_file(fanout->context, fanout->paths[index], rows, error);
+    struct sql_session *session = query_open_database(fanout->paths[index], fanout->options, error);
+    bool is_done = session && fanout->work(fanout->context, index, session, rows, error);
+    sql_close(session);
+    return is_done;
+}
+
+static void serve(void *context)
+{
+    const struct run *run = context;
+    struct fanout_rows rows = {FANOUT__PIECE__INIT};
+    for (Fanout__Request *request; (request = parent_receive(&fanout__request__descriptor));) {
         struct error error;
-        struct sql_session *session =
-            query_open_database(fanout->paths[index], fanout->options, &error);
-        bool done = session && fanout->work(fanout->context, index, session, &rows, &error);
-        sql_close(session);
-        if (!done) {
-            send_message(&rows, MESSAGE_ROWS);
-            put(&rows, error.message, strlen(error.message));
-        }
-        send_message(&rows, done ? MESSAGE_DONE : MESSAGE_FAILED);
+        bool is_done = work_on(run->fanout, request->index, &rows, &error);
+        send_piece(&rows.piece, true, is_done ? NULL : error.message);
+        message_free(request);
     }
 }
 
-static void receive(struct run *run, struct worker *worker)
+static void hold(struct run *run, struct answer *answer, Fanout__Piece *piece)
+{
+    struct held_piece *held = xcalloc(1, sizeof *held);
+    held->piece = piece;
+    *(answer->first ? &answer->last->next : &answer->first) = held;
+    answer->last = held;
+    run->held_bytes += piece_size(piece);
+}
+
+static void drop_first(struct run *run, struct answer *answer)
+{
+    struct held_piece *held = answer->first;
+    answer->first = held->next;
+    run->held_bytes -= piece_size(held->piece);
+    message_free(held->piece);
+    free(held);
+}
+
+static void hear(struct run *run, struct worker *worker)
 {
     struct answer *answer = &run->answers[worker->index % WINDOW];
-    size_t size = message_receive(worker->child.socket, run->message, sizeof run->message);
-    struct bytes body = bytes_after((struct bytes){run->message, size}, 1);
-    if (size == 0) {
-        struct error how;
-        child_stop(&worker->child, &how);
-        answer->failure = xstrdup(how.message);
-    } else if (run->message[0] == MESSAGE_FAILED) {
-        answer->failure = xasprintf("%.*s", BYTES_FORMAT(body));
-    } else {
-        buffer_append(&answer->records, body);
-        run->held_bytes += body.size;
-    }
-    answer->is_over = size == 0 || run->message[0] != MESSAGE_ROWS;
+    struct error why;
+    Fanout__Piece *piece = child_receive(&worker->child, &why);
+    const char *failure = piece ? piece->failure : why.message;
+    answer->failure = failure ? xstrdup(failure) : NULL;
+    answer->is_over = !piece || piece->is_last;
     worker->is_busy = !answer->is_over;
+    if (piece)
+        hold(run, answer, piece);
 }
 
-/* Gives work to idle workers, and waits until some have answered. */
+static void assign(struct run *run, struct worker *worker)
+{
+    worker->child.owner = worker;
+    if (!child_is_running(&worker->child))
+        child_start(&worker->child, &run->supervisor);
+    worker->is_busy = true;
+    Fanout__Request request = FANOUT__REQUEST__INIT;
+    request.index = worker->index = run->next++;
+    child_send(&worker->child, &request.base);
+}
+
+/* Gives work to idle workers, and waits until one has answered. */
 static void exchange(struct run *run)
 {
-    for (size_t i = 0; i < run->worker_count; i++) {
-        struct worker *worker = &run->workers[i];
-        if (!worker->is_busy && run->next < MIN(run->fanout->count, run->turn + WINDOW)) {
-            if (!worker->child.pid)
-                child_start(&worker->child, serve, (void *)run->fanout);
-            worker->is_busy = true;
-            worker->index = run->next++;
-            message_send(worker->child.socket, &worker->index, sizeof worker->index);
-        }
-        bool is_heard =
-            worker->is_busy && (worker->index == run->turn || run->held_bytes < HELD_BYTES_MAX);
-        run->polled[i] = (struct pollfd){is_heard ? worker->child.socket : -1, POLLIN};
+    for (struct worker *worker = run->workers; worker < run->workers + run->worker_count;
+         worker++) {
+        if (!worker->is_busy && run->next < MIN(run->fanout->count, run->turn + WINDOW))
+            assign(run, worker);
+        worker->child.is_muted =
+            !worker->is_busy || (worker->index != run->turn && run->held_bytes >= HELD_BYTES_MAX);
     }
-    if (poll(run->polled, run->worker_count, -1) > 0)
-        for (size_t i = 0; i < run->worker_count; i++)
-            if (run->polled[i].revents)
-                receive(run, &run->workers[i]);
+    hear(run, supervisor_wait(&run->supervisor, FOREVER)->owner);
 }
 
-/* Hands over the whole records, and keeps the incomplete one that may follow them. */
-static bool take_rows(struct run *run, struct buffer *records, struct error *error)
+static bool take_rows(const struct run *run, const Fanout__Piece *piece, struct error *error)
 {
-    struct bytes rest = buffer_bytes(records);
-    for (struct record record; rest.size >= sizeof record; rest = bytes_after(rest, record.size)) {
-        memcpy(&record, rest.data, sizeof record);
-        if (record.size > rest.size)
-            break;
-        VEC_RESERVE(&run->cells, record.cells + 1);
-        struct cell *cells = run->cells.items;
-        memcpy(cells, rest.data + sizeof record, record.cells * sizeof *cells);
-        const char *text = rest.data + sizeof record + record.cells * sizeof *cells;
-        for (size_t i = 0; i < record.cells; i++) {
-            if (cell_has_text(cells[i])) {
-                cells[i].text.data = text;
-                text += cells[i].text.size;
-            }
+    struct cell *cells = xmalloc((piece->n_values + 1) * sizeof *cells);
+    const char *text = piece->texts.data ? (const char *)piece->texts.data : "";
+    bool goes_on = true;
+    for (size_t i = 0, count = 0; goes_on && i < piece->n_values; i++) {
+        struct cell *cell = &cells[count++];
+        *cell = (struct cell){piece->types.data[i], .integer = piece->values[i]};
+        if (cell_has_text(*cell)) {
+            cell->text = (struct bytes){text, (size_t)piece->values[i]};
+            text += cell->text.size;
+        } else if (cell->type == END_OF_ROW) {
+            goes_on = run->fanout->take_row(run->fanout->context, run->turn, cells, (int)count - 1,
+                                            error);
+            count = 0;
         }
-        if (!run->fanout->take_row(run->fanout->context, run->turn, cells, (int)record.cells,
-                                   error))
-            return false;
     }
-    if (rest.size < records->count)
-        memmove(records->items, rest.data, rest.size);
-    run->held_bytes -= records->count - rest.size;
-    records->count = rest.size;
-    return true;
+    free(cells);
+    return goes_on;
 }
 
 static void forget(struct run *run, struct answer *answer)
 {
-    run->held_bytes -= answer->records.count;
-    VEC_FREE(&answer->records);
+    while (answer->first)
+        drop_first(run, answer);
     free(answer->failure);
     *answer = (struct answer){0};
 }
@@ -196,8 +224,9 @@ static bool take_answers(struct run *run, struct error *error)
 {
     for (; run->turn < run->next; run->turn++) {
         struct answer *answer = &run->answers[run->turn % WINDOW];
-        if (!take_rows(run, &answer->records, error))
-            return false;
+        for (; answer->first; drop_first(run, answer))
+            if (!take_rows(run, answer->first->piece, error))
+                return false;
         if (!answer->is_over)
             break;
         if (!run->fanout->take_end(run->fanout->context, run->turn, answer->failure, error))
@@ -211,21 +240,18 @@ bool fanout_run(const struct fanout *fanout, struct error *error)
 {
     struct run *run = xcalloc(1, sizeof *run);
     run->fanout = fanout;
+    run->supervisor = (struct supervisor){serve, run, &fanout__piece__descriptor};
     run->worker_count = fanout->jobs ? fanout->jobs : available_cores();
     run->workers = xcalloc(run->worker_count, sizeof *run->workers);
-    run->polled = xcalloc(run->worker_count, sizeof *run->polled);
     bool going = true;
     while (going && run->turn < fanout->count) {
         exchange(run);
         going = take_answers(run, error);
     }
-    for (size_t i = 0; i < run->worker_count; i++)
-        child_stop(&run->workers[i].child, NULL);
+    supervisor_stop(&run->supervisor);
     for (size_t index = run->turn; index < run->next; index++)
         forget(run, &run->answers[index % WINDOW]);
-    VEC_FREE(&run->cells);
     free(run->workers);
-    free(run->polled);
     free(run);
     return going;
 }

@@ -25,6 +25,10 @@ struct fanout {
     bool (*take_row)(void *context, size_t index, const struct cell *cells, int count,
                      struct error *error);
     bool (*take_end)(void *context, size_t index, const char *failure, struct error *error);
+
+    /* In place of `work`, for what needs no session. */
+    bool (*work_on_file)(void *context, const char *path, struct fanout_rows *rows,
+                         struct error *error);
 };
 
 /* False only if a take_ callback stopped it. */

@@ -3,8 +3,9 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "parser/format.h"
-#include "query/child.h"
+#include "process/supervisor.h"
 #include "query/summary.h"
+#include "query/trace_database.pb-c.h"
 #include "storage/open.h"
 
 #include <fcntl.h>
@@ -28,27 +29,15 @@ static bool is_database(int fd)
     return bytes_start_with(read_head(fd, head, sizeof head), DATABASE_MAGIC);
 }
 
-struct ending {
-    enum convert_outcome outcome;
-    struct error error;
-};
-
-static void send_last_words(const char *message)
-{
-    struct ending ending = {CONVERT_FAILED};
-    fail(&ending.error, "%s", message);
-    message_send(CHILD_SOCKET, &ending, sizeof ending);
-}
-
-static void convert_standard_input(int socket, void *context)
+static void convert_standard_input(void *context)
 {
     struct convert_options *options = context;
     struct convert_result result;
-    fatal_set_handler(send_last_words);
     options->input = STDIN_FILENO;
-    struct ending ending = {convert_trace(options, &result)};
-    ending.error = result.error;
-    message_send(socket, &ending, sizeof ending);
+    TraceDatabase__Ending ending = TRACE_DATABASE__ENDING__INIT;
+    ending.outcome = convert_trace(options, &result);
+    ending.error = result.error.message;
+    parent_send(&ending.base);
 }
 
 static enum convert_outcome convert(int fd, const char *name, const char *output, bool sync,
@@ -58,16 +47,19 @@ static enum convert_outcome convert(int fd, const char *name, const char *output
     options.input_name = name;
     options.output = output;
     options.sync = sync;
-    struct child child;
-    struct ending ending = {CONVERT_FAILED};
-    child_start_reading(&child, fd, convert_standard_input, &options);
-    bool has_spoken = message_receive(child.socket, &ending, sizeof ending);
-    child_stop(&child, error);
-    if (has_spoken)
-        *error = ending.error;
+    struct supervisor supervisor = {convert_standard_input, &options,
+                                    &trace_database__ending__descriptor, .input = fd};
+    struct child child = {0};
+    child_start(&child, &supervisor);
+    TraceDatabase__Ending *ending = child_receive(&child, error);
+    child_stop(&child);
+    const enum convert_outcome outcome = ending ? ending->outcome : CONVERT_FAILED;
+    if (ending)
+        fail(error, "%s", ending->error);
     else
-        fail(error, "%s: %s", name, error->message);
-    return ending.outcome;
+        fail(error, "%s: %s", name, error_without_subject(error->message, name));
+    message_free(ending);
+    return outcome;
 }
 
 static bool tell_problems(const char *path, struct error *error)

@@ -1,5 +1,5 @@
 /* Decompresses bytes that are all in memory, a piece at a time, in any number of members or frames.
- * It uses the heap and not the pool, so it can run on libuv's threads. */
+ * It uses the heap and not the pool, so it can run on any thread. */
 #pragma once
 
 #include "tokenizer/codecs.h"

@@ -1,6 +1,7 @@
 #include "tokenizer/input.h"
 
 #include "base/alloc.h"
+#include "base/loop_threads.h"
 #include "base/spool.h"
 #include "tokenizer/inflater.h"
 #include "tokenizer/limits.h"
@@ -13,10 +14,11 @@
 
 #define PIECE_BYTES MIB
 
-/* Copies a source into a spool. One of libuv's threads produces the next piece while the loop
+/* Copies a source into a spool. A thread produces the next piece while the loop
  * stores the last. */
 struct pump {
-    uv_work_t work;
+    struct loop_threads *threads;
+    struct loop_work work;
     enum inflate_status (*produce)(void *source, char *out, size_t *size);
     void *source;
     size_t source_size; /* Of an inflater's input, for progress. 0 for other sources. */
@@ -28,16 +30,15 @@ struct pump {
     enum inflate_status status;
 };
 
-static void produce_piece(uv_work_t *work)
+static void produce_piece(void *data)
 {
-    struct pump *pump = work->data;
+    struct pump *pump = data;
     pump->status = pump->produce(pump->source, pump->pieces[0], &pump->piece_size);
 }
 
-static void store_piece(uv_work_t *work, int cancelled)
+static void store_piece(void *data)
 {
-    (void)cancelled;
-    struct pump *pump = work->data;
+    struct pump *pump = data;
     char *piece = pump->pieces[0];
     size_t size = pump->piece_size;
     pump->pieces[0] = pump->pieces[1];
@@ -47,18 +48,19 @@ static void store_piece(uv_work_t *work, int cancelled)
                                                               (double)pump->source_size
                                                         : 0);
     if (pump->status == INFLATE_MORE && spool_size(&pump->spool) + size <= pump->room)
-        uv_queue_work(pump->options->loop, work, produce_piece, store_piece);
+        loop_threads_queue(pump->threads, &pump->work);
     spool_append(&pump->spool, (struct bytes){piece, size});
 }
 
 static struct bytes pump_run(struct pump *pump)
 {
-    pump->work.data = pump;
+    pump->threads = loop_threads_new(pump->options->loop);
+    pump->work = (struct loop_work){produce_piece, store_piece, pump};
     pump->spool = spool_new(NO_SPOOL_FILES, pump->options->memory);
     for (size_t i = 0; i < COUNT_OF(pump->pieces); i++)
         pump->pieces[i] = pool_alloc(PIECE_BYTES);
-    uv_queue_work(pump->options->loop, &pump->work, produce_piece, store_piece);
-    uv_run(pump->options->loop, UV_RUN_DEFAULT);
+    loop_threads_queue(pump->threads, &pump->work);
+    loop_threads_free(pump->threads);
     for (size_t i = 0; i < COUNT_OF(pump->pieces); i++)
         pool_release(pump->pieces[i], PIECE_BYTES);
     size_t size = spool_size(&pump->spool);

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/loop_threads.h"
 #include "base/spool.h"
 #include "tokenizer/inflater.h"
 
@@ -15,7 +16,7 @@ enum { EXPANSIONS_AHEAD = 8 };
 #define STORE_FILE_BYTES (256 * MIB)
 
 struct expansion {
-    uv_work_t work;
+    struct loop_work work;
     struct inflater *inflater;
     char *data;
     size_t size, capacity;
@@ -24,6 +25,7 @@ struct expansion {
 };
 
 struct expansions {
+    struct loop_threads *threads;
     struct expansion ahead[EXPANSIONS_AHEAD]; /* A ring, in file order. */
     size_t first, count;
     struct bytes unexamined; /* The top layer beyond the last of them. */
@@ -33,9 +35,9 @@ struct expansions {
     size_t store_used; /* and how much of it is taken. */
 };
 
-static void inflate_start(uv_work_t *work)
+static void inflate_start(void *data)
 {
-    struct expansion *expansion = work->data;
+    struct expansion *expansion = data;
     while (expansion->status == INFLATE_MORE && expansion->size < HEAP_BYTES_MAX) {
         expansion->capacity = MAX(expansion->capacity * 2, MIB);
         expansion->data = xrealloc(expansion->data, expansion->capacity);
@@ -46,10 +48,9 @@ static void inflate_start(uv_work_t *work)
     }
 }
 
-static void note_finished(uv_work_t *work, int cancelled)
+static void note_finished(void *data)
 {
-    (void)cancelled;
-    ((struct expansion *)work->data)->is_running = false;
+    ((struct expansion *)data)->is_running = false;
 }
 
 static void expansion_init(struct expansion *expansion, const struct frame *frame)
@@ -57,8 +58,8 @@ static void expansion_init(struct expansion *expansion, const struct frame *fram
     const struct payload *payload = &frame->envelope.payloads[0];
     enum codec codec =
         payload->field == TracePacket_compressed_packets ? CODEC_DEFLATE : CODEC_ZSTD;
-    *expansion =
-        (struct expansion){.work.data = expansion, .inflater = inflater_new(codec, payload->bytes)};
+    *expansion = (struct expansion){{inflate_start, note_finished, expansion},
+                                    .inflater = inflater_new(codec, payload->bytes)};
 }
 
 static void expansion_free(struct expansion *expansion)
@@ -77,7 +78,7 @@ static void look_ahead(struct packet_stream *stream)
         struct expansion *expansion = &all->ahead[(all->first + all->count++) % EXPANSIONS_AHEAD];
         expansion_init(expansion, &frame);
         expansion->is_running = true;
-        uv_queue_work(stream->options.loop, &expansion->work, inflate_start, note_finished);
+        loop_threads_queue(all->threads, &expansion->work);
     }
 }
 
@@ -162,10 +163,11 @@ static void enter(struct packet_stream *stream, const struct frame *frame)
     }
     if (stream->depth) {
         expansion_init(&expansion, frame);
-        inflate_start(&expansion.work);
+        inflate_start(&expansion);
     } else {
         if (!stream->expansions) {
             stream->expansions = pool_alloc(sizeof *stream->expansions);
+            stream->expansions->threads = loop_threads_new(stream->options.loop);
             stream->expansions->unexamined =
                 bytes_after(stream->trace, (size_t)(frame->framed.data - stream->trace.data));
         }
@@ -227,6 +229,9 @@ void packet_stream_open(struct packet_stream *stream, struct bytes trace,
 
 void packet_stream_close(struct packet_stream *stream)
 {
-    if (stream->expansions && stream->expansions->store_map)
+    if (!stream->expansions)
+        return;
+    loop_threads_free(stream->expansions->threads);
+    if (stream->expansions->store_map)
         close(stream->expansions->store);
 }

@@ -1,5 +1,5 @@
 /* The packets of a protobuf trace in file order, with compressed packets replaced by those inside
- * them. These are decompressed ahead, several at a time, on libuv's threads. All bytes that it
+ * them. These are decompressed ahead, several at a time, on other threads. All bytes that it
  * gives out stay where they are until the pool scope ends. */
 #pragma once
 

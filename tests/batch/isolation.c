@@ -48,8 +48,9 @@ Test(batch_isolation, two_crashes_fail_only_that_trace)
     wait_until("tracemill query out/catalog.db 'SELECT count(*) FROM trace' | grep -w 2");
     kill(wait_for_worker(batch, first), SIGKILL);
     cr_expect_eq(wait_for_exit(batch), 1);
-    expect_rows(CATALOG, RESULTS,
-                "a|ok|NULL\nb|ok|NULL\nstuck|failed|the worker was ended by signal 9 (Killed)");
+    expect_rows(
+        CATALOG, RESULTS,
+        "a|ok|NULL\nb|ok|NULL\nstuck|failed|a worker process was ended by signal 9 (Killed)");
     expect_tidy("out");
 }
 

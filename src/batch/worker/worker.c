@@ -2,9 +2,10 @@
 
 #include "base/hash.h"
 #include "batch/worker/describe.h"
+#include "batch/worker/messages.pb-c.h"
 #include "batch/worker/other_files.h"
 #include "pipeline/convert.h"
-#include "query/child.h"
+#include "process/supervisor.h"
 #include "unpack/unpack.h"
 
 #include <errno.h>
@@ -14,42 +15,58 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { ARCHIVE_DEPTH_MAX = 3, HEAD_SIZE = 4096 };
+enum { ARCHIVE_DEPTH_MAX = 3, HEAD_SIZE = 4096, CONTENT_HASH_SIZE = 33 };
 
 struct worker {
     const struct worker_settings *settings;
-    int socket;
-    pid_t pid;
+    const Batch__Order *order;
     int input; /* Stays open from INSPECT on, so that what is converted is what was hashed. */
     struct unpacker *unpacker;
-    bool has_members;
-    struct order order;
-    struct report report;
+    bool has_members, doubts_members;
 };
 
-static struct worker this_worker; /* Not local, as a fatal handler has no context. */
-
-/* The catalog has the source in a column of its own. */
-static void set_error(struct error *error, const char *message, const char *source)
+static void forget_input(struct worker *worker)
 {
-    size_t size = strlen(source);
-    bool is_named = strncmp(message, source, size) == 0 && strncmp(message + size, ": ", 2) == 0;
-    fail(error, "%s", is_named ? message + size + 2 : message);
+    if (worker->unpacker)
+        unpacker_close(worker->unpacker);
+    if (worker->input >= 0)
+        close(worker->input);
+    *worker = (struct worker){worker->settings, worker->order, .input = -1};
 }
 
-static void send_last_words(const char *message)
+/* The last report on an input. Without an outcome, it was an archive and is unpacked. */
+static void report_end(struct worker *worker, Batch__Outcome *outcome)
 {
-    struct report report = {.kind = REPORT_FATAL};
-    set_error(&report.last_words, message, this_worker.order.source);
-    if (getpid() == this_worker.pid)
-        message_send(this_worker.socket, &report, sizeof report);
+    Batch__Report report = BATCH__REPORT__INIT;
+    report.kind_case = outcome ? BATCH__REPORT__KIND_OUTCOME : BATCH__REPORT__KIND_IS_UNPACKED;
+    report.outcome = outcome;
+    report.doubts_members = worker->doubts_members;
+    forget_input(worker);
+    parent_send(&report.base);
 }
 
-static struct outcome *finish(struct worker *worker, enum status status)
+static void report_unconverted(struct worker *worker, enum status status, const char *why)
 {
-    worker->report.kind = REPORT_FINISHED;
-    worker->report.outcome = (struct outcome){.status = status};
-    return &worker->report.outcome;
+    Batch__Outcome outcome = BATCH__OUTCOME__INIT;
+    outcome.status = status;
+    outcome.error = (char *)why;
+    report_end(worker, &outcome);
+}
+
+static void report_member(struct member *member)
+{
+    Batch__Member fields = BATCH__MEMBER__INIT;
+    fields.name = member->name;
+    fields.spool = member->spool[0] ? member->spool : NULL;
+    fields.size = member->size;
+    fields.modified_ms = member->modified_ms;
+    fields.archive_offset = member->archive_offset;
+    fields.state = member->state;
+    fields.error = member->error.message;
+    Batch__Report report = BATCH__REPORT__INIT;
+    report.kind_case = BATCH__REPORT__KIND_MEMBER;
+    report.member = &fields;
+    parent_send(&report.base);
 }
 
 static bool hash_file(int fd, char text[CONTENT_HASH_SIZE])
@@ -73,61 +90,70 @@ static bool hash_file(int fd, char text[CONTENT_HASH_SIZE])
 
 static void next_member(struct worker *worker)
 {
+    struct member member;
     struct error error;
-    enum unpack_step step = unpacker_next(worker->unpacker, &worker->report.member, &error);
+    const enum unpack_step step = unpacker_next(worker->unpacker, &member, &error);
+    if (step == UNPACK_MEMBER) {
+        worker->has_members = true;
+        report_member(&member);
+        return;
+    }
+    worker->doubts_members = unpacker_has_doubts(worker->unpacker);
     if (step == UNPACK_BROKEN)
-        finish(worker, STATUS_FAILED)->error = error;
-    else if (step == UNPACK_END && !worker->has_members)
-        fail(&finish(worker, STATUS_SKIPPED)->error, "the archive holds no files");
+        report_unconverted(worker, STATUS_FAILED, error.message);
+    else if (!worker->has_members)
+        report_unconverted(worker, STATUS_SKIPPED, "the archive holds no files");
     else
-        worker->report.kind = step == UNPACK_MEMBER ? REPORT_MEMBER : REPORT_UNPACKED;
-    worker->report.doubts_members = step != UNPACK_MEMBER && unpacker_has_doubts(worker->unpacker);
-    worker->has_members = true;
+        report_end(worker, NULL);
 }
 
-static void forget_input(struct worker *worker)
+static void identify(struct worker *worker)
 {
-    if (worker->unpacker)
-        unpacker_close(worker->unpacker);
-    if (worker->input >= 0)
-        close(worker->input);
-    worker->unpacker = NULL;
-    worker->input = -1;
-    worker->has_members = false;
+    char hash[CONTENT_HASH_SIZE];
+    if (worker->input < 0 || !hash_file(worker->input, hash)) {
+        struct error error;
+        fail_errno(&error, "cannot read it");
+        report_unconverted(worker, STATUS_FAILED, error.message);
+        return;
+    }
+    Batch__Report report = BATCH__REPORT__INIT;
+    report.kind_case = BATCH__REPORT__KIND_CONTENT_HASH;
+    report.content_hash = hash;
+    parent_send(&report.base);
 }
 
 static void inspect(struct worker *worker)
 {
     forget_input(worker);
-    worker->input = open(worker->order.path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    worker->input = open(worker->order->path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (worker->input >= 0)
         worker->unpacker = unpacker_open(worker->input, worker->settings->scratch_folder);
-    if (worker->unpacker && worker->order.depth >= ARCHIVE_DEPTH_MAX)
-        fail(&finish(worker, STATUS_FAILED)->error, "archives are nested more than %d deep",
-             ARCHIVE_DEPTH_MAX);
-    else if (worker->unpacker)
+    if (!worker->unpacker) {
+        identify(worker);
+    } else if (worker->order->depth < ARCHIVE_DEPTH_MAX) {
         next_member(worker);
-    else if (worker->input >= 0 && hash_file(worker->input, worker->report.content_hash))
-        worker->report.kind = REPORT_IDENTIFIED;
-    else
-        fail(&finish(worker, STATUS_FAILED)->error, "cannot read it: %s", strerror(errno));
+    } else {
+        struct error error;
+        fail(&error, "archives are nested more than %d deep", ARCHIVE_DEPTH_MAX);
+        report_unconverted(worker, STATUS_FAILED, error.message);
+    }
 }
 
-static void skip_if_other(const struct worker *worker, struct outcome *outcome)
+static void skip_if_other(const struct worker *worker, struct description *description)
 {
     char space[HEAD_SIZE];
     const char *kind =
-        other_file_kind(worker->order.source, unpack_head(worker->input, space, sizeof space));
+        other_file_kind(worker->order->source, unpack_head(worker->input, space, sizeof space));
     if (kind) {
-        outcome->status = STATUS_SKIPPED;
-        fail(&outcome->error, "not a trace, but %s", kind);
-        describe_other(worker->input, worker->order.source, outcome);
+        description->status = STATUS_SKIPPED;
+        fail(&description->error, "not a trace, but %s", kind);
+        describe_other(worker->input, worker->order->source, description);
     }
 }
 
 static void convert(struct worker *worker)
 {
-    const struct order *order = &worker->order;
+    const Batch__Order *order = worker->order;
     const struct convert_options options = {.input = worker->input,
                                             .input_name = order->source,
                                             .output = order->path,
@@ -138,40 +164,43 @@ static void convert(struct worker *worker)
                                             .no_ftrace_raw = worker->settings->no_ftrace_raw};
     struct convert_result result = {0};
     lseek(worker->input, 0, SEEK_SET);
-    enum convert_outcome converted = convert_trace(&options, &result);
-    struct outcome *outcome = finish(worker, STATUS_FAILED);
-    snprintf(outcome->format, sizeof outcome->format, "%s", result.format ? result.format : "");
-    if (converted == CONVERT_WRITTEN) {
-        outcome->trace_bytes = (int64_t)result.trace_bytes;
-        outcome->database_bytes = (int64_t)result.output_bytes;
-        outcome->rows = result.rows;
-        describe_database(order->path, outcome);
-        return;
-    }
-    set_error(&outcome->error, result.error.message, order->source);
-    outcome->may_pass_alone = converted == CONVERT_FAILED;
+    const enum convert_outcome converted = convert_trace(&options, &result);
+    struct description description = {STATUS_FAILED};
+    if (converted == CONVERT_WRITTEN)
+        describe_database(order->path, &description);
+    else /* The catalog has the source in a column of its own. */
+        fail(&description.error, "%s", error_without_subject(result.error.message, order->source));
     if (converted == CONVERT_NOT_A_TRACE)
-        skip_if_other(worker, outcome);
+        skip_if_other(worker, &description);
+    Batch__Outcome outcome = BATCH__OUTCOME__INIT;
+    outcome.status = description.status;
+    outcome.error = description.error.message;
+    outcome.may_pass_alone = converted == CONVERT_FAILED;
+    outcome.format = (char *)result.format;
+    outcome.trace_bytes = (int64_t)result.trace_bytes;
+    outcome.database_bytes = (int64_t)result.output_bytes;
+    outcome.rows = result.rows;
+    outcome.recorded_ms = description.recorded_ms;
+    outcome.facts = description.facts.items;
+    outcome.n_facts = description.facts.count;
+    report_end(worker, &outcome);
+    description_free(&description);
 }
 
-void worker_serve(int socket, void *settings)
+void worker_serve(void *settings)
 {
-    struct worker *worker = &this_worker;
-    *worker = (struct worker){.settings = settings, .socket = socket, .pid = getpid(), .input = -1};
-    fatal_set_handler(send_last_words);
+    struct worker worker = {settings, .input = -1};
     /* libarchive gives member names in the locale's encoding, or not at all. */
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    while (message_receive(socket, &worker->order, sizeof worker->order)) {
-        uselocale(utf8 && worker->order.kind != ORDER_CONVERT ? utf8 : LC_GLOBAL_LOCALE);
-        worker->report.doubts_members = false;
-        if (worker->order.kind == ORDER_INSPECT)
-            inspect(worker);
-        else if (worker->order.kind == ORDER_CONTINUE)
-            next_member(worker);
+    for (Batch__Order *order; (order = parent_receive(&batch__order__descriptor));) {
+        worker.order = order;
+        uselocale(utf8 && order->kind != BATCH__ORDER__KIND__CONVERT ? utf8 : LC_GLOBAL_LOCALE);
+        if (order->kind == BATCH__ORDER__KIND__INSPECT)
+            inspect(&worker);
+        else if (order->kind == BATCH__ORDER__KIND__CONTINUE)
+            next_member(&worker);
         else
-            convert(worker);
-        if (worker->report.kind == REPORT_FINISHED || worker->report.kind == REPORT_UNPACKED)
-            forget_input(worker);
-        message_send(socket, &worker->report, sizeof worker->report);
+            convert(&worker);
+        message_free(order);
     }
 }

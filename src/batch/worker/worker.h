@@ -1,5 +1,5 @@
 /* A batch's worker process. All that touches an input's content happens here, so that no file can
- * crash or hang the scheduler. It serves the orders of messages.h until its socket closes. */
+ * crash or hang the scheduler. It serves the orders of messages.proto until it is stopped. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,5 +9,5 @@ struct worker_settings {
     bool sync, no_ftrace_raw;
 };
 
-/* For child_start(), with a `struct worker_settings`. */
-void worker_serve(int socket, void *settings);
+/* For the supervisor, with a `struct worker_settings`. */
+void worker_serve(void *settings);
