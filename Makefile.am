@@ -52,6 +52,7 @@ include src/sorter/module.am
 include src/model/module.am
 include src/parser/module.am
 include src/parser/proto/module.am
+include src/parser/stacks/module.am
 include src/parser/ftrace/module.am
 include src/parser/kernel/module.am
 include src/parser/track_event/module.am

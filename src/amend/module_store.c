@@ -4,7 +4,7 @@
 #include "config.h"
 #include "query/open.h"
 #include "query/rows.h"
-#include "sql/outline.h"
+#include "sql/language/outline.h"
 #include "storage/schema.h"
 
 #define STAGING "temp.staging"

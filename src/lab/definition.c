@@ -6,7 +6,7 @@
 #include "lab/embedded.h"
 #include "lab/verdict.h"
 #include "query/open.h"
-#include "sql/outline.h"
+#include "sql/language/outline.h"
 #include "sql/statement.h"
 
 #include <math.h>

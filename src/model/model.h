@@ -37,6 +37,15 @@ static inline int64_t time_since(int64_t ts, int64_t start)
     return (int64_t)((uint64_t)ts - (uint64_t)start);
 }
 
+/* Stops at the limits of the type, which a trace's numbers may exceed. */
+static inline int64_t microseconds_to_ns(uint64_t value)
+{
+    int64_t ns;
+    if (__builtin_mul_overflow((int64_t)value, 1000, &ns))
+        return (int64_t)value < 0 ? INT64_MIN : INT64_MAX;
+    return ns;
+}
+
 /* Appends one list to another, and empties it. */
 static inline void args_move(struct arg_list *into, struct arg_list *from)
 {

@@ -2,7 +2,7 @@
 
 #include "base/units.h"
 #include "base/vec.h"
-#include "sql/outline.h"
+#include "sql/language/outline.h"
 
 /* The comment as one line. It lasts until `words` is next used. */
 static struct bytes join_lines(struct bytes comment, struct buffer *words)

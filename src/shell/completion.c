@@ -2,9 +2,9 @@
 
 #include "base/alloc.h"
 #include "shell/prompt_commands.h"
-#include "sql/language/token.h"
 #include "sql/library.h"
 #include "sql/statement.h"
+#include "sql/token.h"
 
 #include <ctype.h>
 

@@ -4,7 +4,7 @@
 #include "base/units.h"
 #include "shell/completion.h"
 #include "shell/prompt_commands.h"
-#include "sql/language/token.h"
+#include "sql/token.h"
 
 #include <histedit.h>
 #include <locale.h>

@@ -3,8 +3,8 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/nearest.h"
-#include "sql/language/other_modules.h"
-#include "sql/language/token.h"
+#include "sql/other_modules.h"
+#include "sql/token.h"
 
 #include <errno.h>
 #include <fts.h>

@@ -43,6 +43,64 @@ static inline bool flat_has(const struct flat_message *flat, uint32_t number)
     return flat->of[number].number != 0;
 }
 
+enum { FIELD_SET_SIZE = 64 };
+
+#define FIELD_BIT(number) (UINT64_C(1) << (number))
+
+/* Holds the last field of each number below FIELD_SET_SIZE. */
+struct field_set {
+    uint64_t present;
+    bool has_higher; /* Whether the message has fields that the set does not hold. */
+    uint64_t values[FIELD_SET_SIZE];
+    const char *starts[FIELD_SET_SIZE]; /* Of a length-delimited field, whose value is its size. */
+};
+
+static inline void fields_clear(struct field_set *set)
+{
+    set->present = 0;
+    set->has_higher = false;
+}
+
+static ALWAYS_INLINE void fields_put(struct field_set *set, const struct field *field)
+{
+    if (field->number >= FIELD_SET_SIZE) {
+        set->has_higher = true;
+        return;
+    }
+    set->present |= FIELD_BIT(field->number);
+    set->values[field->number] = field->value | field->bytes.size;
+    set->starts[field->number] = field->bytes.data;
+}
+
+/* False if the message is malformed. The set then has the fields before the fault. */
+static inline bool fields_read(struct field_set *set, struct bytes message)
+{
+    struct cursor cursor = cursor_over(message);
+    fields_clear(set);
+    for (struct field field; cursor_next(&cursor, &field);)
+        fields_put(set, &field);
+    return !cursor.malformed;
+}
+
+static inline bool fields_have(const struct field_set *set, uint32_t number)
+{
+    return set->present & FIELD_BIT(number);
+}
+
+/* 0 for a field that is missing or is no number. */
+static inline uint64_t fields_number(const struct field_set *set, uint32_t number)
+{
+    return fields_have(set, number) && !set->starts[number] ? set->values[number] : 0;
+}
+
+/* Absent for a field that is missing or is a number. */
+static inline struct bytes fields_bytes(const struct field_set *set, uint32_t number)
+{
+    if (!fields_have(set, number) || !set->starts[number])
+        return NO_BYTES;
+    return (struct bytes){set->starts[number], set->values[number]};
+}
+
 /* The values of one repeated field, in order. */
 struct repeated {
     struct cursor fields, packed;

@@ -5,7 +5,7 @@
 #include "model/imports.h"
 #include "model/model.h"
 #include "parser/format.h"
-#include "sql/outline.h"
+#include "sql/language/outline.h"
 #include "sql/session.h"
 #include "sql/statement.h"
 #include "tokenizer/input.h"

@@ -1,4 +1,4 @@
-#include "parser/profiles/java_names.h"
+#include "parser/stacks/java_names.h"
 #include "profiles/fixtures.h"
 
 TestSuite(profiles_deobfuscation, .init = enter_test_folder);

@@ -6,8 +6,8 @@
 #include "model/slices.h"
 #include "model/threads.h"
 #include "model/track_sets.h"
-#include "parser/graphics/gpu_flows.h"
 #include "parser/graphics/graphics.h"
+#include "parser/proto/gpu_flows.h"
 
 #include <inttypes.h>
 

@@ -4,10 +4,10 @@
 #include "generated/wire/profiles.h"
 #include "model/model.h"
 #include "model/samples.h"
-#include "parser/profiles/callstacks.h"
 #include "parser/profiles/families.h"
 #include "parser/proto/field_values.h"
-#include "parser/track_event/sequence_threads.h"
+#include "parser/proto/sequence_threads.h"
+#include "parser/stacks/callstacks.h"
 
 struct sampler_clock {
     uint64_t origin; /* Stands for the descriptor that it counts from. */

@@ -1,6 +1,8 @@
 #include "parser/profiles/families.h"
 
 #include "generated/wire/packet.h"
+#include "parser/stacks/deobfuscation.h"
+#include "parser/stacks/symbols.h"
 
 const struct packet_family profiles_families[] = {
     {TracePacket_art_process_metadata, .apply = art_process_apply},

@@ -5,9 +5,9 @@
 #include "generated/wire/packet.h"
 #include "generated/wire/profiles.h"
 #include "model/threads.h"
-#include "parser/profiles/deobfuscation.h"
 #include "parser/profiles/families.h"
 #include "parser/proto/field_values.h"
+#include "parser/stacks/deobfuscation.h"
 
 struct numbers {
     uint64_t *items;

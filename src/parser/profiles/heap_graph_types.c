@@ -2,10 +2,10 @@
 #include "base/hash.h"
 #include "generated/tables/heap_graph.h"
 #include "generated/wire/profiles.h"
-#include "parser/profiles/deobfuscation.h"
 #include "parser/profiles/heap_graph.h"
-#include "parser/profiles/java_names.h"
 #include "parser/proto/field_values.h"
+#include "parser/stacks/deobfuscation.h"
+#include "parser/stacks/java_names.h"
 #include "wire/descriptor.h"
 
 /* Values of heap_type.declaring, besides a type and NO_ID. */

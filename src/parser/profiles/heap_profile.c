@@ -6,9 +6,9 @@
 #include "model/bounds.h"
 #include "model/frames.h"
 #include "model/threads.h"
-#include "parser/profiles/callstacks.h"
 #include "parser/profiles/families.h"
 #include "parser/proto/field_values.h"
+#include "parser/stacks/callstacks.h"
 
 enum total { ALLOCATED_COUNT, ALLOCATED_SIZE, FREED_COUNT, FREED_SIZE, TOTAL_COUNT };
 

@@ -3,10 +3,10 @@
 #include "generated/wire/profiles.h"
 #include "model/samples.h"
 #include "model/tracks.h"
-#include "parser/profiles/callstacks.h"
 #include "parser/profiles/families.h"
 #include "parser/profiles/perf_defaults.pb-c.h"
 #include "parser/proto/field_values.h"
+#include "parser/stacks/callstacks.h"
 #include "storage/arg_sets.h"
 
 #include <inttypes.h>

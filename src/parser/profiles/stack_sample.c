@@ -6,9 +6,9 @@
 #include "model/samples.h"
 #include "model/threads.h"
 #include "model/tracks.h"
-#include "parser/profiles/callstacks.h"
 #include "parser/profiles/families.h"
 #include "parser/proto/field_values.h"
+#include "parser/stacks/callstacks.h"
 #include "storage/arg_sets.h"
 
 struct stack_samples {

@@ -3,7 +3,7 @@
 #include "model/namespaces.h"
 #include "model/threads.h"
 #include "model/translations.h"
-#include "parser/track_event/sequence_threads.h"
+#include "parser/proto/sequence_threads.h"
 #include "storage/arg_sets.h"
 
 IMPORT_STATE(tracks_of, struct declared_tracks)

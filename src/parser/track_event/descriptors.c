@@ -3,11 +3,11 @@
 #include "generated/wire/packet.h"
 #include "generated/wire/track_event.h"
 #include "model/threads.h"
+#include "parser/proto/sequence_threads.h"
 #include "parser/track_event/active_processes.h"
 #include "parser/track_event/chrome_names.h"
 #include "parser/track_event/declared_tracks.h"
 #include "parser/track_event/fields.h"
-#include "parser/track_event/sequence_threads.h"
 #include "storage/arg_sets.h"
 
 #include <inttypes.h>

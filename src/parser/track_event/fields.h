@@ -1,66 +1,9 @@
-/* The fields of a small message by number, for code that asks about them in an order of its own. */
+/* Lists of the values that an event has more than one of. */
 #pragma once
 
 #include "base/vec.h"
-#include "wire/cursor.h"
-
-enum { FIELD_SET_SIZE = 64 };
-
-#define FIELD_BIT(number) (UINT64_C(1) << (number))
-
-/* Holds the last field of each number below FIELD_SET_SIZE. */
-struct field_set {
-    uint64_t present;
-    bool has_higher; /* Whether the message has fields that the set does not hold. */
-    uint64_t values[FIELD_SET_SIZE];
-    const char *starts[FIELD_SET_SIZE]; /* Of a length-delimited field, whose value is its size. */
-};
-
-static inline void fields_clear(struct field_set *set)
-{
-    set->present = 0;
-    set->has_higher = false;
-}
-
-static ALWAYS_INLINE void fields_put(struct field_set *set, const struct field *field)
-{
-    if (field->number >= FIELD_SET_SIZE) {
-        set->has_higher = true;
-        return;
-    }
-    set->present |= FIELD_BIT(field->number);
-    set->values[field->number] = field->value | field->bytes.size;
-    set->starts[field->number] = field->bytes.data;
-}
-
-/* False if the message is malformed. The set then has the fields before the fault. */
-static inline bool fields_read(struct field_set *set, struct bytes message)
-{
-    struct cursor cursor = cursor_over(message);
-    fields_clear(set);
-    for (struct field field; cursor_next(&cursor, &field);)
-        fields_put(set, &field);
-    return !cursor.malformed;
-}
-
-static inline bool fields_have(const struct field_set *set, uint32_t number)
-{
-    return set->present & FIELD_BIT(number);
-}
-
-/* 0 for a field that is missing or is no number. */
-static inline uint64_t fields_number(const struct field_set *set, uint32_t number)
-{
-    return fields_have(set, number) && !set->starts[number] ? set->values[number] : 0;
-}
-
-/* Absent for a field that is missing or is a number. */
-static inline struct bytes fields_bytes(const struct field_set *set, uint32_t number)
-{
-    if (!fields_have(set, number) || !set->starts[number])
-        return NO_BYTES;
-    return (struct bytes){set->starts[number], set->values[number]};
-}
+#include "model/model.h"
+#include "wire/fields.h"
 
 typedef VEC(uint64_t) number_list;
 
@@ -83,15 +26,6 @@ static inline void numbers_read(number_list *list, struct bytes message, uint32_
     PROTO_FOR_EACH (field, message)
         if (field.number == number)
             numbers_add(list, &field, WIRE_VARINT);
-}
-
-/* Stops at the limits of the type, which a trace's numbers may exceed. */
-static inline int64_t microseconds_to_ns(uint64_t value)
-{
-    int64_t ns;
-    if (__builtin_mul_overflow((int64_t)value, 1000, &ns))
-        return (int64_t)value < 0 ? INT64_MIN : INT64_MAX;
-    return ns;
 }
 
 /* Adds an item to a comma-separated list. */

@@ -9,8 +9,8 @@
  */
 #pragma once
 
+#include "parser/proto/sequence_threads.h"
 #include "parser/track_event/declared_tracks.h"
-#include "parser/track_event/sequence_threads.h"
 
 enum { EXTRA_COUNTERS_MAX = 8 };
 

@@ -1,6 +1,6 @@
 #include "sql/frame/declaration.h"
 
-#include "sql/language/token.h"
+#include "sql/token.h"
 
 static bool ends_type(struct token token)
 {

@@ -1,7 +1,7 @@
 /* Finds the place that a failure of SQLite's belongs to, and what might mend it. */
 #include "sql/language/engine.h"
-#include "sql/language/other_modules.h"
-#include "sql/outline.h"
+#include "sql/language/outline.h"
+#include "sql/other_modules.h"
 
 enum { VIEW_DEPTH_MAX = 40 };
 

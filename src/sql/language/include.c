@@ -1,7 +1,7 @@
 /* INCLUDE PERFETTO MODULE. */
 #include "sql/language/engine.h"
-#include "sql/language/other_modules.h"
-#include "sql/outline.h"
+#include "sql/language/outline.h"
+#include "sql/other_modules.h"
 #include "sql/statement.h"
 
 enum { INCLUDE_DEPTH_MAX = 64 };

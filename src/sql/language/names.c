@@ -1,7 +1,7 @@
 #include "sql/language/names.h"
 
 #include "base/map.h"
-#include "sql/language/token.h"
+#include "sql/token.h"
 
 #include <sqlite3.h>
 

@@ -1,8 +1,8 @@
 /* The head of one statement: what it makes, drops or changes. A SELECT is left to SQLite. */
 #pragma once
 
-#include "sql/language/token.h"
 #include "sql/list.h"
+#include "sql/token.h"
 
 enum statement_kind {
     STATEMENT_OTHER,

@@ -4,9 +4,9 @@
  * query's `$table`, under the ids of the nodes that it came to, and the query's rows join the
  * result. A plain scan steps until nothing arrives. An aggregating scan holds back what comes to a
  * node until all has come, and so steps once for each height in the graph. */
-#include "sql/language/token.h"
 #include "sql/operators/graph.h"
 #include "sql/operators/operator.h"
+#include "sql/token.h"
 
 enum { EDGES, STARTS };
 enum { NAMES, STEP };

@@ -1,8 +1,8 @@
 #include "sql/tables/stand_in.h"
 
-#include "sql/language/token.h"
 #include "sql/statement.h"
 #include "sql/tables/args.h"
+#include "sql/token.h"
 
 #define MODULE "__stored"
 #define VIEW "CREATE VIEW"

@@ -1,6 +1,6 @@
-#include "sql/language/token.h"
 #include "sql/statement.h"
 #include "sql/tables/stored.h"
+#include "sql/token.h"
 
 struct stores {
     struct store *newest;

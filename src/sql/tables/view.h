@@ -6,7 +6,7 @@
  * and so are those that a user has changed. */
 #pragma once
 
-#include "sql/language/token.h"
+#include "sql/token.h"
 
 /* How the views name the time from which they count. */
 #define VIEW_ORIGIN "(SELECT ts FROM _origin WHERE id = 0)"

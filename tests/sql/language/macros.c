@@ -1,6 +1,6 @@
 #include "base/vec.h"
 #include "sql/language/script.h"
-#include "sql/language/token.h"
+#include "sql/token.h"
 
 TestSuite(sql_macros, .init = start_session, .fini = end_session);
 

@@ -1,6 +1,6 @@
 #include "base/vec.h"
+#include "sql/language/outline.h"
 #include "sql/language/script.h"
-#include "sql/outline.h"
 
 #include <stdio.h>
 

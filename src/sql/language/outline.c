@@ -1,4 +1,4 @@
-#include "sql/outline.h"
+#include "sql/language/outline.h"
 
 #include "base/hash.h"
 #include "config.h"

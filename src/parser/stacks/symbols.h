@@ -1,7 +1,9 @@
 /* ModuleSymbols packets: names and source lines for addresses, added to a trace after recording. */
 #pragma once
 
-#include "model/import.h"
+#include "parser/proto/packet.h"
+
+packet_handler symbols_scan, symbols_apply;
 
 struct symbol_location {
     struct bytes function, file; /* Either may be absent. */

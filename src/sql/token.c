@@ -1,4 +1,4 @@
-#include "sql/language/token.h"
+#include "sql/token.h"
 
 #include <sqlite3.h>
 

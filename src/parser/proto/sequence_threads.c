@@ -1,8 +1,9 @@
-#include "parser/track_event/sequence_threads.h"
+#include "parser/proto/sequence_threads.h"
 
 #include "generated/wire/packet.h"
 #include "generated/wire/track_event.h"
-#include "parser/track_event/fields.h"
+#include "model/model.h"
+#include "wire/fields.h"
 
 struct sequence_threads {
     struct map histories; /* By sequence id. */

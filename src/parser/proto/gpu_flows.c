@@ -1,8 +1,9 @@
-#include "parser/graphics/gpu_flows.h"
+#include "parser/proto/gpu_flows.h"
 
+#include "generated/wire/graphics.h"
 #include "generated/wire/track_event.h"
 #include "model/flows.h"
-#include "parser/graphics/graphics.h"
+#include "wire/fields.h"
 
 /* Slices that share one id are linked each to each. This keeps the total linear in the trace. */
 enum { FLOWS_ALLOWED_PER_MENTION = 64 };

@@ -1,7 +1,7 @@
-#include "sql/language/other_modules.h"
+#include "sql/other_modules.h"
 
 #include "base/embedded.h"
-#include "sql/language/token.h"
+#include "sql/token.h"
 
 extern const struct embedded_file embedded_other_modules[];
 

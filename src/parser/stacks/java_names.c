@@ -1,4 +1,4 @@
-#include "parser/profiles/java_names.h"
+#include "parser/stacks/java_names.h"
 
 #include "generated/tables/android.h"
 #include "model/threads.h"

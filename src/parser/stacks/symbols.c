@@ -1,9 +1,8 @@
-#include "parser/profiles/symbols.h"
+#include "parser/stacks/symbols.h"
 
 #include "generated/tables/stacks.h"
 #include "generated/wire/profiles.h"
 #include "model/frames.h"
-#include "parser/profiles/families.h"
 #include "parser/proto/field_values.h"
 
 struct symbols {

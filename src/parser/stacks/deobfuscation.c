@@ -1,11 +1,10 @@
-#include "parser/profiles/deobfuscation.h"
+#include "parser/stacks/deobfuscation.h"
 
 #include "base/hash.h"
 #include "generated/wire/profiles.h"
 #include "model/frames.h"
-#include "parser/profiles/families.h"
-#include "parser/profiles/java_names.h"
 #include "parser/proto/field_values.h"
+#include "parser/stacks/java_names.h"
 
 struct field_origin {
     struct bytes class_name, name;

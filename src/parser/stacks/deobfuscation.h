@@ -2,7 +2,9 @@
  * The scan indexes the maps, so the merge can ask at any time. A later map overrides an earlier. */
 #pragma once
 
-#include "model/import.h"
+#include "parser/proto/packet.h"
+
+packet_handler deobfuscation_scan;
 
 /* NULL_STRING where no map says. Any package's map serves for a type whose package is absent. */
 string_id deobfuscate_type(struct import *import, struct bytes package, struct bytes type);

@@ -1,12 +1,12 @@
-#include "parser/profiles/callstacks.h"
+#include "parser/stacks/callstacks.h"
 
 #include "generated/tables/stacks.h"
 #include "generated/wire/packet.h"
 #include "generated/wire/profiles.h"
 #include "model/frames.h"
-#include "parser/profiles/deobfuscation.h"
 #include "parser/proto/field_values.h"
 #include "parser/proto/packet.h"
+#include "parser/stacks/deobfuscation.h"
 
 /* Components are ids, so a short message could otherwise ask for a path of any length. */
 enum { MAPPING_PATH_MAX = 16 * KIB };

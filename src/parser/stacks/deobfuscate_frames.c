@@ -1,8 +1,8 @@
 /* Gives Java frames their original names once all frames, symbols and packages are known. */
 #include "generated/tables/stacks.h"
 #include "model/frames.h"
-#include "parser/profiles/deobfuscation.h"
-#include "parser/profiles/java_names.h"
+#include "parser/stacks/deobfuscation.h"
+#include "parser/stacks/java_names.h"
 
 /* Which maps apply to the frames of a mapping. */
 struct mapping_package {
