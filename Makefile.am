@@ -62,6 +62,10 @@ include src/parser/graphics/module.am
 include src/parser/profiles/module.am
 include src/parser/text/module.am
 include src/parser/fuchsia/module.am
+include src/parser/pprof/module.am
+include src/parser/collapsed/module.am
+include src/parser/gecko/module.am
+include src/parser/cpuprofile/module.am
 include src/parser/logcat/module.am
 include src/pipeline/module.am
 include src/query/module.am

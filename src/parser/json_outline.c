@@ -155,6 +155,35 @@ enum member_status json_take_key(struct bytes *text, struct bytes *key)
     return text->size ? MEMBER_FOUND : OBJECT_CUT;
 }
 
+struct bytes json_take_item_or_rest(struct bytes *text)
+{
+    struct bytes value = json_take_item(text);
+    if (!value.size && text->size && (text->data[0] | CURLY_BIT) == '{') {
+        value = *text;
+        *text = bytes_after(*text, text->size);
+    }
+    return value;
+}
+
+enum member_status json_take_members(struct bytes *object, const char *const *keys,
+                                     struct bytes *values)
+{
+    if (!take_char(object, '{'))
+        return OBJECT_BROKEN;
+    struct bytes key;
+    enum member_status status = MEMBER_FOUND;
+    while ((status = json_take_key(object, &key)) == MEMBER_FOUND) {
+        const struct bytes value = json_take_item_or_rest(object);
+        if (!value.size)
+            return bytes_start_with(*object, BYTES("]")) ? OBJECT_BROKEN : OBJECT_CUT;
+        for (size_t i = 0; keys[i]; i++)
+            if (bytes_equal(json_unquoted(key), bytes_of(keys[i])) &&
+                !bytes_equal(value, BYTES("null")))
+                values[i] = value;
+    }
+    return status;
+}
+
 /* The size of the legal escape at the front, or 0. */
 static size_t escape_size(struct bytes text)
 {
@@ -221,6 +250,17 @@ static void unescape(struct bytes inside, bool has_escapes, struct buffer *text)
 void json_unescape(struct bytes inside, struct buffer *text)
 {
     unescape(inside, !has_illegal_escape(inside), text);
+}
+
+struct bytes json_string(struct bytes value, struct buffer *space)
+{
+    if (!bytes_start_with(value, BYTES("\"")))
+        return NO_BYTES;
+    if (!text_contains(value, BYTES("\\")))
+        return json_unquoted(value);
+    space->count = 0;
+    json_unescape(json_unquoted(value), space);
+    return buffer_bytes(space);
 }
 
 void json_unescape_lines(struct bytes inside, struct buffer *text)

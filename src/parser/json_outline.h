@@ -29,6 +29,18 @@ enum member_status { MEMBER_FOUND, OBJECT_CLOSED, OBJECT_CUT, OBJECT_BROKEN };
 /* Inside an object: removes the next key, which stays in its quotes, and all up to its value. */
 enum member_status json_take_key(struct bytes *text, struct bytes *key);
 
+/* For readers that keep what they can of a file that is cut off. To these two, an object or array
+ * that never ends is a value that takes all the rest. The first is like json_take_item(). */
+struct bytes json_take_item_or_rest(struct bytes *text);
+
+/* Removes an object, and sets a value for each of the keys, which end with NULL. One that is null
+ * or missing stays as it is. The status says why it stopped. */
+enum member_status json_take_members(struct bytes *object, const char *const *keys,
+                                     struct bytes *values);
+
+/* The text of a string, which may be in the buffer. Absent for any other value. */
+struct bytes json_string(struct bytes value, struct buffer *space);
+
 /* Without the white space and commas in front. */
 struct bytes json_skip_separators(struct bytes text);
 

@@ -1,6 +1,5 @@
 /* Formats that are not read, so that a refusal can say what it saw. */
 #include "parser/format.h"
-#include "wire/cursor.h"
 
 #include <regex.h>
 #include <stdio.h>
@@ -23,6 +22,8 @@ static const struct {
     MAGIC(0, "2ELIFREP", "Linux perf data", true),
     MAGIC(0, "SIMPLEPERF", "a simpleperf report", true),
     MAGIC(0, "JAVA PROFILE 1.0", "an HPROF heap dump", true),
+    MAGIC(0, "\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0",
+          "a gperftools profile ('go tool pprof -proto' converts it)", true),
     MAGIC(0, "FLR\0", "a Java Flight Recorder file", true),
     MAGIC(0, "*version\n", "an ART method trace", true),
     MAGIC(0, "SLOW\xf3", "an ART method trace", true),
@@ -59,10 +60,9 @@ static const struct {
     const char *pattern;
     struct other_format format;
 } texts[] = {
-    {"^" SPACE "\\{" SPACE "\"(nodes|head)\".*\"(callFrame|functionName)\"",
-     {"a V8 CPU profile", true}},
     {"^" SPACE "\\{" SPACE "\"snapshot\".*\"node_fields\"", {"a V8 heap snapshot", true}},
-    {"^" SPACE "\\{.*\"meta\"" SPACE ":.*\"(stackwalk|interval)\"", {"a Firefox profile", true}},
+    {"^" SPACE "\\{.*\"meta\"" SPACE ":.*\"(stackwalk|interval)\"",
+     {"a Firefox profile in a form from before 2016", true}},
     {"^" SPACE "\\{.*speedscope\\.app/file-format", {"a speedscope profile", true}},
     {"^" SPACE "\\{.*\"resourceSpans\"", {"OpenTelemetry JSON", true}},
     {"^" SPACE "<\\?xml.*<trace-query-result", {"an Instruments export", true}},
@@ -73,7 +73,9 @@ static const struct {
     {LINE "[^\n]+-[0-9]+ +(\\([ 0-9-]+\\) +)?\\[[0-9]{3,}\\] [^\n]*[0-9]: ",
      {"kernel trace text that starts with a broken line, or whose clock or tracer is not read",
       true, true}},
-    {LINE "[^ ;\n]+(;[^;\n]+)+ [0-9]+\r?\n", {"collapsed stacks", true}},
+    {"^(heap profile: +[0-9]+: |--- (heapz|contentionz|threadz) [0-9]|--- (contention|mutex):)|"
+     "^(goroutine|threadcreate) profile: total ",
+     {"a profile in pprof's old text form ('go tool pprof -proto' converts it)", true}},
 };
 
 static bool matches(const char *text, const char *pattern)
@@ -86,27 +88,9 @@ static bool matches(const char *text, const char *pattern)
     return found;
 }
 
-/* It has no signature. It is protobuf with low field numbers, and sample types beside a table of
- * strings whose first is empty. */
-static bool is_pprof(struct bytes content)
-{
-    enum { SAMPLE_TYPE = 1, STRING_TABLE = 6, LAST_FIELD = 15 };
-    bool has_types = false, has_strings = false;
-    struct cursor fields = cursor_over(content);
-    for (struct field field; !(has_types && has_strings) && cursor_next(&fields, &field);) {
-        if (field.number > LAST_FIELD)
-            return false;
-        has_types |= field.number == SAMPLE_TYPE && field.bytes.size;
-        has_strings |=
-            field.number == STRING_TABLE && field.type == WIRE_BYTES && !field.bytes.size;
-    }
-    return has_types && has_strings;
-}
-
 const struct other_format *other_format_of(struct bytes content)
 {
-    static const struct other_format utf16 = {"UTF-16 text (save it as UTF-8)", true},
-                                     pprof = {"a pprof profile", true};
+    static const struct other_format utf16 = {"UTF-16 text (save it as UTF-8)", true};
     for (size_t i = 0; i < COUNT_OF(signatures); i++)
         if (bytes_start_with(bytes_after(content, signatures[i].offset), signatures[i].signature))
             return &signatures[i].format;
@@ -119,5 +103,5 @@ const struct other_format *other_format_of(struct bytes content)
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         if (matches(head, texts[i].pattern))
             return &texts[i].format;
-    return is_pprof(content) ? &pprof : NULL;
+    return NULL;
 }

@@ -1,6 +1,5 @@
 #include "parser/v8_samples.h"
 
-#include "model/frames.h"
 #include "model/model.h"
 #include "model/samples.h"
 #include "parser/trace_time.h"
@@ -16,22 +15,22 @@ struct node {
     enum { ONLY_MENTIONED, DEFINED, BEING_PLACED, PLACED } state;
 };
 
-struct profile {
+struct v8_profile {
     int64_t ts, mapping;
-    int64_t tid; /* The profiled thread, which starts it. Another takes the samples. */
+    int64_t pid, tid; /* The profiled thread, which starts it. Another takes the samples. */
     struct map nodes;
     VEC(struct node *) defined;
 };
 
 struct v8_sample {
-    int64_t ts, pid, tid, node;
-    const struct profile *profile;
+    int64_t ts, tid, node;
+    const struct v8_profile *profile;
     size_t position;
 };
 
 struct v8_state {
-    struct map profiles; /* By pid and id. */
-    VEC(struct profile *) in_order;
+    struct map profiles; /* Those of events, by pid and id. */
+    VEC(struct v8_profile *) in_order;
     VEC(struct v8_sample) samples;
     VEC(struct node *) path;
 };
@@ -41,7 +40,7 @@ IMPORT_STATE(state_of, struct v8_state)
 /* What one event holds. */
 struct chunk {
     struct import *import;
-    struct profile *profile; /* NULL if it never started. */
+    struct v8_profile *profile; /* NULL if it never started. */
     VEC(int64_t) samples, deltas;
     /* The node being read. */
     struct bytes node_key; /* "args.data.cpuProfile.nodes[3" */
@@ -50,7 +49,7 @@ struct chunk {
     VEC(int64_t) children;
 };
 
-static struct node *node_of(struct profile *profile, int64_t id)
+static struct node *node_of(struct v8_profile *profile, int64_t id)
 {
     struct node *node = map_find_object(&profile->nodes, (uint64_t)id);
     if (!node) {
@@ -60,20 +59,21 @@ static struct node *node_of(struct profile *profile, int64_t id)
     return node;
 }
 
-static void define_node(struct chunk *chunk)
+void v8_profile_add_node(struct import *import, struct v8_profile *profile,
+                         const struct v8_node *added)
 {
-    struct node *node = chunk->profile ? node_of(chunk->profile, chunk->id) : NULL;
+    struct node *node = profile ? node_of(profile, added->id) : NULL;
     if (!node || node->state != ONLY_MENTIONED) {
-        import_count(chunk->import, STAT_legacy_v8_cpu_profile_invalid_callsite);
+        import_count(import, STAT_legacy_v8_cpu_profile_invalid_callsite);
         return;
     }
     node->state = DEFINED;
-    node->frame = frame_of_source(chunk->import, chunk->profile->mapping, &chunk->source);
-    if (chunk->parent != NULL_CELL)
-        node->parent = chunk->parent;
-    VEC_PUSH(&chunk->profile->defined, node);
-    VEC_FOR_EACH (child, &chunk->children)
-        node_of(chunk->profile, *child)->parent = chunk->id;
+    node->frame = frame_of_source(import, profile->mapping, &added->source);
+    if (added->parent != NULL_CELL)
+        node->parent = added->parent;
+    VEC_PUSH(&profile->defined, node);
+    for (size_t i = 0; i < added->child_count; i++)
+        node_of(profile, added->children[i])->parent = added->id;
 }
 
 static void move_to_node(struct chunk *chunk, struct bytes key)
@@ -81,7 +81,9 @@ static void move_to_node(struct chunk *chunk, struct bytes key)
     if (bytes_equal(key, chunk->node_key))
         return;
     if (chunk->node_key.size)
-        define_node(chunk);
+        v8_profile_add_node(chunk->import, chunk->profile,
+                            &(struct v8_node){chunk->id, chunk->parent, chunk->source,
+                                              chunk->children.items, chunk->children.count});
     chunk->node_key = key;
     chunk->id = 0;
     chunk->parent = NULL_CELL;
@@ -144,7 +146,7 @@ static void read_arg(struct chunk *chunk, const struct arg *arg)
 
 /* Gives the node and its ancestors their callsites. With a missing parent or in a cycle, they get
  * NULL_CELL. */
-static void place(struct import *import, const struct profile *profile, struct node *node)
+static void place(struct import *import, const struct v8_profile *profile, struct node *node)
 {
     struct v8_state *state = state_of(import);
     bool reached_root = false;
@@ -167,6 +169,13 @@ static void place(struct import *import, const struct profile *profile, struct n
     }
 }
 
+int64_t v8_profile_callsite(struct import *import, const struct v8_profile *profile, int64_t id)
+{
+    struct node *node = map_find_object(&profile->nodes, (uint64_t)id);
+    place(import, profile, node);
+    return node && node->state == PLACED ? node->callsite : NULL_CELL;
+}
+
 static int compare_samples(const void *left, const void *right)
 {
     const struct v8_sample *a = left, *b = right;
@@ -182,16 +191,35 @@ static void add_rows(struct import *import)
     VEC_SORT(&state->samples, compare_samples);
     string_id source = intern_c(import->db, "legacy_v8");
     VEC_FOR_EACH (each, &state->samples) {
-        const struct node *node = map_find_object(&each->profile->nodes, (uint64_t)each->node);
-        if (each->ts < 0 || !node || node->state != PLACED || node->callsite == NULL_CELL) {
+        struct sample sample = sample_new(each->ts, source);
+        sample.callsite = v8_profile_callsite(import, each->profile, each->node);
+        if (each->ts < 0 || sample.callsite == NULL_CELL) {
             import_count(import, STAT_legacy_v8_cpu_profile_invalid_sample);
             continue;
         }
-        struct sample sample = sample_new(each->ts, source);
-        sample.task = sample_thread_task(import, each->pid, each->tid);
-        sample.callsite = node->callsite;
+        sample.task = sample_thread_task(import, each->profile->pid, each->tid);
         sample_add(import, &sample);
     }
+}
+
+struct v8_profile *v8_profile_new(struct import *import, int64_t pid, int64_t tid)
+{
+    struct v8_state *state = state_of(import);
+    struct v8_profile *profile = pool_alloc(sizeof *profile);
+    profile->pid = pid;
+    profile->tid = tid;
+    profile->mapping = mapping_placeholder(import, "", state->in_order.count);
+    VEC_PUSH(&state->in_order, profile);
+    import_on(import, HOOK_MERGED, add_rows);
+    return profile;
+}
+
+void v8_profile_add_sample(struct import *import, const struct v8_profile *profile, int64_t ts,
+                           int64_t node)
+{
+    struct v8_state *state = state_of(import);
+    VEC_PUSH(&state->samples,
+             (struct v8_sample){ts, profile->tid, node, profile, state->samples.count});
 }
 
 static bool start_profile(struct import *import, uint64_t key, const struct v8_session_id *id,
@@ -205,30 +233,25 @@ static bool start_profile(struct import *import, uint64_t key, const struct v8_s
         trace_time_count_fault(import->stats, fault);
         return false;
     }
-    struct v8_state *state = state_of(import);
-    bool is_new = !map_find(&state->profiles, key);
-    struct profile *profile = map_object(&state->profiles, key, sizeof *profile);
+    struct map *profiles = &state_of(import)->profiles;
+    struct v8_profile *profile = map_find_object(profiles, key);
+    if (!profile) {
+        profile = v8_profile_new(import, id->pid, id->tid);
+        *map_slot(profiles, key) = (uintptr_t)profile;
+    }
     profile->ts = ts;
     profile->tid = id->tid;
-    if (!is_new)
-        return true;
-    profile->mapping = mapping_placeholder(import, "", state->in_order.count);
-    VEC_PUSH(&state->in_order, profile);
-    import_on(import, HOOK_MERGED, add_rows);
     return true;
 }
 
-static bool queue_samples(const struct chunk *chunk, int64_t pid)
+static bool queue_samples(const struct chunk *chunk)
 {
-    struct v8_state *state = state_of(chunk->import);
-    struct profile *profile = chunk->profile;
+    struct v8_profile *profile = chunk->profile;
     if (chunk->samples.count != chunk->deltas.count || (chunk->samples.count && !profile))
         return false;
     for (size_t i = 0; i < chunk->samples.count; i++) {
         profile->ts = time_add(profile->ts, chunk->deltas.items[i]);
-        VEC_PUSH(&state->samples,
-                 (struct v8_sample){profile->ts, pid, profile->tid, chunk->samples.items[i],
-                                    profile, state->samples.count});
+        v8_profile_add_sample(chunk->import, profile, profile->ts, chunk->samples.items[i]);
     }
     return true;
 }
@@ -245,7 +268,7 @@ bool v8_samples_add(struct import *import, const struct v8_session_id *id,
     VEC_FOR_EACH (arg, args)
         read_arg(&chunk, arg);
     move_to_node(&chunk, NO_BYTES);
-    bool is_timed = queue_samples(&chunk, id->pid);
+    bool is_timed = queue_samples(&chunk);
     VEC_FREE(&chunk.samples);
     VEC_FREE(&chunk.deltas);
     VEC_FREE(&chunk.children);

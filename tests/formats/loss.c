@@ -91,9 +91,7 @@ Test(formats_loss, a_refusal_names_a_known_format)
         {BYTES("PERFILE2h\0"), "it is Linux perf data"},
         {BYTES("\x89PNG\r\n\x1a\n"), "it is a picture"},
         {BYTES("\xff\xfe[\0{\0"), "it is UTF-16 text"},
-        {BYTES("\x32\x00\x0a\x02\x08\x01"), "it is a pprof profile"},
-        {BYTES("{\"nodes\":[{\"id\":1,\"callFrame\":{}}],\"samples\":[1]}"),
-         "it is a V8 CPU profile"},
+        {BYTES("heap profile: 1: 8 [1: 8] @ heap/1048576\n"), "'go tool pprof -proto' converts"},
         {BYTES("{\n \"meta\": {\n \"interval\": 1}}"), "it is a Firefox profile"},
         {BYTES("packet {\n  timestamp: 1\n}\n"), "protobuf's text format"},
         {BYTES("app 12/13 [001] 5.000001: 1 cycles:\n\t1f main (app)\n"), "'perf script'"},
@@ -102,7 +100,6 @@ Test(formats_loss, a_refusal_names_a_known_format)
          "kernel trace text"},
         {BYTES(" a-7 (  7) [000] ..... 1.000001: kfree <-do_exit\n"), "kernel trace text"},
         {BYTES("u_id=0\n" LINE), "kernel trace text"},
-        {BYTES("main;work;add 12\n"), "it is collapsed stacks"},
         {BYTES("Dear reader; this is text.\n"), "in no format that tracemill reads"},
     };
     for (size_t i = 0; i < COUNT_OF(files); i++)

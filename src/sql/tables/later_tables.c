@@ -1,5 +1,5 @@
-/* The private tables that modules read, and that databases of earlier releases lack. These stand in
- * only where the stored one is missing. They are empty if the trace had nothing for them, and
+/* The tables that databases of earlier releases lack. These stand in only where the stored one is
+ * missing. They are empty if the trace had nothing for them, and
  * otherwise say what to do. */
 #include "sql/tables/later_tables.h"
 
@@ -11,7 +11,7 @@ static int compute(struct connection *connection, void *context, sqlite3_value *
 static const struct later_table {
     const char *name, *content;
     struct frame_source source;
-    const char *evidence; /* Gives a row if the trace had some of the content. */
+    const char *evidence; /* Gives a row if the trace had some of the content. NULL: none had. */
 } later_tables[] = {
     {"_linux_interrupt_mapping",
      "the names of interrupts",
@@ -25,6 +25,23 @@ static const struct later_table {
        6},
       .compute = compute},
      "SELECT 1 FROM main.heap_graph WHERE dump_reason = 'OOME'"},
+    {"aggregate_profile",
+     .source = {{"id INTEGER, scope TEXT, name TEXT, sample_type_type TEXT, sample_type_unit TEXT, "
+                 "is_default INTEGER, arg_set_id INTEGER",
+                 7},
+                .compute = compute}},
+    {"__intrinsic_aggregate_profile",
+     .source = {{"id INTEGER, scope TEXT, name TEXT, sample_type_type TEXT, sample_type_unit TEXT",
+                 5},
+                .compute = compute}},
+    {"aggregate_sample",
+     .source = {{"id INTEGER, aggregate_profile_id INTEGER, callsite_id INTEGER, value REAL, "
+                 "arg_set_id INTEGER",
+                 5},
+                .compute = compute}},
+    {"__intrinsic_aggregate_sample",
+     .source = {{"id INTEGER, aggregate_profile_id INTEGER, callsite_id INTEGER, value REAL", 4},
+                .compute = compute}},
 };
 
 static int compute(struct connection *connection, void *context, sqlite3_value **arguments,
@@ -32,7 +49,8 @@ static int compute(struct connection *connection, void *context, sqlite3_value *
 {
     (void)arguments;
     const struct later_table *table = context;
-    sqlite3_stmt *evidence = connection_statement(connection, table->evidence);
+    sqlite3_stmt *evidence =
+        connection_statement(connection, table->evidence ? table->evidence : "SELECT 1 WHERE 0");
     const int code = evidence ? sqlite3_step(evidence) : SQLITE_ERROR;
     if (code == SQLITE_ROW)
         *error = sqlite3_mprintf("the release that wrote this database did not store %s; "

@@ -31,15 +31,9 @@ IMPORT_STATE(samples_of, struct json_samples)
 /* The values of those members of an object, without quotes. A missing one is absent. */
 static void find_members(struct bytes object, const char *const *keys, struct bytes *values)
 {
-    struct bytes key;
-    take_char(&object, '{');
-    while (json_take_key(&object, &key) == MEMBER_FOUND) {
-        struct bytes value = json_take_value(&object);
-        for (size_t i = 0; keys[i]; i++)
-            if (bytes_equal(json_unquoted(key), bytes_of(keys[i])) &&
-                !bytes_equal(value, BYTES("null")))
-                values[i] = json_unquoted(value);
-    }
+    json_take_members(&object, keys, values);
+    for (size_t i = 0; keys[i]; i++)
+        values[i] = json_unquoted(values[i]);
 }
 
 static string_id intern_escaped(struct import *import, struct bytes escaped)
