@@ -68,6 +68,7 @@ include src/parser/gecko/module.am
 include src/parser/cpuprofile/module.am
 include src/parser/logcat/module.am
 include src/pipeline/module.am
+include src/parquet/module.am
 include src/query/module.am
 include src/shell/module.am
 include src/catalog/module.am

@@ -11,6 +11,8 @@
 
 #include <sys/stat.h>
 
+#define NO_COLUMNS "the query has no columns"
+
 enum { FAILURES_SHOWN_MAX = 20 };
 
 struct run {
@@ -21,23 +23,25 @@ struct run {
     int count;
     char **names;
     struct cell *row;
-    struct output *output; /* Rows go here if there is one, or else to the result table. */
+    struct output *output; /* Rows go to the first of these three that is set. */
+    struct parquet_result *parquet;
     struct result_table result;
     size_t failures;
     struct sql_session *session; /* For a single database, and its statement. */
     sqlite3_stmt *statement;
 };
 
+static const struct parquet_field added[] = {{"trace_id", SQLITE_INTEGER}, {"source", SQLITE_TEXT}};
+
 static void name_columns(struct run *run, sqlite3_stmt *statement)
 {
-    static const char *const added[] = {"trace_id", "source"};
     run->added = run->catalog_path ? COUNT_OF(added) : 0;
     run->count = run->added + sqlite3_column_count(statement);
     run->names = xcalloc((size_t)run->count + 1, sizeof *run->names);
     run->row = xcalloc((size_t)run->count + 1, sizeof *run->row);
     for (int i = 0; i < run->count; i++)
         append_unique_name(run->names, i,
-                           i < run->added ? added[i]
+                           i < run->added ? added[i].name
                                           : sqlite3_column_name(statement, i - run->added));
 }
 
@@ -50,7 +54,10 @@ static sqlite3_stmt *run_script(const struct run *run, struct sql_session *sessi
 static bool learn_columns(struct run *run, sqlite3_stmt *statement, struct error *error)
 {
     name_columns(run, statement);
-    return run->count > run->added || fail(error, "the query has no columns");
+    if (run->parquet)
+        parquet_result_begin(run->parquet, (struct parquet_schema){added, COUNT_OF(added)},
+                             statement);
+    return run->count > run->added || fail(error, NO_COLUMNS);
 }
 
 /* Learns the columns from the first database that opens, and so reports bad SQL only once. */
@@ -115,9 +122,12 @@ static bool take_row(void *context, size_t index, const struct cell *cells, int 
     run->row[0] = cell_integer(run->selection.traces.items[index].id);
     run->row[1] = cell_text(run->selection.traces.items[index].source);
     memcpy(run->row + run->added, cells, (size_t)count * sizeof *cells);
-    if (!run->output)
+    if (run->output)
+        output_row(run->output, run->row);
+    else if (run->parquet)
+        parquet_result_add(run->parquet, run->row);
+    else
         return result_table_add(&run->result, run->row, run->count, error);
-    output_row(run->output, run->row);
     return !ferror(stdout) || fail_errno(error, "cannot write to standard output");
 }
 
@@ -164,6 +174,8 @@ static bool gather(struct run *run, struct error *error)
 
 static bool print_rows(struct run *run, struct error *error)
 {
+    if (run->parquet)
+        return parquet_result_end(run->parquet, gather(run, error));
     run->output =
         output_open(stdout, run->options->format, (const char *const *)run->names, run->count);
     bool is_done = gather(run, error);
@@ -192,6 +204,12 @@ static bool attach_catalog(const struct run *run, sqlite3 *db, struct error *err
 static bool print_statement(const struct run *run, struct sql_session *session,
                             sqlite3_stmt *statement, struct error *error)
 {
+    struct parquet_result *parquet = run->options->parquet;
+    if (parquet) {
+        parquet_result_take(parquet, statement);
+        bool has_columns = sqlite3_column_count(statement) || fail(error, NO_COLUMNS);
+        return parquet_result_end(parquet, sql_finish(session, error) && has_columns);
+    }
     output_statement(stdout, run->options->format, statement, error);
     return sql_finish(session, error);
 }
@@ -263,7 +281,7 @@ bool query_run(const struct query_options *options, struct error *error)
     struct stat status;
     bool is_archive = stat(options->target, &status) == 0 && S_ISDIR(status.st_mode);
     bool is_collected = options->then || options->store;
-    struct run run = {.options = options};
+    struct run run = {.options = options, .parquet = is_collected ? NULL : options->parquet};
     bool is_done = !is_archive
                        ? query_file(&run, is_collected, error)
                        : choose_traces(&run, error) &&

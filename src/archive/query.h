@@ -3,6 +3,7 @@
 
 #include "pipeline/convert.h"
 #include "query/output.h"
+#include "query/parquet_result.h"
 #include "sql/session.h"
 
 struct query_options {
@@ -12,6 +13,7 @@ struct query_options {
     const char *then;  /* A query on the combined rows, or NULL. */
     const char *store; /* A database for the rows, or NULL. */
     enum output_format format;
+    struct parquet_result *parquet; /* Unless NULL, it takes what would be printed. */
     struct sql_options session;
     struct convert_options conversion; /* For a trace. Its `jobs` also count for a folder. */
 };

@@ -1,4 +1,5 @@
 #include "archive/query.h"
+#include "cli/output_file.h"
 #include "cli/sql_options.h"
 #include "shell/prompt.h"
 #include "shell/prompt_commands.h"
@@ -17,12 +18,13 @@ static const char help[] =
     "\n"
     "  -f, --file FILE.sql      read the SQL from a file; - is standard input\n"
     "  -i, --interactive        open the prompt after the SQL\n"
-    "      --format FORMAT      table (default), csv or json\n"
+    "      --format FORMAT      table (default), csv, json, or parquet with -o\n"
     "      --raw                with csv: no ' before text that looks like a formula\n"
     "      --where CONDITION    pick a folder's traces by the columns of its catalog\n"
     "      --then SQL           print this query on the combined rows, which are table\n"
     "                           `result`; it can also join the catalog's tables\n"
-    "  -o, --output FILE.db     store the rows as table `result`, and do not print them\n"
+    "  -o, --output FILE        store the rows and do not print them: as Parquet with --format\n"
+    "                           parquet, or else as table `result` of a database\n"
     "  -j, --jobs N             cores to use (default: all)\n"
     "      --timeout SECONDS    stop the SQL after so long on one trace\n"
     "      --memory SIZE        memory for tables before they spill to scratch files\n"
@@ -59,6 +61,28 @@ static int answer(const struct query_options *options)
     return query_run(options, &error) ? EXIT_DONE : report_failure(&error);
 }
 
+/* As with the other formats, traces on which the query failed cost only their own rows. */
+static int answer_in_parquet(struct query_options options)
+{
+    const char *path = options.store;
+    struct error error;
+    if (!parquet_result_may_replace(path, &error))
+        return report_failure(&error);
+    options.store = NULL;
+    options.parquet = parquet_result_new(&options.session);
+    int code = answer(&options);
+    if (parquet_result_is_whole(options.parquet)) {
+        struct output_file file;
+        bool is_open = output_file_open(&file, path, &error);
+        if (is_open)
+            parquet_result_write(options.parquet, file.stream);
+        if (!is_open || !output_file_close(&file, &error))
+            code = report_failure(&error);
+    }
+    parquet_result_free(options.parquet);
+    return code;
+}
+
 static int converse(const struct query_options *options)
 {
     struct loaded loaded = {options->session, options->conversion, FILES_READ};
@@ -78,7 +102,7 @@ static int run(const struct command *command, int argc, char **argv)
 {
     struct query_options options = {.format = OUTPUT_TABLE, .session = sql_default_options()};
     const char *file = NULL;
-    bool is_raw = false, is_interactive = false;
+    bool is_raw = false, is_interactive = false, is_parquet = false;
     for (int option; (option = next_option(command, argc, argv, "f:io:j:", long_options)) != -1;) {
         if (option == 'f')
             file = optarg;
@@ -100,9 +124,13 @@ static int run(const struct command *command, int argc, char **argv)
             options.where = optarg;
         else if (option == THEN)
             options.then = optarg;
-        else if (!sql_take_option(option) && !output_format_named(optarg, &options.format))
-            usage_error(command, "--format takes table, csv or json, not '%s'", optarg);
+        else if (!sql_take_option(option) && !(is_parquet = strcmp(optarg, "parquet") == 0) &&
+                 !output_format_named(optarg, &options.format))
+            usage_error(command, "--format takes table, csv, json or parquet, not '%s'", optarg);
     }
+    if (is_parquet &&
+        (!options.store || (strcmp(options.store, "-") == 0 && isatty(STDOUT_FILENO))))
+        usage_error(command, "--format parquet needs -o FILE");
     if (is_raw && !output_format_make_raw(&options.format))
         usage_error(command, "--raw goes with --format csv");
     bool lacks_sql = !file && argc - optind == 1;
@@ -124,7 +152,9 @@ static int run(const struct command *command, int argc, char **argv)
     options.target = argv[optind];
     options.sql = file ? script : argv[optind + 1];
     options.sql_name = script_name(file);
-    int code = is_interactive ? converse(&options) : answer(&options);
+    int code = is_interactive ? converse(&options)
+               : is_parquet   ? answer_in_parquet(options)
+                              : answer(&options);
     free(script);
     return code;
 }
