@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "catalog/share_log.h"
+#include "catalog/side_files.h"
 #include "catalog/status.h"
 #include "catalog/store.h"
 #include "config.h"
@@ -24,6 +25,20 @@ static void print_statuses(struct catalog *catalog, FILE *out)
                 format_count(catalog_run(catalog, "SELECT count(*) FROM trace WHERE status = ?",
                                          CELLS(cell_text(status_name(status)))))
                     .text);
+}
+
+static void print_kinds(struct catalog *catalog, FILE *out)
+{
+    int64_t counts[FILE_KINDS] = {0};
+    for (sqlite3_stmt *row = catalog_query(
+             catalog,
+             "SELECT format, count(*) FROM trace WHERE status IN ('ok', 'damaged') GROUP BY 1",
+             NULL, 0);
+         catalog_step(catalog, row);)
+        counts[file_kind_of(column_text(row, 0), NULL, NULL)] += sqlite3_column_int64(row, 1);
+    const char *kinds = file_kinds_spell(counts);
+    if (kinds)
+        fprintf(out, "  %-10s %s\n", "kinds", kinds);
 }
 
 static void print_totals(struct catalog *catalog, FILE *out)
@@ -104,16 +119,19 @@ bool archive_print_health(const char *folder, FILE *out, struct error *error)
         "SELECT label, datetime(max(recorded_at)) AS recorded_at, count(DISTINCT story) AS stories,"
         "  sum(status = 'ok') AS ok, sum(status = 'damaged') AS damaged,"
         "  sum(status = 'failed') AS failed, count(nullif(had_failures, 0)) AS had_failures "
-        "FROM trace WHERE label NOT NULL AND status != 'skipped' "
+        "FROM trace WHERE label NOT NULL AND status != 'skipped' AND id NOT IN (SELECT id FROM "
+        "side_file) "
         "GROUP BY label ORDER BY max(recorded_at) DESC, label LIMIT ?";
     struct catalog *catalog = catalog_open(folder, CATALOG_READ, error);
     if (!catalog)
         return false;
     print_statuses(catalog, out);
+    print_kinds(catalog, out);
     print_totals(catalog, out);
     print_stale(catalog, out);
     print_reduced(catalog, out);
     share_log_print_missing(catalog, out, "  incomplete ");
+    side_files_find(catalog, NULL);
     bool is_printed = print_list(catalog, out, "Labels", labels, error) &&
                       print_list(catalog, out, "Failed", WITH_STATUS("failed"), error) &&
                       print_list(catalog, out, "Damaged", WITH_STATUS("damaged"), error);

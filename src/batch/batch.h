@@ -8,6 +8,7 @@
 
 #include "batch/inputs/inputs.h"
 #include "catalog/labels.h"
+#include "catalog/side_files.h"
 #include "catalog/status.h"
 
 struct batch_options {
@@ -23,6 +24,7 @@ struct batch_options {
 /* Counts cover every input of this run, whether or not it needed work. */
 struct batch_summary {
     int64_t by_status[STATUS_COUNT];
+    int64_t by_kind[FILE_KINDS]; /* Of those that were converted. */
     int64_t up_to_date;
     int signal; /* What stopped the run early, or 0. */
 };

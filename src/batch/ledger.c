@@ -32,12 +32,16 @@ void ledger_commit(struct ledger *ledger)
 void ledger_end(struct ledger *ledger, bool is_complete, struct batch_summary *summary)
 {
     struct catalog *catalog = ledger->catalog;
-    for (sqlite3_stmt *row = catalog_query(
-             catalog, "SELECT status, kept FROM seen CROSS JOIN trace USING (id)", NULL, 0);
+    for (sqlite3_stmt *row = catalog_query(catalog,
+                                           "SELECT status, kept, status IN ('ok', 'damaged'), "
+                                           "format FROM seen CROSS JOIN trace USING (id)",
+                                           NULL, 0);
          catalog_step(catalog, row);) {
         for (enum status status = 0; status < STATUS_COUNT; status++)
             summary->by_status[status] += strcmp(column_text(row, 0), status_name(status)) == 0;
         summary->up_to_date += sqlite3_column_int(row, 1);
+        summary->by_kind[file_kind_of(column_text(row, 3), NULL, NULL)] +=
+            sqlite3_column_int(row, 2);
     }
     labeller_end(&ledger->labeller);
     if (is_complete)

@@ -92,6 +92,9 @@ static void read_options(const struct command *command, int argc, char **argv,
 
 static void print_summary(const struct batch_summary *summary, double seconds)
 {
+    const char *kinds = file_kinds_spell(summary->by_kind);
+    if (kinds)
+        fprintf(stderr, "The databases are of %s.\n", kinds);
     for (enum status status = 0; status < STATUS_COUNT; status++)
         printf("%s%s %s", status ? ", " : "", format_count(summary->by_status[status]).text,
                status_name(status));

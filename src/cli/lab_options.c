@@ -67,7 +67,7 @@ void lab_take_option(const struct command *command, int option, struct lab_optio
     else if (option == OPTION_BY)
         options->by = optarg;
     else if (option == OPTION_WHERE)
-        options->filter.where = optarg;
+        options->filter.where = options->measurement.where = optarg;
 }
 
 const char *lab_operand(const struct command *command, int argc, char **argv)

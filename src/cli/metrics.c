@@ -112,9 +112,10 @@ static void print_values(struct catalog *catalog, const struct options *options)
 {
     struct output *output =
         output_open(stdout, options->format, value_columns, COUNT_OF(value_columns));
-    sqlite3_stmt *trace =
-        catalog_query(catalog, "SELECT id FROM trace WHERE ?1 IS NULL OR label = ?1 ORDER BY id",
-                      CELLS(cell_text(options->label)));
+    sqlite3_stmt *trace = catalog_query(catalog,
+                                        "SELECT id FROM trace WHERE (?1 IS NULL OR label = ?1) "
+                                        "AND id NOT IN (SELECT id FROM side_file) ORDER BY id",
+                                        CELLS(cell_text(options->label)));
     while (!ferror(stdout) && catalog_step(catalog, trace))
         print_trace_values(catalog, sqlite3_column_int64(trace, 0), &options->lab.filter, output);
     output_close(output);

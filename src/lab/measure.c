@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "base/units.h"
 #include "catalog/metric_store.h"
+#include "catalog/side_files.h"
 #include "lab/verdict.h"
 #include "query/fanout.h"
 #include "query/open.h"
@@ -59,10 +60,12 @@ static void find_pending(struct job *job)
 {
     const struct measurement *wanted = job->measurement;
     job->pending.traces.count = job->pending.paths.count = job->is_due.count = 0;
+    side_files_find(job->catalog, wanted->where);
     sqlite3_stmt *row =
         catalog_query(job->catalog,
                       "SELECT id, source, ?1 || '/' || path FROM trace "
-                      "WHERE path NOT NULL AND (?2 IS NULL OR label IN (?2, ?3)) ORDER BY id",
+                      "WHERE path NOT NULL AND (?2 IS NULL OR label IN (?2, ?3)) "
+                      "AND id NOT IN (SELECT id FROM side_file) ORDER BY id",
                       CELLS(cell_text(job->catalog->folder), cell_text(wanted->labels[0]),
                             cell_text(wanted->labels[1])));
     while (catalog_step(job->catalog, row)) {

@@ -8,6 +8,7 @@ struct measurement {
     definitions definitions;
     struct sql_options sql; /* For those of the user. */
     const char *labels[2];  /* If the first is set, only traces with these labels. */
+    const char *where;      /* Decides which are side files, which are not measured. */
     unsigned jobs;          /* 0: one for each core. */
     void (*warn)(const struct error *error); /* As when one trace cannot be measured. */
 

@@ -2,6 +2,7 @@
  * health. The compared labels have the first claim on the room, and then the latest. */
 #include "lab/report_parts.h"
 
+#include "lab/phrases.h"
 #include "query/json.h"
 #include "query/rows.h"
 
@@ -20,14 +21,17 @@ typedef VEC(struct listed_trace) trace_list;
 static struct listed_trace read_trace(const struct page *page, sqlite3_stmt *row,
                                       const struct map *runs_by_id)
 {
-    enum { ID, SOURCE, PATH, STATUS, ERROR };
+    enum { ID, SOURCE, PATH, STATUS, ERROR, SIDE_KIND };
     const struct listed_trace *known =
         map_find_object(runs_by_id, (uint64_t)sqlite3_column_int64(row, ID));
     struct listed_trace trace = {column_copy(row, SOURCE),    column_copy(row, PATH),
                                  column_copy(row, STATUS),    column_copy(row, ERROR),
                                  known ? known->story : NULL, known ? known->run : NULL};
     const char *left_out = known ? known->run->left_out : "it has no label";
-    if (left_out && strcmp(trace.status, "ok") == 0) {
+    if (column_text(row, SIDE_KIND)) {
+        trace.status = "skipped";
+        trace.remark = pool_printf("not a run, but a %s", column_text(row, SIDE_KIND));
+    } else if (left_out && strcmp(trace.status, "ok") == 0) {
         trace.status = "left out";
         trace.remark = left_out;
     }
@@ -48,7 +52,8 @@ static trace_list read_traces(const struct page *page)
     trace_list traces = {0};
     sqlite3_stmt *row = catalog_prepare_where(
         runs->catalog,
-        "id, source, path, iif(had_failures AND status = 'ok', 'had failures', status), error",
+        "id, source, path, iif(had_failures AND status = 'ok', 'had failures', status), error,"
+        "  (SELECT kind FROM side_file WHERE side_file.id = trace.id)",
         runs->filter->where);
     while (catalog_step(runs->catalog, row))
         VEC_PUSH(&traces, read_trace(page, row, &runs_by_id));

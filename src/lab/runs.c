@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/map.h"
+#include "catalog/side_files.h"
 #include "lab/phrases.h"
 #include "query/rows.h"
 
@@ -37,6 +38,27 @@ static bool choose_traces(struct runs *runs, struct error *error)
     if (!row || sqlite3_finalize(row) != SQLITE_OK)
         return fail(error, "--where: %s", sqlite3_errmsg(catalog->db));
     return count || !where || fail(error, "--where picks no trace");
+}
+
+/* Side files go without a word, unless a story may have been meant to be judged by them. */
+static void pass_over_side_files(struct runs *runs)
+{
+    struct catalog *catalog = runs->catalog;
+    const enum file_kind kind = side_files_find(catalog, runs->filter->where);
+    catalog_execute(catalog, "DELETE FROM chosen WHERE id IN (SELECT id FROM side_file)");
+    if (kind != FILE_TRACE)
+        VEC_PUSH(&runs->notices, pool_printf("There are no traces, so the runs are the %ss.",
+                                             file_kind_name(kind)));
+    const struct name_list stories = catalog_list(
+        catalog, "SELECT story FROM side_file JOIN trace USING (id) "
+                 "WHERE kind != 'log' AND story NOT NULL EXCEPT SELECT story FROM " RUNS);
+    if (stories.count)
+        VEC_PUSH(
+            &runs->notices,
+            pool_printf("The story %s%s has no %ss, and is not judged; --where can pick it alone.",
+                        stories.items[0],
+                        stories.count > 1 ? pool_printf(", like %zu more,", stories.count - 1) : "",
+                        file_kind_name(kind)));
 }
 
 static void pass_over_unlabelled(struct runs *runs)
@@ -134,6 +156,7 @@ bool runs_load(struct catalog *catalog, const struct run_filter *filter, struct 
     *runs = (struct runs){catalog, filter};
     if (!choose_traces(runs, error))
         return false;
+    pass_over_side_files(runs);
     pass_over_unlabelled(runs);
     load_labels(runs);
     struct map label_indexes = {0};

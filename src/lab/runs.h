@@ -42,7 +42,8 @@ struct runs {
     struct name_list notices; /* Sentences about what was counted, and how. */
 };
 
-/* Traces with no label are not runs, unless no trace has one: then all share the label "".
+/* Side files are not runs, and are left in temp.side_file (catalog/side_files.h). Nor are traces
+ * with no label, unless no trace has one: then all share the label "".
  * Follow it with runs_group(). */
 bool runs_load(struct catalog *catalog, const struct run_filter *filter, struct runs *runs,
                struct error *error);

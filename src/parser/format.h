@@ -2,9 +2,7 @@
 #pragma once
 
 #include "model/import.h"
-
-/* What a file holds. To a lab, one that lies beside files of an earlier kind is not a run. */
-enum file_kind { FILE_TRACE, FILE_PROFILE, FILE_HEAP_DUMP, FILE_LOG, FILE_KINDS };
+#include "parser/file_kind.h"
 
 struct trace_format {
     const char *name;                       /* The metadata's trace_type. */
@@ -15,8 +13,9 @@ struct trace_format {
     enum file_kind kind;
 };
 
-/* NULL if none recognizes it. */
+/* Both are NULL if there is none. */
 const struct trace_format *trace_format_of(struct bytes trace);
+const struct trace_format *trace_format_named(const char *name);
 
 /* One that is known, but not read. */
 struct other_format {

@@ -22,3 +22,11 @@ const struct trace_format *trace_format_of(struct bytes trace)
             return formats[i];
     return NULL;
 }
+
+const struct trace_format *trace_format_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (strcmp(formats[i]->name, name) == 0)
+            return formats[i];
+    return NULL;
+}

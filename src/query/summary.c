@@ -32,6 +32,22 @@ static void print_facts(sqlite3 *db, FILE *out)
     sqlite3_finalize(extent);
 }
 
+/* Databases of earlier releases lack these tables, and then nothing is printed. */
+static void print_sums(sqlite3 *db, FILE *out)
+{
+    sqlite3_stmt *sum = statement_prepare(
+        db, "SELECT printf('%s: %s %s', sample_type_type, iif(total = round(total),"
+            "  printf('%,d', total), total), sample_type_unit) FROM aggregate_profile JOIN"
+            "  (SELECT aggregate_profile_id AS id, total(value) AS total FROM aggregate_sample"
+            "   GROUP BY 1) USING (id) ORDER BY id");
+    while (statement_next(sum)) {
+        fprintf(out, "%-10s ", "sum of");
+        print_printable(out, column_bytes(sum, 0));
+        fputc('\n', out);
+    }
+    sqlite3_finalize(sum);
+}
+
 static bool print_row_count(sqlite3 *db, struct bytes table, FILE *out)
 {
     char *sql = sqlite3_mprintf("SELECT count(*) FROM \"%w\"", table.data);
@@ -50,6 +66,7 @@ static bool print_row_count(sqlite3 *db, struct bytes table, FILE *out)
 bool summary_print_contents(sqlite3 *db, FILE *out)
 {
     print_facts(db, out);
+    print_sums(db, out);
     fprintf(out, "\n%14s  table\n", "rows");
     /* Leaves out the views that only repeat other tables' rows. */
     sqlite3_stmt *table = statement_prepare(

@@ -9,7 +9,7 @@ Test(formats_collapsed, frames_may_have_spaces_and_weights_fractions)
                                "<module> (a.py:1);work (a.py:2)\t0.25\n\n"
                                "// a note\n"
                                "<module> (a.py:1) 1e3\n"
-                               "java/lang/Thread.run_[j];;[unknown];  3\n"
+                               "java/lang/Thread.run_[j];;[unknown]; 3\n"
                                "never;ran 0";
     static const char rows[] = "samples|<module> (a.py:1);work (a.py:20)|12.0\n"
                                "samples|<module> (a.py:1);work (a.py:2)|0.25\n"
@@ -26,7 +26,8 @@ Test(formats_collapsed, frames_may_have_spaces_and_weights_fractions)
 
 Test(formats_collapsed, two_numbers_on_every_line_are_two_profiles)
 {
-    expect_rows(convert_string("a;b 1 2\na;c 0 5\n"), SUMS, "base|a;b|1.0\nnew|a;b|2.0\nnew|a;c|5.0");
+    expect_rows(convert_string("a;b 1 2\na;c 0 5\n"), SUMS,
+                "base|a;b|1.0\nnew|a;b|2.0\nnew|a;c|5.0");
     expect_rows(convert_string("a;b_ 1 2\na;c 5\n"), SUMS, "samples|a;b_ 1|2.0\nsamples|a;c|5.0");
 }
 

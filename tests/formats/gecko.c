@@ -2,10 +2,10 @@
 
 TestSuite(formats_gecko, .init = enter_test_folder);
 
-#define RAW_THREAD(ids)                                                                        \
-    "{'name':'Main'," ids ",'samples':{'schema':{'time':0,'stack':1},'data':[[1.5,1],[2,0],"    \
-    "[3,null]]},'stackTable':{'schema':{'prefix':0,'frame':1},'data':[[null,0],[0,1]]},"       \
-    "'frameTable':{'schema':{'location':0,'line':1},'data':[[0],[1,7]]},"                      \
+#define RAW_THREAD(ids)                                                                      \
+    "{'name':'Main'," ids ",'samples':{'schema':{'time':0,'stack':1},'data':[[1.5,1],[2,0]," \
+    "[3,null]]},'stackTable':{'schema':{'prefix':0,'frame':1},'data':[[null,0],[0,1]]},"     \
+    "'frameTable':{'schema':{'location':0,'line':1},'data':[[0],[1,7]]},"                    \
     "'stringTable':['main','malloc (in libc.so) + 12']}"
 
 #define META "'meta':{'interval':1,'startTime':1000,'categories':[{'name':'Other'},{'name':'DOM'}]}"
@@ -17,13 +17,15 @@ TestSuite(formats_gecko, .init = enter_test_folder);
 
 Test(formats_gecko, a_raw_profile_has_its_child_processes_inside)
 {
-    const char *db = convert_json("{'libs':[]," META ",'threads':[" RAW_THREAD("'pid':1,'tid':2") "],"
-                                  "'processes':[{'meta':{'startTime':1010},'processes':[],"
-                                  "'threads':[" RAW_THREAD("'pid':3,'tid':4") "]}]}");
+    const char *db = convert_json("{'libs':[]," META ",'threads':[" RAW_THREAD(
+        "'pid':1,'tid':2") "],"
+                           "'processes':[{'meta':{'startTime':1010},'processes':[],"
+                           "'threads':[" RAW_THREAD("'pid':3,'tid':4") "]}]}");
     expect_rows(db, TRACE_TYPE, "gecko");
     expect_rows(db, TIMED_STACKS,
                 "1500000|2|main;malloc\n2000000|2|main\n11500000|4|main;malloc\n12000000|4|main");
-    expect_rows(db, "SELECT pid, tid, t.name FROM thread t JOIN process USING (upid) WHERE t.name > ''",
+    expect_rows(db,
+                "SELECT pid, tid, t.name FROM thread t JOIN process USING (upid) WHERE t.name > ''",
                 "1|2|Main\n3|4|Main");
     expect_rows(db, "SELECT name FROM stack_profile_mapping", "gecko\nlibc.so");
     cr_expect_eq(stat_of(db, "tracemill_gecko_samples_without_stack"), 2);
@@ -34,9 +36,11 @@ Test(formats_gecko, processed_profiles_share_more_with_each_version)
 {
     static const char *const versions[] = {
         "{" META ",'threads':[{" SAMPLES "," STACKS "," STRINGS "}]}",
+        "{'label':'a','profile':{" META ",'threads':[{" SAMPLES "," STACKS "," STRINGS "}]}}",
         "{" META ",'shared':{" STRINGS "},'threads':[{" SAMPLES "," STACKS "}]}",
         "{" META ",'threads':[{" SAMPLES "}],'shared':{" STRINGS "," STACKS "}}",
-        "{" META ",'shared':{" STRINGS "," TABLES "'stackTable':{'prefixOffset':[0,1],'frame':[0,1]}},"
+        "{" META ",'shared':{" STRINGS "," TABLES
+        "'stackTable':{'prefixOffset':[0,1],'frame':[0,1]}},"
         "'threads':[{'pid':5,'tid':6,'samples':{'stack':[1,0],'timeDeltas':[1,1.5]}}]}",
     };
     for (size_t i = 0; i < COUNT_OF(versions); i++) {
@@ -56,26 +60,30 @@ Test(formats_gecko, markers_are_slices_on_a_track_for_each_name)
     };
     for (size_t i = 0; i < COUNT_OF(layouts); i++) {
         struct buffer text = {0};
-        buffer_printf(&text, "{" META ",'threads':[{" SAMPLES "," STACKS "," STRINGS ",'markers':{%s}}]}",
+        buffer_printf(&text,
+                      "{" META ",'threads':[{" SAMPLES "," STACKS "," STRINGS ",'markers':{%s}}]}",
                       layouts[i]);
         const char *db = convert_json(text.items);
+        expect_rows(
+            db,
+            "SELECT ts, dur, category, t.name, type FROM slice JOIN thread_track t "
+            "ON t.id = track_id ORDER BY ts",
+            "1000000|0|DOM|Click|firefox_marker\n2000000|7000000|Other|Load|firefox_marker\n"
+            "3000000|1500000|DOM|Click|firefox_marker");
         expect_rows(db,
-                    "SELECT ts, dur, category, t.name, type FROM slice JOIN thread_track t "
-                    "ON t.id = track_id ORDER BY ts",
-                    "1000000|0|DOM|Click|firefox_marker\n2000000|7000000|Other|Load|firefox_marker\n"
-                    "3000000|1500000|DOM|Click|firefox_marker");
-        expect_rows(db, "SELECT key, display_value FROM slice JOIN args USING (arg_set_id) ORDER BY 1",
+                    "SELECT key, display_value FROM slice JOIN args USING (arg_set_id) ORDER BY 1",
                     "data.at[0]|1\ndata.at[1]|2.5\ndata.ok|true\ndata.type|x");
     }
 }
 
 Test(formats_gecko, threads_with_reused_or_named_ids_stay_apart)
 {
-    expect_rows(convert_json("{" META ",'threads':[" RAW_THREAD("'pid':'7','tid':'7'") "," RAW_THREAD(
-                    "'pid':'7.1','tid':'7.1'") "," RAW_THREAD("'pid':9,'tid':'gpu'") "]}"),
-                "SELECT pid, tid, count(*) FROM cpu_profile_stack_sample JOIN thread USING (utid) "
-                "JOIN process USING (upid) GROUP BY utid, upid",
-                "7|7|2\n7|7|2\n9|-1|2");
+    expect_rows(
+        convert_json("{" META ",'threads':[" RAW_THREAD("'pid':'7','tid':'7'") "," RAW_THREAD(
+            "'pid':'7.1','tid':'7.1'") "," RAW_THREAD("'pid':9,'tid':'gpu'") "]}"),
+        "SELECT pid, tid, count(*) FROM cpu_profile_stack_sample JOIN thread USING (utid) "
+        "JOIN process USING (upid) GROUP BY utid, upid",
+        "7|7|2\n7|7|2\n9|-1|2");
 }
 
 Test(formats_gecko, damage_keeps_what_came_before)
@@ -97,5 +105,6 @@ Test(formats_gecko, damage_keeps_what_came_before)
 
 Test(formats_gecko, other_json_with_a_meta_member_is_not_taken_for_it)
 {
-    expect_refused(BYTES("{\"meta\":{\"version\":2},\"threads\":[{\"name\":\"a\"}]}"), "not a trace");
+    expect_refused(BYTES("{\"meta\":{\"version\":2},\"threads\":[{\"name\":\"a\"}]}"),
+                   "not a trace");
 }

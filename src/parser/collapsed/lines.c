@@ -15,7 +15,7 @@ bool collapsed_take_weight(struct bytes *line, double *weight)
         !text_to_number(digits, &number) || !isfinite(number.real))
         return false;
     *weight = number.real;
-    *line = bytes_trim(bytes_head(*line, start));
+    *line = bytes_head(*line, start - 1);
     return true;
 }
 

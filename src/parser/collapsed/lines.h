@@ -5,7 +5,7 @@
 
 enum collapsed_kind { COLLAPSED_BLANK, COLLAPSED_COMMENT, COLLAPSED_STACK, COLLAPSED_OTHER };
 
-/* Of a stack, it removes the weight and the space around the frames. */
+/* Of a stack, it removes the weight, with one space, and the space around the line. */
 enum collapsed_kind collapsed_read_line(struct bytes *line, double *weight);
 
 /* Removes the number at the end. False, removing nothing, unless it follows other text. */

@@ -8,6 +8,9 @@
 #include "parser/text.h"
 #include "parser/trace_time.h"
 
+/* Recordings of the developer tools have the profile under this. */
+#define WRAPPER_KEY "profile"
+
 enum { PROCESS_DEPTH_MAX = 8 };
 
 struct reading {
@@ -190,12 +193,14 @@ static bool scan_profile(struct import *import, struct bytes trace, struct error
     trace_time_choose(import, CLOCK_KEY_TRACE_FILE);
     struct bytes members[PROFILE_MEMBERS] = {0};
     json_file_members(import, trace, profile_keys, members);
+    if (!members[META].size)
+        json_object_members(import, json_file_member(trace, WRAPPER_KEY), profile_keys, members);
     struct reading reading = {import, gecko_add_lane(import), start_of(members[META], 0)};
     read_process(&reading, members, 0);
     return true;
 }
 
-static bool is_profile(struct bytes content)
+static bool is_bare_profile(struct bytes content)
 {
     static const char *const telling_keys[] = {"stackwalk", "preprocessedProfileVersion",
                                                "markerSchema", NULL};
@@ -211,6 +216,11 @@ static bool is_profile(struct bytes content)
                                           json_file_member(meta, "interval").size);
     return json_file_find(meta, telling_keys).size &&
            !json_file_member(content, "profileJSON").size;
+}
+
+static bool is_profile(struct bytes content)
+{
+    return is_bare_profile(content) || is_bare_profile(json_file_member(content, WRAPPER_KEY));
 }
 
 const struct trace_format gecko_format = {"gecko", is_profile, scan_profile, .kind = FILE_PROFILE};
