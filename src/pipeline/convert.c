@@ -122,8 +122,9 @@ static void set_up_imports(struct conversion *conversion, size_t trace_bytes)
     size_t helpers = MIN(cores_for(conversion, trace_bytes) - 1,
                          MAX(helper_share(conversion->memory) / HELPER_MEMORY, 1));
     helpers_start(&conversion->helpers, (unsigned)helpers, HELPER_MEMORY, work->scratch);
-    conversion->pages = (struct page_file){conversion->draft.fd, conversion->options->output,
-                                           conversion->options->sync};
+    conversion->pages =
+        (struct page_file){conversion->draft.fd, conversion->options->output,
+                           conversion->options->sync, page_halvings_for(trace_bytes)};
     database_init(&conversion->db, &trace_schema, &conversion->pages, &conversion->helpers);
     conversion->imports =
         imports_new(&conversion->db, trace_bytes, store_share(conversion->memory));
@@ -197,11 +198,13 @@ static bool finish(struct conversion *conversion)
     stats_set(conversion->imports->all.items[0]->stats, STAT_tracemill_invalid_utf8_bytes,
               conversion->db.strings.replaced_bytes);
     imports_store_stats(conversion->imports);
-    const uint32_t *roots = database_write_pages(&conversion->db);
+    database_write_pages(&conversion->db);
     result->rows = database_row_count(&conversion->db);
-    bool done = database_finish(&conversion->db, roots, conversion->draft.path,
+    bool done = database_finish(&conversion->db, conversion->draft.path,
                                 conversion->options->output, &result->error) &&
                 draft_commit(&conversion->draft, conversion->options->sync, &result->error);
+    if (done && conversion->options->inspect)
+        conversion->options->inspect(conversion->options->inspect_context, &conversion->db);
     decode_workers_stop(&conversion->workers);
     struct stat status;
     result->output_bytes = fstat(conversion->draft.fd, &status) == 0 ? (uint64_t)status.st_size : 0;

@@ -25,6 +25,8 @@ enum convert_stage {
     STAGE_COUNT
 };
 
+struct database;
+
 struct convert_options {
     int input;              /* An open file or pipe, at its start. The caller closes it. */
     const char *input_name; /* For messages. */
@@ -37,6 +39,9 @@ struct convert_options {
     /* Optional. Called now and then, with the share of the stage that is done. */
     void (*progress)(void *context, enum convert_stage stage, double share);
     void *progress_context;
+    /* Optional. Called once the database is written, while its resident tables can be read. */
+    void (*inspect)(void *context, const struct database *db);
+    void *inspect_context;
 };
 
 enum convert_outcome {

@@ -23,19 +23,23 @@ enum {
     PAGE_NUMBER = 4,
     CELL_LEAST = 4, /* SQLite reckons this much for a shorter cell, to be able to free it. */
     LIST_ENTRY = PAGE_NUMBER + 1,
-    BATCH_PAGES = 64,
+    BATCH_BYTES = 64 * PAGE_BYTES_MAX,
     TEXTS_AHEAD = 8,
-    /* How much of a record stays in its table leaf. Index cells here are too small to overflow. */
-    LOCAL_MAX = PAGE_BYTES - 35,
-    LOCAL_MIN = (PAGE_BYTES - 12) * 32 / 255 - 23,
-    OVERFLOW_BYTES = PAGE_BYTES - PAGE_NUMBER,
-    /* How far before its end the writing of a cell of numbers may reach. */
-    NUMBER_CELL_REACH = NUMBER_RECORD_REACH + 8,
-    /* The last cell of a level cannot become a divider, so pages with dividers keep room for it. */
-    LAST_CELL_ROOM = POINTER + PAGE_NUMBER + NUMBER_CELL_REACH,
     /* Left free for each unfinished row, so that finishing it does not split the page. */
     LATE_CHANGE_ROOM = 16,
 };
+
+/* How far before its end the writing of a cell of so many numbers may reach. */
+static ALWAYS_INLINE size_t cell_reach(size_t width)
+{
+    return NUMBER_RECORD_REACH - 9 * (STREAMED_COLUMNS_MAX - width) + 8;
+}
+
+/* The last cell of a level cannot become a divider, so pages with dividers keep room for it. */
+static ALWAYS_INLINE size_t last_cell_room(size_t width)
+{
+    return POINTER + PAGE_NUMBER + cell_reach(width);
+}
 
 /* The page being filled. Its cells are written in place, from its end backwards. */
 struct open_page {
@@ -47,12 +51,13 @@ struct open_page {
 
 struct btree_writer {
     struct page_file *file;
+    size_t page_bytes;
     bool is_cpu_modern;
-    uint8_t offsets[PAGE_BYTES];
+    uint8_t offsets[PAGE_BYTES_MAX];
     /* Closed pages, not yet written. The list has their numbers only from `numbered` back. */
     size_t batch_count, batch_numbered;
     uint32_t batch_slot;
-    uint8_t (*batch)[PAGE_BYTES];
+    uint8_t *batch;
     struct buffer list, record;
     size_t numbered;
 };
@@ -61,8 +66,9 @@ struct btree_writer *btree_writer_new(struct page_file *file)
 {
     struct btree_writer *writer = pool_alloc(sizeof *writer);
     writer->file = file;
+    writer->page_bytes = page_bytes(file);
     writer->is_cpu_modern = cpu_is_modern();
-    writer->batch = pool_alloc_buffer(BATCH_PAGES * sizeof *writer->batch);
+    writer->batch = pool_alloc_buffer(BATCH_BYTES);
     return writer;
 }
 
@@ -78,13 +84,15 @@ static void number_pages(struct btree_writer *writer)
     uint32_t slot = page_file_claim(writer->file, count);
     for (size_t i = 0; i < count; i++) {
         char *entry = writer->list.items + writer->numbered;
-        put_big_endian((uint8_t *)entry, page_number(slot + (uint32_t)i), PAGE_NUMBER);
+        put_big_endian((uint8_t *)entry, page_number(writer->file, slot + (uint32_t)i),
+                       PAGE_NUMBER);
         writer->numbered += entry_size(entry);
     }
     if (slot != writer->batch_slot + writer->batch_numbered) { /* Others claimed in between. */
         page_file_write(writer->file, writer->batch_slot, writer->batch, writer->batch_numbered);
         if (writer->batch_numbered)
-            memmove(writer->batch, writer->batch[writer->batch_numbered], count * PAGE_BYTES);
+            memmove(writer->batch, writer->batch + writer->batch_numbered * writer->page_bytes,
+                    count * writer->page_bytes);
         writer->batch_slot = slot;
         writer->batch_count = count;
     }
@@ -111,10 +119,10 @@ static struct bytes end_list(struct btree_writer *writer)
 
 static ALWAYS_INLINE struct open_page open_page(struct btree_writer *writer, size_t header)
 {
-    if (writer->batch_count == BATCH_PAGES)
+    if (writer->batch_count * writer->page_bytes == BATCH_BYTES)
         btree_writer_flush(writer);
-    uint8_t *start = writer->batch[writer->batch_count];
-    return (struct open_page){start, start + PAGE_BYTES, start + header, 0};
+    uint8_t *start = writer->batch + writer->batch_count * writer->page_bytes;
+    return (struct open_page){start, start + writer->page_bytes, start + header, 0};
 }
 
 static ALWAYS_INLINE bool cell_fits(const struct open_page *page, size_t size)
@@ -133,22 +141,27 @@ static ALWAYS_INLINE void keep_cell(struct btree_writer *writer, struct open_pag
 }
 
 /* `last_child` is NULL for a leaf. */
+static void put_header(const struct btree_writer *writer, struct open_page page, uint8_t *header,
+                       enum page_kind kind, const char *last_child)
+{
+    size_t content = (size_t)(page.content - page.start);
+    memset(page.start, 0, content);
+    header[0] = (uint8_t)kind;
+    put_big_endian(header + 3, page.cell_count, 2);
+    put_big_endian(header + 5, content, 2);
+    if (last_child)
+        memcpy(header + LEAF_HEADER, last_child, PAGE_NUMBER);
+    memcpy(header + (last_child ? INTERIOR_HEADER : LEAF_HEADER), writer->offsets,
+           page.cell_count * POINTER);
+}
+
 static void close_page(struct btree_writer *writer, struct open_page page, enum page_kind kind,
                        const char *last_child, struct bytes divider)
 {
     const char entry[LIST_ENTRY] = {[PAGE_NUMBER] = (char)divider.size};
     buffer_append(&writer->list, (struct bytes){entry, sizeof entry});
     buffer_append(&writer->list, divider); /* It may lie in the page's free part. */
-
-    size_t content = (size_t)(page.content - page.start);
-    memset(page.start, 0, content);
-    page.start[0] = (uint8_t)kind;
-    put_big_endian(page.start + 3, page.cell_count, 2);
-    put_big_endian(page.start + 5, content, 2);
-    if (last_child)
-        memcpy(page.start + LEAF_HEADER, last_child, PAGE_NUMBER);
-    memcpy(page.start + (last_child ? INTERIOR_HEADER : LEAF_HEADER), writer->offsets,
-           page.cell_count * POINTER);
+    put_header(writer, page, page.start, kind, last_child);
     writer->batch_count++;
 }
 
@@ -170,7 +183,7 @@ static ALWAYS_INLINE int64_t write_table_leaf(struct btree_writer *writer,
     const int64_t *row = rows->cells + (size_t)(id - rows->first_id) * width;
     struct open_page page = open_page(writer, LEAF_HEADER);
     struct number key = varint_of((uint64_t)id);
-    for (; id < end_id && page.content - page.start >= NUMBER_CELL_REACH; row += width) {
+    for (; id < end_id && page.content - page.start >= (ptrdiff_t)cell_reach(width); row += width) {
         PREFETCH_BEYOND(row, KIB);
         uint8_t *record = record_put_numbers(page.content, row, layout);
         uint8_t *cell = put_before(record, key) - 1;
@@ -199,7 +212,8 @@ static ALWAYS_INLINE void write_index_rows(struct btree_writer *writer,
         uint8_t *cell = record_put_numbers(page.content, row, layout) - 1;
         size_t size = (size_t)(page.content - cell);
         *cell = (uint8_t)(size - 1);
-        if (i + 1 == leaf_rows || (i < leaf_rows && cell_fits(&page, size + LAST_CELL_ROOM))) {
+        if (i + 1 == leaf_rows ||
+            (i < leaf_rows && cell_fits(&page, size + last_cell_room(layout.width)))) {
             if (UNLIKELY(size < CELL_LEAST))
                 memmove(page.content - CELL_LEAST, cell, size);
             keep_cell(writer, &page, MAX(size, CELL_LEAST));
@@ -259,26 +273,34 @@ struct bytes btree_write_block(struct btree_writer *writer, const struct table_s
 /* Returns the first page of the chain. */
 static uint32_t write_overflow(struct page_file *file, struct bytes rest)
 {
-    uint32_t first = page_file_claim(file, (rest.size + OVERFLOW_BYTES - 1) / OVERFLOW_BYTES);
+    const size_t room = page_bytes(file) - PAGE_NUMBER;
+    uint32_t first = page_file_claim(file, (rest.size + room - 1) / room);
     for (uint32_t slot = first; rest.size; slot++) {
-        uint8_t page[PAGE_BYTES] = {0};
-        memcpy(page + PAGE_NUMBER, rest.data, MIN(rest.size, OVERFLOW_BYTES));
-        rest = bytes_after(rest, OVERFLOW_BYTES);
-        put_big_endian(page, rest.size ? page_number(slot + 1) : 0, PAGE_NUMBER);
+        uint8_t page[PAGE_BYTES_MAX] = {0};
+        memcpy(page + PAGE_NUMBER, rest.data, MIN(rest.size, room));
+        rest = bytes_after(rest, room);
+        put_big_endian(page, rest.size ? page_number(file, slot + 1) : 0, PAGE_NUMBER);
         page_file_write(file, slot, page, 1);
     }
-    return page_number(first);
+    return page_number(file, first);
+}
+
+/* How much of a record stays in its table leaf. Index cells here are too small to overflow. */
+static size_t local_size(size_t record_size, size_t page_bytes)
+{
+    const size_t most = page_bytes - 35;
+    if (LIKELY(record_size <= most))
+        return record_size;
+    const size_t least = (page_bytes - 12) * 32 / 255 - 23;
+    const size_t local = least + (record_size - least) % (page_bytes - PAGE_NUMBER);
+    return local > most ? least : local;
 }
 
 /* Adds the writer's record to a table leaf, or to a new one if that is full. */
 static void add_record(struct btree_writer *writer, struct open_page *page, int64_t id)
 {
     const struct bytes record = buffer_bytes(&writer->record);
-    size_t local = record.size;
-    if (local > LOCAL_MAX) {
-        local = LOCAL_MIN + (record.size - LOCAL_MIN) % OVERFLOW_BYTES;
-        local = local > LOCAL_MAX ? LOCAL_MIN : local;
-    }
+    const size_t local = local_size(record.size, writer->page_bytes);
     const struct number key = varint_of((uint64_t)id), record_size = varint_of(record.size);
     const size_t link = local < record.size ? PAGE_NUMBER : 0;
     const size_t size = record_size.size + key.size + local + link;
@@ -322,9 +344,18 @@ struct bytes btree_write_texts(struct btree_writer *writer, int64_t first_id,
     return end_list(writer);
 }
 
-static struct bytes write_parents(struct btree_writer *writer, enum page_kind kind,
-                                  struct bytes children)
+static void add_child(struct btree_writer *writer, struct open_page *page, const char *entry)
 {
+    const size_t divider_size = entry_size(entry) - LIST_ENTRY, size = PAGE_NUMBER + divider_size;
+    memcpy(mempcpy(page->content - size, entry, PAGE_NUMBER), entry + LIST_ENTRY, divider_size);
+    keep_cell(writer, page, size);
+}
+
+static struct bytes write_parents(struct btree_writer *writer, enum page_kind kind,
+                                  struct bytes level)
+{
+    const struct bytes copy = pool_copy(level); /* It may be the writer's own list. */
+    struct bytes children = copy;
     start_list(writer);
     struct open_page page = open_page(writer, INTERIOR_HEADER);
     while (children.size) {
@@ -334,14 +365,14 @@ static struct bytes write_parents(struct btree_writer *writer, enum page_kind ki
         children = bytes_after(children, entry_size(child));
         /* Closing at the last child but one would leave the last page without a cell. */
         if (children.size && (children.size == entry_size(children.data) ||
-                              cell_fits(&page, size + LAST_CELL_ROOM))) {
-            memcpy(mempcpy(page.content - size, child, PAGE_NUMBER), divider.data, divider.size);
-            keep_cell(writer, &page, size);
+                              cell_fits(&page, size + last_cell_room(STREAMED_COLUMNS_MAX)))) {
+            add_child(writer, &page, child);
         } else {
             close_page(writer, page, kind, child, divider);
             page = open_page(writer, INTERIOR_HEADER);
         }
     }
+    pool_release((void *)copy.data, copy.size + 1);
     return end_list(writer);
 }
 
@@ -355,13 +386,23 @@ uint32_t btree_write_root(struct btree_writer *writer, const struct table_spec *
                    spec->without_rowid ? INDEX_LEAF : TABLE_LEAF, NULL, NO_BYTES);
         level = end_list(writer);
     }
-    while (level.size > entry_size(level.data)) {
-        struct bytes children = pool_copy(level); /* It may be the writer's own list. */
-        level =
-            write_parents(writer, spec->without_rowid ? INDEX_INTERIOR : TABLE_INTERIOR, children);
-        pool_release((void *)children.data, children.size + 1);
-    }
+    while (level.size > entry_size(level.data))
+        level = write_parents(writer, spec->without_rowid ? INDEX_INTERIOR : TABLE_INTERIOR, level);
     uint32_t root;
     memcpy(&root, level.data, sizeof root);
     return __builtin_bswap32(root);
+}
+
+/* Page 1 is the one interior page that may have no cell, so it will do above a single leaf. */
+void btree_fill_first_page(struct btree_writer *writer, struct bytes leaves, uint8_t *first)
+{
+    enum { HEADERS = FILE_HEADER_BYTES + INTERIOR_HEADER, ENTRY_LEAST = LIST_ENTRY + 1 };
+    struct bytes level = leaves;
+    /* A cell and its pointer are one byte longer than their entry. */
+    while (HEADERS + level.size + level.size / ENTRY_LEAST > writer->page_bytes)
+        level = write_parents(writer, TABLE_INTERIOR, level);
+    struct open_page page = {first, first + writer->page_bytes, first + HEADERS};
+    for (; level.size > entry_size(level.data); level = bytes_after(level, entry_size(level.data)))
+        add_child(writer, &page, level.data);
+    put_header(writer, page, first + FILE_HEADER_BYTES, TABLE_INTERIOR, level.data);
 }

@@ -39,5 +39,8 @@ struct bytes btree_write_texts(struct btree_writer *writer, int64_t first_id,
 uint32_t btree_write_root(struct btree_writer *writer, const struct table_spec *spec,
                           struct bytes leaves);
 
+/* The same for sqlite_master, whose root follows the file's header in page 1. It has leaves. */
+void btree_fill_first_page(struct btree_writer *writer, struct bytes leaves, uint8_t *first);
+
 /* Pages are written in batches. This writes the last. */
 void btree_writer_flush(struct btree_writer *writer);

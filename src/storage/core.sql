@@ -1,3 +1,11 @@
+-- It stays empty. In a small database, each private table with no rows is a view of it.
+CREATE TABLE _nothing (
+    id INTEGER PRIMARY KEY,
+    i INTEGER,
+    r REAL,
+    t TEXT
+);
+
 CREATE TABLE _string (
     id INTEGER PRIMARY KEY,
     text TEXT

@@ -77,7 +77,7 @@ static void submit_resident(struct database *db, struct table *table)
 
 static void fill_string_table(struct table *table, const struct strings *strings)
 {
-    for (int64_t id = 0; id <= (int64_t)strings->texts.count; id++)
+    for (int64_t id = 0; id <= (int64_t)strings->last_interned; id++)
         *(int64_t *)table_add(table, sizeof id) = id;
 }
 
@@ -104,52 +104,64 @@ void database_submit_rest(struct database *db)
     }
 }
 
-const uint32_t *database_write_pages(struct database *db)
+static uint32_t write_root(struct btree_writer *writer, const struct table *table)
+{
+    struct buffer leaves = {0};
+    VEC_FOR_EACH (list, &table->leaves)
+        buffer_append(&leaves, *list);
+    const uint32_t root = btree_write_root(writer, table->spec, buffer_bytes(&leaves));
+    VEC_FREE(&leaves);
+    return root;
+}
+
+static const struct column_spec master_columns[] = {{"type", COLUMN_TEXT},
+                                                    {"name", COLUMN_TEXT},
+                                                    {"tbl_name", COLUMN_TEXT},
+                                                    {"rootpage", COLUMN_INTEGER},
+                                                    {"sql", COLUMN_TEXT}};
+static const struct table_spec master_spec = {.columns = master_columns,
+                                              .column_count = COUNT_OF(master_columns),
+                                              .id_position = COUNT_OF(master_columns)};
+
+/* A view has no root. */
+static void declare(struct table *master, struct strings *strings, const char *name, uint32_t root,
+                    const char *sql)
+{
+    const string_id name_id = strings_add_inline(strings, name);
+    const int64_t row[] = {strings_add_inline(strings, root ? "table" : "view"), name_id, name_id,
+                           root, strings_add_inline(strings, sql)};
+    memcpy(table_extend(master, sizeof row), row, sizeof row);
+}
+
+void database_write_pages(struct database *db)
 {
     database_submit_rest(db);
     page_jobs_drain(&db->jobs);
-    uint32_t *roots = pool_alloc(db->schema->table_count * sizeof *roots);
     struct btree_writer *writer = page_jobs_writer(&db->jobs, 0);
-    struct buffer leaves = {0};
-    for (size_t i = 0; i < db->schema->table_count; i++) {
-        leaves.count = 0;
-        VEC_FOR_EACH (list, &db->tables[i].leaves)
-            buffer_append(&leaves, *list);
-        roots[i] = btree_write_root(writer, db->schema->tables[i], buffer_bytes(&leaves));
+    const struct schema *schema = db->schema;
+    struct table master;
+    table_init(&master, &master_spec, &db->jobs);
+    table_add(&master, COUNT_OF(master_columns) * sizeof(int64_t)); /* Its rowids start at 1. */
+    for (const struct table *table = db->tables; table < db->tables + schema->table_count;
+         table++) {
+        const struct table_spec *spec = table->spec;
+        if (!table->count && spec->empty_view_sql && db->jobs.file->halvings)
+            declare(&master, &db->strings, spec->name, 0, spec->empty_view_sql);
+        else
+            declare(&master, &db->strings, spec->name, write_root(writer, table), spec->sql);
     }
-    VEC_FREE(&leaves);
+    for (size_t i = 0; i < schema->view_count; i++)
+        declare(&master, &db->strings, schema->views[i].name, 0, schema->views[i].sql);
+    uint8_t first[PAGE_BYTES_MAX];
+    btree_fill_first_page(
+        writer, btree_write_resident(writer, &master, 1, master.count, &db->strings), first);
     btree_writer_flush(writer);
-    page_file_write_header(db->jobs.file, DATABASE_APPLICATION_ID, DATABASE_FORMAT_VERSION);
-    return roots;
+    page_file_write_first(db->jobs.file, first, DATABASE_APPLICATION_ID, DATABASE_FORMAT_VERSION);
 }
 
 static bool run_once(sqlite3_stmt *statement)
 {
     return sqlite3_step(statement) == SQLITE_DONE && sqlite3_reset(statement) == SQLITE_OK;
-}
-
-static bool declare(sqlite3_stmt *insert, const char *name, uint32_t root, const char *sql)
-{
-    sqlite3_bind_text(insert, 1, name, -1, SQLITE_STATIC);
-    sqlite3_bind_int64(insert, 2, root);
-    sqlite3_bind_text(insert, 3, sql, -1, SQLITE_STATIC);
-    return run_once(insert);
-}
-
-/* CREATE TABLE would make root pages of its own, so the schema's rows are inserted as they are. */
-static bool write_schema(sqlite3 *file, const struct schema *schema, const uint32_t *roots)
-{
-    sqlite3_stmt *insert = NULL;
-    bool done =
-        sqlite3_prepare_v2(
-            file, "INSERT INTO sqlite_master VALUES (iif(?2, 'table', 'view'), ?1, ?1, ?2, ?3)", -1,
-            &insert, NULL) == SQLITE_OK;
-    for (size_t i = 0; done && i < schema->table_count; i++)
-        done = declare(insert, schema->tables[i]->name, roots[i], schema->tables[i]->sql);
-    for (size_t i = 0; done && i < schema->view_count; i++)
-        done = declare(insert, schema->views[i].name, 0, schema->views[i].sql);
-    sqlite3_finalize(insert);
-    return done;
 }
 
 static void bind_cell(sqlite3_stmt *statement, int parameter, enum column_type type, int64_t cell)
@@ -192,9 +204,19 @@ static bool execute(sqlite3 *file, const char *sql)
     return sqlite3_exec(file, sql, NULL, NULL, NULL) == SQLITE_OK;
 }
 
-bool database_finish(const struct database *db, const uint32_t *roots, const char *path,
-                     const char *name, struct error *error)
+static bool has_late_changes(const struct database *db)
 {
+    for (size_t i = 0; i < db->schema->table_count; i++)
+        if (db->tables[i].late_changes.count)
+            return true;
+    return false;
+}
+
+bool database_finish(const struct database *db, const char *path, const char *name,
+                     struct error *error)
+{
+    if (!has_late_changes(db))
+        return true;
     /* Nobody else knows of the file yet, so it needs no journal and no locks. */
     sqlite3 *file = NULL;
     bool done =
@@ -202,8 +224,7 @@ bool database_finish(const struct database *db, const uint32_t *roots, const cha
             SQLITE_OK &&
         execute(file,
                 "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -16384;"
-                "PRAGMA writable_schema = ON; BEGIN") &&
-        write_schema(file, db->schema, roots) && execute(file, "PRAGMA writable_schema = RESET");
+                "BEGIN");
     for (size_t i = 0; done && i < db->schema->table_count; i++)
         done = apply_late_changes(file, &db->tables[i]);
     done = done && execute(file, "COMMIT");

@@ -31,17 +31,17 @@ void database_init(struct database *db, const struct schema *schema, struct page
 /* Optional, after the last argument set: writes them all, so that their texts have been seen. */
 void database_write_args(struct database *db);
 
-/* Writes all remaining pages, and returns each table's root. A table named _string is first filled
+/* Writes all remaining pages, and the schema. A table named _string is first filled
  * with the strings. */
-const uint32_t *database_write_pages(struct database *db);
+void database_write_pages(struct database *db);
 
 /* Its first step: hands all remaining rows to the page writers. */
 void database_submit_rest(struct database *db);
 
-/* Has libsqlite3 add the schema and the late changes to the file at `path`. Errors call it `name`.
+/* Has libsqlite3 make the late changes, if any, in the file at `path`. Errors call it `name`.
  */
-bool database_finish(const struct database *db, const uint32_t *roots, const char *path,
-                     const char *name, struct error *error);
+bool database_finish(const struct database *db, const char *path, const char *name,
+                     struct error *error);
 
 /* The rows in all tables, once they are written. */
 int64_t database_row_count(const struct database *db);

@@ -7,6 +7,7 @@
 #include "base/pool.h"
 #include "storage/schema.h"
 
+#include <ctype.h>
 #include <sqlite3.h>
 #include <stdarg.h>
 #include <string.h>
@@ -44,15 +45,33 @@ static void write_text(const char *folder, struct bytes name, const char *suffix
     sqlite3_free(text);
 }
 
-static void append_literal(sqlite3_str *out, const char *text)
+static const char *skip_layout(const char *sql)
+{
+    while (isspace((unsigned char)*sql) || !strncmp(sql, "--", 2))
+        sql += *sql == '-' ? strcspn(sql, "\n") : 1;
+    return sql;
+}
+
+/* As a C literal. Layout and comments become one space, or none beside a comma or bracket. */
+static void append_statement(sqlite3_str *out, const char *sql)
 {
     sqlite3_str_appendall(out, "\"");
-    for (; *text; text++)
+    for (char quote = 0, last = 0; *sql;) {
+        const char *next = quote ? sql : skip_layout(sql);
+        if (next != sql) {
+            sqlite3_str_appendchar(out, *next && *next != ')' && !strchr("(,", last), ' ');
+            sql = next;
+            continue;
+        }
+        last = *sql++;
+        if (quote ? last == quote : strchr("'\"", last) != NULL)
+            quote = (char)(quote ? 0 : last);
         sqlite3_str_appendf(out,
-                            *text == '\n'            ? "\\n"
-                            : strchr("\"\\?", *text) ? "\\%c"
-                                                     : "%c",
-                            *text);
+                            last == '\n'            ? "\\n"
+                            : strchr("\"\\?", last) ? "\\%c"
+                                                    : "%c",
+                            last);
+    }
     sqlite3_str_appendall(out, "\"");
 }
 
@@ -75,6 +94,23 @@ static void add_accessors(sqlite3_str *header, const char *stem)
         else
             sqlite3_str_appendchar(header, 1, *at);
     }
+}
+
+/* Public tables stay tables in every database, as users may index or fill them. */
+static void append_empty_view(struct generator *generator, const char *name)
+{
+    sqlite3_stmt *view =
+        prepare(generator->db,
+                "SELECT printf('CREATE VIEW %%s AS SELECT %%s FROM _nothing', %Q, group_concat("
+                "  iif(name = 'id' AND pk, name, printf('%%s AS \"%%w\"', lower(substr(type, 1, "
+                "1)), name)))) "
+                "FROM pragma_table_info(%Q)",
+                name, name);
+    if (name[0] == '_' && strcmp(name, "_nothing") != 0 && sqlite3_step(view) == SQLITE_ROW)
+        append_statement(generator->specs, text_at(view, 0));
+    else
+        sqlite3_str_appendall(generator->specs, "NULL");
+    sqlite3_finalize(view);
 }
 
 static void add_table(struct generator *generator, sqlite3_str *header, const char *name,
@@ -113,6 +149,8 @@ static void add_table(struct generator *generator, sqlite3_str *header, const ch
         count++;
     }
     sqlite3_finalize(column);
+    if (without_rowid && count > KEYED_COLUMNS_MAX)
+        fatal("%s: a table WITHOUT ROWID has at most %d columns", name, KEYED_COLUMNS_MAX);
     char *members = sqlite3_mprintf("%d, %#x, %#x, %#x", count, layout.reals, layout.string_ids,
                                     layout.not_nulls);
     if (streamed)
@@ -121,11 +159,12 @@ static void add_table(struct generator *generator, sqlite3_str *header, const ch
     add_accessors(header, stem);
     sqlite3_str_appendf(generator->specs, "};\nstatic const struct table_spec %s_spec = {\"%s\", ",
                         stem, name);
-    append_literal(generator->specs, sql);
-    sqlite3_str_appendf(generator->specs, ", %s_columns, %d, %d, %u, %d, %d, %d, {%z}};\n", stem,
+    append_statement(generator->specs, sql);
+    sqlite3_str_appendf(generator->specs, ", %s_columns, %d, %d, %u, %d, %d, %d, {%z}, ", stem,
                         count, id_position < 0 ? count : id_position, generator->table_count,
                         duration_column, streamed, without_rowid, members);
-    sqlite3_str_appendf(generator->specs, "const unsigned %s_table = %u;\n\n", stem,
+    append_empty_view(generator, name);
+    sqlite3_str_appendf(generator->specs, "};\nconst unsigned %s_table = %u;\n\n", stem,
                         generator->table_count++);
     sqlite3_str_appendf(generator->table_list, "    &%s_spec,\n", stem);
 }
@@ -133,7 +172,7 @@ static void add_table(struct generator *generator, sqlite3_str *header, const ch
 static void add_view(struct generator *generator, const char *name, const char *sql)
 {
     sqlite3_str_appendf(generator->view_list, "    {\"%s\", ", name);
-    append_literal(generator->view_list, sql);
+    append_statement(generator->view_list, sql);
     sqlite3_str_appendall(generator->view_list, "},\n");
     generator->view_count++;
 }

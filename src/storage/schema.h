@@ -20,6 +20,8 @@
  * column and at most STREAMED_COLUMNS_MAX others, and its id comes last. Trailing NULLs take no
  * room in the file. No table may have an index or another constraint.
  *
+ * Every database holds these statements, so they are stored without comments and layout.
+ *
  * DuckDB runs a view's SQL itself, so it must mean the same there: a computed column is CAST to
  * BIGINT or TEXT (INTEGER has 32 bits), the branches of a CASE have one type, and a scalar subquery
  * has at most one row. .ci/duckdb checks that. */
@@ -29,6 +31,7 @@
 #include <stddef.h>
 
 enum { STREAMED_COLUMNS_MAX = 13 };
+enum { KEYED_COLUMNS_MAX = 11 }; /* A wider row WITHOUT ROWID could overflow the smallest page. */
 
 enum column_type { COLUMN_INTEGER, COLUMN_REAL, COLUMN_TEXT, COLUMN_STRING_ID };
 
@@ -54,6 +57,8 @@ struct table_spec {
     bool streamed;
     bool without_rowid; /* Keyed by its leading columns; rows must be added in key order. */
     struct row_layout layout;
+    const char
+        *empty_view_sql; /* Of a private table: the same columns, with no rows and no page. */
 };
 
 struct view_spec {

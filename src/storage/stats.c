@@ -37,14 +37,15 @@ static void add_row(const struct stats *stats, struct database *db, struct stats
                     size_t counter, int64_t index, int64_t value)
 {
     struct stats_row *row = stats_row_add(db);
-    row->name = intern_c(db, counters[counter].name);
+    row->name = strings_add_inline(&db->strings, counters[counter].name);
     row->key = (int64_t)counter;
     row->idx = index;
-    row->severity = intern_c(db, counters[counter].severity);
-    row->source = intern_c(db, counters[counter].source);
+    row->severity = strings_add_inline(&db->strings, counters[counter].severity);
+    row->source = strings_add_inline(&db->strings, counters[counter].source);
     row->value = value;
-    row->description = intern_c(db, stats->descriptions[counter] ? stats->descriptions[counter]
-                                                                 : counters[counter].description);
+    row->description = stats->descriptions[counter]
+                           ? intern_c(db, stats->descriptions[counter])
+                           : strings_add_inline(&db->strings, counters[counter].description);
     row->machine_id = counters[counter].of_machine ? source.machine_id : NULL_CELL;
     row->trace_id = source.trace_id;
 }

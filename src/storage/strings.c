@@ -74,13 +74,32 @@ static struct string_slot *slot_of(struct strings *strings, struct bytes text, u
     }
 }
 
-static void add(struct strings *strings, struct string_slot *slot, struct text *text)
+static string_id give_id(struct strings *strings, struct text *text)
 {
     if (strings->texts.count == UINT32_MAX)
         fatal("the trace has more than %u distinct strings", UINT32_MAX);
     VEC_PUSH(&strings->texts, text);
-    text->id = (string_id)strings->texts.count;
+    return text->id = (string_id)strings->texts.count;
+}
+
+static void add(struct strings *strings, struct string_slot *slot, struct text *text)
+{
+    strings->last_interned = give_id(strings, text);
     *slot = (struct string_slot){(uint32_t)text->hash, text->id};
+}
+
+static struct text *new_text(struct bytes bytes, uint64_t hash)
+{
+    struct text *text = pool_alloc(sizeof *text + bytes.size + 1);
+    text->hash = hash;
+    text->size = (uint32_t)bytes.size;
+    memcpy(text->bytes, bytes.data, bytes.size);
+    return text;
+}
+
+string_id strings_add_inline(struct strings *strings, const char *text)
+{
+    return text ? give_id(strings, new_text(bytes_of(text), 0)) : NULL_STRING;
 }
 
 /* Only the mended text is kept, so this is done each time that the other one comes. */
@@ -105,11 +124,7 @@ string_id strings_intern(struct strings *strings, struct bytes text)
     if (!slot->id) {
         if (UNLIKELY(!text_is_utf8(text)))
             return intern_mended(strings, text);
-        struct text *copy = pool_alloc(sizeof *copy + text.size + 1);
-        copy->hash = hash;
-        copy->size = (uint32_t)text.size;
-        memcpy(copy->bytes, text.data, text.size);
-        add(strings, slot, copy);
+        add(strings, slot, new_text(text, hash));
     }
     return slot->id;
 }

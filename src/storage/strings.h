@@ -41,12 +41,17 @@ struct string_slot {
 struct strings {
     VEC(const struct text *) texts; /* Text number id - 1. */
     struct string_slot *slots;
-    size_t slot_count;      /* Zero or a power of two. */
+    size_t slot_count; /* Zero or a power of two. */
+    string_id last_interned;
     int64_t replaced_bytes; /* Here, and in the texts of arguments once they are written. */
 };
 
 /* An absent text (data == NULL) is NULL_STRING. */
 NOINLINE string_id strings_intern(struct strings *strings, struct bytes text);
+
+/* For a text of the program's own that only a TEXT column holds. Interning never finds it, so it
+ * takes no room in the table _string unless an interned text follows it. */
+string_id strings_add_inline(struct strings *strings, const char *text);
 
 /* Sets the id of a text that lasts to the end of the conversion, and so needs no copy. */
 NOINLINE void strings_adopt(struct strings *strings, struct text *text);

@@ -22,7 +22,8 @@ static void sync_step(const struct page_file *file, size_t offset, unsigned flag
 static bool wait_for_size(struct write_behind *behind, size_t size)
 {
     uv_mutex_lock(&behind->lock);
-    while (!behind->is_stopping && (size_t)atomic_load(&behind->file->claimed) * PAGE_BYTES < size)
+    while (!behind->is_stopping &&
+           (size_t)atomic_load(&behind->file->claimed) * page_bytes(behind->file) < size)
         uv_cond_timedwait(&behind->stopped, &behind->lock, PAUSE_NS);
     bool goes_on = !behind->is_stopping;
     uv_mutex_unlock(&behind->lock);

@@ -1,20 +1,30 @@
 #include "batch/worker/damage.h"
 #include "batch/fixtures.h"
+#include "generated/tables/core.h"
+#include "sql/statement.h"
 
 /* `rows` are (name, idx, severity, value). */
 static const char *damage_of(const char *rows)
 {
     static struct error what;
+    struct database db;
+    database_init(&db, &trace_schema, NULL, NULL);
     struct buffer sql = {0};
-    buffer_printf(&sql,
-                  "CREATE TABLE stats (name, idx, severity, value, description);"
-                  "INSERT INTO stats (name, idx, severity, value) VALUES %s",
-                  rows);
-    sqlite3 *db = NULL;
-    sqlite3_open(":memory:", &db);
-    cr_assert_eq(sqlite3_exec(db, sql.items, NULL, NULL, NULL), SQLITE_OK);
-    bool is_damaged = damage_find(db, &what);
-    sqlite3_close(db);
+    buffer_printf(&sql, "VALUES %s", rows);
+    sqlite3 *parser = NULL;
+    sqlite3_open(":memory:", &parser);
+    sqlite3_stmt *values = statement_prepare(parser, sql.items);
+    cr_assert(values);
+    while (statement_next(values)) {
+        struct stats_row *row = stats_row_add(&db);
+        row->name = intern(&db, column_bytes(values, 0));
+        row->idx = column_text(values, 1) ? sqlite3_column_int64(values, 1) : NULL_CELL;
+        row->severity = intern(&db, column_bytes(values, 2));
+        row->value = sqlite3_column_int64(values, 3);
+    }
+    sqlite3_finalize(values);
+    sqlite3_close(parser);
+    bool is_damaged = damage_find(&db, &what);
     return is_damaged ? what.message : "none";
 }
 

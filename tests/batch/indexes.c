@@ -26,8 +26,8 @@ static void expect_searches(const char *database)
     query("unanalyzed.db", "DELETE FROM sqlite_stat1");
     for (size_t i = 0; i < COUNT_OF(queries); i++) {
         const char *plan = query("unanalyzed.db", "EXPLAIN QUERY PLAN %s", queries[i]);
-        cr_expect(strstr(plan, "INDEX _index_") && !strstr(plan, "SCAN"), "%s\n%s", queries[i],
-                  plan);
+        const bool is_searched = strstr(plan, "INDEX _index_") && !strstr(plan, "SCAN");
+        cr_expect(is_searched || strstr(plan, "SCAN _nothing"), "%s\n%s", queries[i], plan);
     }
 }
 

@@ -22,8 +22,8 @@ static void open_database(void)
 static void finish_database(void)
 {
     struct error error;
-    cr_assert(database_finish(&db, database_write_pages(&db), "t.db", "t.db", &error), "%s",
-              error.message);
+    database_write_pages(&db);
+    cr_assert(database_finish(&db, "t.db", "t.db", &error), "%s", error.message);
     helpers_stop(&helpers);
     close(pages.fd);
     expect_rows("t.db", "PRAGMA integrity_check", "ok");

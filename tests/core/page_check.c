@@ -80,7 +80,7 @@ static int64_t next_integer(const struct fixture *fixture)
 static int64_t next_cell(const struct fixture *fixture, enum column_type type)
 {
     if (type == COLUMN_TEXT || type == COLUMN_STRING_ID)
-        return (int64_t)(next(fixture) % (fixture->db.strings.texts.count + 1));
+        return (int64_t)(next(fixture) % (fixture->db.strings.last_interned + 1));
     int64_t integer = next_integer(fixture);
     if (type == COLUMN_INTEGER)
         return integer;
@@ -209,7 +209,8 @@ static bool file_matches(struct fixture *fixture, const char *path, struct error
 
 bool page_check_run(const struct page_check *check, const char *path, struct error *error)
 {
-    struct page_file pages = {open(path, O_RDWR | O_CREAT | O_TRUNC, 0600), path};
+    struct page_file pages = {open(path, O_RDWR | O_CREAT | O_TRUNC, 0600), path,
+                              .halvings = check->halvings};
     struct helpers helpers = {0};
     helpers_start(&helpers, check->helpers, SIZE_MAX, ".");
     pool_begin(SIZE_MAX, ".");
@@ -220,9 +221,9 @@ bool page_check_run(const struct page_check *check, const char *path, struct err
     check->rewind(check->source);
     add_texts(fixture);
     add_rows(fixture);
+    database_write_pages(&fixture->db);
     bool same =
-        database_finish(&fixture->db, database_write_pages(&fixture->db), path, path, error) &&
-        file_matches(fixture, path, error);
+        database_finish(&fixture->db, path, path, error) && file_matches(fixture, path, error);
     helpers_stop(&helpers);
     pool_end();
     close(pages.fd);

@@ -15,6 +15,7 @@ struct page_check {
     size_t text_least, text_most;
     size_t late_changes;
     unsigned helpers;
+    unsigned halvings; /* Of the page's size. */
 };
 
 /* False, with the first difference, unless the file at `path` passes integrity_check and gives back

@@ -49,7 +49,8 @@ Test(core_pages, random_small_tables)
                                 .resident_rows = random_next(&state) % 100,
                                 .wide_rows = random_next(&state) % 5,
                                 .text_most = random_next(&state) % (seed % 2 ? 100 : 10000),
-                                .late_changes = 5},
+                                .late_changes = seed % 3 * 3,
+                                .halvings = seed / 2 % 4},
             seed);
 }
 
@@ -62,10 +63,14 @@ Test(core_pages, rows_around_the_edges_of_blocks)
 
 Test(core_pages, every_record_size_around_the_overflow_thresholds)
 {
-    for (size_t size = 4030; size < 4070; size += 8)
-        expect_round_trip(
-            (struct page_check){.resident_rows = 400, .text_least = size, .text_most = size + 8},
-            size);
+    for (unsigned halvings = 0; halvings < 4; halvings++)
+        for (size_t page = PAGE_BYTES_MAX >> halvings, size = page - 66; size < page - 26;
+             size += 8)
+            expect_round_trip((struct page_check){.resident_rows = 400,
+                                                  .text_least = size,
+                                                  .text_most = size + 8,
+                                                  .halvings = halvings},
+                              size);
 }
 
 /* With a leaf to each row, these counts pass the point where a second interior page is needed. */
@@ -85,6 +90,18 @@ Test(core_pages, deep_trees_and_changes_to_rows_already_written)
                                           .late_changes = 3000,
                                           .helpers = 3},
                       5);
+}
+
+Test(core_pages, deep_trees_of_the_smallest_pages)
+{
+    expect_round_trip((struct page_check){.streamed_rows = 70000,
+                                          .keyed_rows = 70000,
+                                          .resident_rows = 40000,
+                                          .text_most = 9,
+                                          .late_changes = 300,
+                                          .helpers = 2,
+                                          .halvings = 3},
+                      6);
 }
 
 Test(core_pages, past_the_lock_page_at_one_gibibyte)
@@ -153,14 +170,14 @@ Test(core_pages, writing_behind_loses_nothing_and_stops_at_once)
     struct page_file file = {open("t.db", O_RDWR | O_CREAT, 0600), "t.db"};
     struct write_behind behind;
     write_behind_start(&behind, &file, 0);
-    uint32_t page[PAGE_BYTES / sizeof(uint32_t)] = {0};
+    uint32_t page[PAGE_BYTES_MAX / sizeof(uint32_t)] = {0};
     for (page[0] = 0; page[0] < PAGES; page[0]++)
         page_file_write(&file, page_file_claim(&file, 1), page, 1);
     write_behind_stop(&behind);
     cr_expect_not(behind.is_running);
     for (uint32_t slot = 0; slot < PAGES; slot++)
-        cr_assert(pread(file.fd, page, PAGE_BYTES, (off_t)(page_number(slot) - 1) * PAGE_BYTES) ==
-                      PAGE_BYTES &&
+        cr_assert(pread(file.fd, page, PAGE_BYTES_MAX,
+                        (off_t)(page_number(&file, slot) - 1) * PAGE_BYTES_MAX) == PAGE_BYTES_MAX &&
                   page[0] == slot);
     close(file.fd);
 }

@@ -105,11 +105,17 @@ static void check_pages(struct bytes data)
     memcpy(sizes, data.data, sizeof sizes);
     struct choices choices = {bytes_after(data, sizeof sizes)};
     size_t text_least = sizes[4] % 9000;
-    const struct page_check check = {
-        next_choice,      rewind_choices,   &choices,
-        sizes[0] % 17000, sizes[1] % 17000, sizes[2] % 600,
-        sizes[3] % 4,     text_least,       text_least + sizes[5] % 256,
-        sizes[5] / 256};
+    const struct page_check check = {next_choice,
+                                     rewind_choices,
+                                     &choices,
+                                     sizes[0] % 17000,
+                                     sizes[1] % 17000,
+                                     sizes[2] % 600,
+                                     sizes[3] % 4,
+                                     text_least,
+                                     text_least + sizes[5] % 256,
+                                     sizes[5] / 256,
+                                     .halvings = sizes[4] / 16384 % 4};
     struct error error;
     if (!page_check_run(&check, "pages.db", &error)) {
         fprintf(stderr, "%s\n", error.message);

@@ -273,11 +273,12 @@ Test(sql_stored, corrupt_pages_give_rows_or_an_error)
     struct bytes file = read_file("t.db");
     int64_t first = query_number("t.db", "SELECT min(pageno) FROM dbstat WHERE name = '_slice'");
     int64_t root = query_number("t.db", "SELECT rootpage FROM sqlite_master WHERE name = '_slice'");
+    size_t size = (size_t)query_number("t.db", "PRAGMA page_size");
     uint64_t seed = 1;
     int errors = 0;
     for (int round = 0; round < 60; round++) {
         size_t page = (size_t)(round % 3 ? first : root) - 1;
-        char *byte = (char *)file.data + page * 4096 + random_next(&seed) % (round % 2 ? 4096 : 16);
+        char *byte = (char *)file.data + page * size + random_next(&seed) % (round % 2 ? size : 16);
         char was = *byte;
         *byte = (char)random_next(&seed);
         write_file("t.db", file);

@@ -1,7 +1,7 @@
 #include "batch/worker/damage.h"
 
 #include "base/units.h"
-#include "sql/statement.h"
+#include "generated/tables/core.h"
 
 enum verdict { HARMLESS, DAMAGE, DAMAGE_UNLESS_WRAPPED };
 
@@ -49,36 +49,58 @@ static enum verdict judge(const char *name, bool is_data_loss)
     return is_data_loss ? DAMAGE : HARMLESS;
 }
 
-enum { NAME, IS_DATA_LOSS, TOTAL, TOTAL_UNWRAPPED, MEANING };
+struct raised {
+    const char *name;
+    const struct stats_row *row;
+};
 
-static void mention(sqlite3_stmt *row, struct error *what)
+/* Our own counters come first: a truncated file explains much of the rest. */
+static int by_urgency(const void *a, const void *b)
 {
-    const char *name = column_text(row, NAME);
-    enum verdict verdict = judge(name, sqlite3_column_int(row, IS_DATA_LOSS));
-    int64_t count = sqlite3_column_int64(row, verdict == DAMAGE ? TOTAL : TOTAL_UNWRAPPED);
-    if (verdict == HARMLESS || count == 0)
-        return;
-    struct bytes meaning = column_bytes(row, MEANING);
-    meaning = bytes_split(&meaning, '.');
+    const char *left = ((const struct raised *)a)->name, *right = ((const struct raised *)b)->name;
+    const int order = bytes_start_with(bytes_of(right), BYTES("tracemill_")) -
+                      bytes_start_with(bytes_of(left), BYTES("tracemill_"));
+    return order ? order : strcmp(left, right);
+}
+
+static void mention(const char *name, struct bytes description, int64_t count, struct error *what)
+{
+    const struct bytes meaning = bytes_split(&description, '.');
     fail(what, "%s%s%.*s%s(%s = %s)", what->message, what->message[0] ? "; " : "",
          BYTES_FORMAT(meaning), meaning.size ? " " : "", name, format_count(count).text);
 }
 
-bool damage_find(sqlite3 *db, struct error *what)
+static uint64_t buffer_of(const struct stats_row *row)
 {
-    /* Our own counters come first: a truncated file explains much of the rest. */
-    static const char sql[] =
-        "WITH raised AS MATERIALIZED ("
-        "  SELECT name, idx, severity, value, description FROM stats WHERE value > 0) "
-        "SELECT name, severity = 'data_loss', total(value), total(value) FILTER (WHERE idx IS NULL"
-        "  OR idx NOT IN (SELECT idx FROM raised WHERE name = 'traced_buf_chunks_overwritten')),"
-        "  ifnull(description, '') "
-        "FROM raised GROUP BY name ORDER BY name NOT GLOB 'tracemill_*', name";
-    sqlite3_stmt *row = statement_prepare(db, sql);
+    return key_mix(key_mix((uint64_t)row->idx, (uint64_t)row->machine_id), (uint64_t)row->trace_id);
+}
+
+bool damage_find(const struct database *db, struct error *what)
+{
+    VEC(struct raised) raised = {0};
+    struct map wrapped = {0};
+    for (int64_t id = 0; id < stats_row_count(db); id++) {
+        const struct stats_row *row = stats_row_at(db, id);
+        if (row->value <= 0)
+            continue;
+        VEC_PUSH(&raised, (struct raised){text_of(db, row->name).data, row});
+        if (!strcmp(VEC_LAST(&raised)->name, "traced_buf_chunks_overwritten"))
+            map_slot(&wrapped, buffer_of(row));
+    }
+    VEC_SORT(&raised, by_urgency);
     what->message[0] = '\0';
-    while (statement_next(row))
-        mention(row, what);
-    if (!row || sqlite3_finalize(row) != SQLITE_OK)
-        fail(what, "cannot read its stats: %s", sqlite3_errmsg(db));
+    int64_t count = 0;
+    VEC_FOR_EACH (counter, &raised) {
+        const struct stats_row *row = counter->row;
+        const enum verdict verdict =
+            judge(counter->name, bytes_equal(text_of(db, row->severity), BYTES("data_loss")));
+        if (verdict == DAMAGE ||
+            (verdict == DAMAGE_UNLESS_WRAPPED && !map_find(&wrapped, buffer_of(row))))
+            count += MIN(row->value, INT64_MAX - count);
+        if (count && (counter == VEC_LAST(&raised) || by_urgency(counter, counter + 1))) {
+            mention(counter->name, text_of(db, row->description), count, what);
+            count = 0;
+        }
+    }
     return what->message[0];
 }

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-#include <sqlite3.h>
+struct database;
 
-/* True if it is, or if `stats` cannot be read. `what` then names the counters. */
-bool damage_find(sqlite3 *db, struct error *what);
+/* True if it is. `what` then names the counters. It works in the conversion's pool scope. */
+bool damage_find(const struct database *db, struct error *what);

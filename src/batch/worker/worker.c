@@ -154,6 +154,7 @@ static void skip_if_other(const struct worker *worker, struct description *descr
 static void convert(struct worker *worker)
 {
     const Batch__Order *order = worker->order;
+    struct description description = {STATUS_FAILED};
     const struct convert_options options = {.input = worker->input,
                                             .input_name = order->source,
                                             .output = order->path,
@@ -161,14 +162,13 @@ static void convert(struct worker *worker)
                                             .jobs = order->jobs,
                                             .memory = order->memory,
                                             .sync = worker->settings->sync,
-                                            .no_ftrace_raw = worker->settings->no_ftrace_raw};
+                                            .no_ftrace_raw = worker->settings->no_ftrace_raw,
+                                            .inspect = describe_database,
+                                            .inspect_context = &description};
     struct convert_result result = {0};
     lseek(worker->input, 0, SEEK_SET);
     const enum convert_outcome converted = convert_trace(&options, &result);
-    struct description description = {STATUS_FAILED};
-    if (converted == CONVERT_WRITTEN)
-        describe_database(order->path, &description);
-    else /* The catalog has the source in a column of its own. */
+    if (converted != CONVERT_WRITTEN) /* The catalog has the source in a column of its own. */
         fail(&description.error, "%s", error_without_subject(result.error.message, order->source));
     if (converted == CONVERT_NOT_A_TRACE)
         skip_if_other(worker, &description);
@@ -181,8 +181,8 @@ static void convert(struct worker *worker)
     outcome.database_bytes = (int64_t)result.output_bytes;
     outcome.rows = result.rows;
     outcome.recorded_ms = description.recorded_ms;
-    outcome.facts = description.facts.items;
-    outcome.n_facts = description.facts.count;
+    outcome.facts = description.facts;
+    outcome.n_facts = description.fact_count;
     report_end(worker, &outcome);
     description_free(&description);
 }

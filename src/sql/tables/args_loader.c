@@ -23,7 +23,7 @@ struct loader {
 bool args_are_known(const struct stored *view)
 {
     /* Of the SQL of `_arg` and the view, for each way in which a release has written them. */
-    static const uint64_t hashes[] = {0x9029a5e6348e47fa, 0x53a35687934d8c52};
+    static const uint64_t hashes[] = {0x9029a5e6348e47fa, 0x53a35687934d8c52, 0x178a2c0be76ab4bc};
     const struct stored *table = store_find(view->store, BYTES("_arg"));
     uint64_t hash = table ? hash_bytes(view->sql, hash_bytes(table->sql, 0)) : 0;
     for (size_t i = 0; i < COUNT_OF(hashes); i++)

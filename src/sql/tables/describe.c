@@ -14,8 +14,9 @@ static bool mentions(struct bytes sql, const char *word)
 
 static bool has_rowid_named_id(const struct stored *table)
 {
-    const char *sql = table->sql.data, *key = strstr(sql, " id INTEGER PRIMARY KEY");
-    return key && strchr(",\n)", key[sizeof " id INTEGER PRIMARY KEY" - 1]) &&
+    static const char key[] = "id INTEGER PRIMARY KEY";
+    const char *sql = table->sql.data, *at = strstr(sql, key);
+    return at && strchr(" ,(", at[-1]) && strchr(",\n)", at[sizeof key - 1]) &&
            !strcasestr(sql, "WITHOUT") && !strcasestr(sql, "COLLATE");
 }
 

@@ -1,3 +1,4 @@
+#include "generated/tables/events.h"
 #include "sql/functions/fixtures.h"
 
 TestSuite(sql_functions_slices, .init = enter_test_folder);
@@ -24,9 +25,17 @@ Test(sql_functions_slices, flows_pass_through_relatives_or_not)
     expect_contains(answer(db, "SELECT * FROM preceding_flow('a')"), "which is an integer");
 }
 
-Test(sql_functions_slices, a_long_ring_of_flows_ends)
+static const char *database_to_fill(void)
 {
     const char *db = CONVERT(TRACKS);
+    query(db, "DROP VIEW _slice; DROP VIEW _flow; %s; %s", trace_schema.tables[slice_table]->sql,
+          trace_schema.tables[flow_table]->sql);
+    return db;
+}
+
+Test(sql_functions_slices, a_long_ring_of_flows_ends)
+{
+    const char *db = database_to_fill();
     query(db,
           "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 19999)"
           "INSERT INTO _slice (id, ts, dur, track_id, depth) SELECT i, i, 1, 0, 0 FROM n;"
@@ -49,7 +58,7 @@ Test(sql_functions_slices, a_long_ring_of_flows_ends)
 Test(sql_functions_slices, random_flows_agree_with_a_recursive_query)
 {
     enum { SLICES = 120, FLOW_COUNT = 70 };
-    const char *db = CONVERT(TRACKS);
+    const char *db = database_to_fill();
     struct buffer sql = {0};
     uint64_t seed = 1;
     for (int id = 0; id < SLICES; id++)
