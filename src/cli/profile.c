@@ -15,14 +15,17 @@ static const char help[] =
     "  -o, --output FILE        default: standard output\n"
     "      --format FORMAT      svg, folded or pprof (default: by the file's ending, or svg)\n"
     "      --kind KIND          what to show (default: the first of these that the trace has)\n"
-    "      --measure MEASURE    what a frame's width stands for (default: the kind's first)\n"
+    "      --measure MEASURE    what a frame's width stands for (default: the kind's first, but\n"
+    "                           weight for samples that have periods)\n"
     "                             cpu         samples, weight\n"
     "                             heap        bytes, objects, allocated-bytes, allocated-objects\n"
     "                             heap-graph  bytes, objects\n"
+    "                             sums        value\n"
     "                             slices      time, cpu-time, count\n"
     "      --process GLOB|PID   only these processes\n"
     "      --thread GLOB|TID    only these threads\n"
-    "      --source GLOB        only this sampled event or heap, such as cpu-clock or libc.malloc\n"
+    "      --source GLOB        only this event, heap or sample type, such as cycles or "
+    "alloc_space\n"
     "      --from SECONDS       leave out what comes earlier, counted from the trace's start\n"
     "      --to SECONDS         leave out what comes later\n"
     "      --by GROUP           start stacks with the process (default), thread or nothing\n"
@@ -34,6 +37,7 @@ static const char help[] =
     "Examples:\n"
     "  tracemill profile trace.pftrace -o flame.svg\n"
     "  tracemill profile trace.db --kind heap --process 'com.example.*' -o heap.pb.gz\n"
+    "  tracemill profile heap.pprof --source alloc_space -o flame.svg\n"
     "  tracemill profile archive --where \"story = 'scroll'\" --base v1 --new v2 -o change.svg\n";
 
 static const struct format {
@@ -68,7 +72,7 @@ static const struct profile_kind *kind_named(const struct command *command, cons
     for (const struct profile_kind *kind = profile_kinds; kind->name; kind++)
         if (strcmp(name, kind->name) == 0)
             return kind;
-    usage_error(command, "--kind takes cpu, heap, heap-graph or slices, not '%s'", name);
+    usage_error(command, "--kind takes cpu, heap, heap-graph, sums or slices, not '%s'", name);
 }
 
 static enum profile_grouping grouping_named(const struct command *command, const char *name)
@@ -132,7 +136,10 @@ static void check_request(const struct command *command, const struct profile_re
     if (kind && !kind->has_threads && request->choice.thread)
         usage_error(command, "%s have no threads", kind->title);
     if (kind && !kind->has_sources && request->choice.source)
-        usage_error(command, "--source goes with --kind cpu or heap");
+        usage_error(command, "--source goes with --kind cpu, heap or sums");
+    if (kind && kind->is_timeless &&
+        (request->choice.process || profile_has_range(&request->choice)))
+        usage_error(command, "%s have no processes or times", kind->title);
     if (!request->labels[SIDE_BASE] != !request->labels[SIDE_NEW])
         usage_error(command, "--base and --new go together");
     if (request->choice.to < request->choice.from)

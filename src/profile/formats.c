@@ -1,10 +1,20 @@
 #include "profile/formats.h"
 
-#include "base/units.h"
 #include "sql/functions/pprof.h"
 
 #include <inttypes.h>
 #include <zlib.h>
+
+struct phrase profile_format_sum(const struct profile *profile, int64_t sum)
+{
+    struct phrase phrase;
+    int size = snprintf(phrase.text, sizeof phrase.text, "%" PRId64 ".%06d", sum / profile->scale,
+                        (int)(sum % profile->scale));
+    while (phrase.text[size - 1] == '0')
+        size--;
+    phrase.text[size - (phrase.text[size - 1] == '.')] = '\0';
+    return phrase;
+}
 
 /* The format has no escapes, so a semicolon becomes a colon. */
 static void print_folded_name(FILE *out, struct bytes name)
@@ -32,8 +42,8 @@ void profile_write_folded(FILE *out, const struct profile *profile)
             print_folded_name(out, profile_text(profile, names.items[depth]));
         }
         if (profile_is_comparison(profile))
-            fprintf(out, " %" PRId64, own[SIDE_BASE]);
-        fprintf(out, " %" PRId64 "\n", own[SIDE_NEW]);
+            fprintf(out, " %s", profile_format_sum(profile, own[SIDE_BASE]).text);
+        fprintf(out, " %s\n", profile_format_sum(profile, own[SIDE_NEW]).text);
     }
     VEC_FREE(&names);
 }
@@ -58,11 +68,14 @@ static void write_gzip(FILE *out, struct bytes content)
 
 void profile_write_pprof(FILE *out, const struct profile *profile)
 {
-    static const char *const units[] = {
-        [UNIT_COUNT] = "count", [UNIT_BYTES] = "bytes", [UNIT_NANOSECONDS] = "nanoseconds"};
-    const struct profile_measure *measure = profile->request.choice.measure;
-    const char *unit = units[measure->unit];
-    const struct pprof_value plain[] = {{measure->name, unit}},
+    const struct profile_request *request = &profile->request;
+    const struct profile_choice *choice = &request->choice;
+    const char *type = choice->counted.name && !request->measure_name ? choice->counted.name
+                                                                      : choice->measure->name;
+    struct buffer unit_text = {0};
+    buffer_printf(&unit_text, "%s%s", profile->scale == 1 ? "" : "micro", profile_unit(choice));
+    const char *unit = unit_text.items;
+    const struct pprof_value plain[] = {{type, unit}},
                              compared[] = {{"base", unit}, {"new", unit}, {"delta", unit}};
     bool compares = profile_is_comparison(profile);
     VEC(int64_t) values = {0};
@@ -83,4 +96,5 @@ void profile_write_pprof(FILE *out, const struct profile *profile)
                (struct bytes){sqlite3_str_value(message), (size_t)sqlite3_str_length(message)});
     sqlite3_free(sqlite3_str_finish(message));
     VEC_FREE(&values);
+    VEC_FREE(&unit_text);
 }

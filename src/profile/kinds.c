@@ -1,6 +1,6 @@
 #include "profile/kinds.h"
 
-#include "base/vec.h"
+#include "query/rows.h"
 #include "sql/functions/function.h"
 #include "sql/functions/heap_paths.h"
 #include "sql/functions/stack_reader.h"
@@ -13,6 +13,7 @@ enum { WANTED, UNWANTED, VALUES };
 
 struct gathering {
     const struct profile_choice *choice;
+    int64_t scale;
     struct call_tree *tree;
     struct stack_reader reader;
     VEC(uint32_t) track_groups; /* By track: a node plus 1, or 0 if it is not picked. */
@@ -31,9 +32,14 @@ static sqlite3_stmt *prepare(struct gathering *gathering, const char *format, co
         const char *name;
         struct cell value;
     } parameters[] = {
-        {":process", cell_text(choice->process)}, {":thread", cell_text(choice->thread)},
-        {":source", cell_text(choice->source)},   {":from", cell_real(choice->from)},
+        {":process", cell_text(choice->process)},
+        {":thread", cell_text(choice->thread)},
+        {":source", cell_text(choice->source)},
+        {":from", cell_real(choice->from)},
         {":to", cell_real(choice->to)},
+        {":counted", cell_text(choice->counted.name)},
+        {":unit", cell_text(choice->counted.unit)},
+        {":scale", cell_integer(gathering->scale)},
     };
     for (size_t i = 0; i < COUNT_OF(parameters); i++)
         cell_bind(statement, sqlite3_bind_parameter_index(statement, parameters[i].name),
@@ -49,7 +55,7 @@ static void add_stack(struct gathering *gathering, uint32_t group, int64_t calls
 
 static void add_heap_graph(struct gathering *gathering, uint32_t group, int64_t upid, int64_t ts)
 {
-    bool is_size = gathering->choice->measure->unit == UNIT_BYTES;
+    bool is_size = strcmp(gathering->choice->measure->unit, UNIT_BYTES) == 0;
     heap_paths_add(gathering->reader.connection, gathering->tree,
                    (struct heap_paths){upid, ts, group, .count_value = is_size ? UNWANTED : WANTED,
                                        .size_value = is_size ? WANTED : UNWANTED,
@@ -74,7 +80,7 @@ struct placed_slice {
 static void add_slices(struct gathering *gathering)
 {
     struct call_tree *tree = gathering->tree;
-    bool includes_children = gathering->choice->measure->unit != UNIT_COUNT;
+    bool includes_children = strcmp(gathering->choice->measure->unit, UNIT_COUNT) != 0;
     sqlite3_stmt *row =
         prepare(gathering,
                 "SELECT id, ifnull(parent_id, id), track_id, ifnull(name, '[unnamed]'), %s "
@@ -130,6 +136,15 @@ static const struct profile_measure heap_graph_measures[] = {
     {0},
 };
 
+static const struct profile_measure sum_measures[] = {
+    {"value", NULL, UNIT_COUNT, "round(total(value) * :scale)",
+     .sources = "SELECT sample_type_type, sample_type_unit FROM aggregate_profile GROUP BY 1, 2 "
+                "ORDER BY min(iif(is_default, id, NULL)) NULLS LAST, min(id)",
+     .fractions = "SELECT 1 FROM aggregate_sample WHERE value != round(value) "
+                  "AND (SELECT total(abs(value)) FROM aggregate_sample) < 1e12"},
+    {0},
+};
+
 static const struct profile_measure slice_measures[] = {
     {"time", "wall time of slices", UNIT_NANOSECONDS, "within"},
     {"cpu-time", "CPU time of slices", UNIT_NANOSECONDS,
@@ -157,12 +172,60 @@ const struct profile_kind profile_kinds[] = {
      .rows = "SELECT NULL, upid, NULL, NULL, upid, max(graph_sample_ts) FROM heap_graph_object "
              "WHERE " IN_RANGE("graph_sample_ts") " GROUP BY upid",
      .add = add_heap_graph, .measures = heap_graph_measures},
+    {"sums", "sums", "aggregate_sample", .has_sources = true, .is_timeless = true,
+     .rows = "SELECT :counted, NULL, NULL, NULL, ifnull(callsite_id, -1), %s FROM aggregate_sample "
+             "WHERE aggregate_profile_id IN (SELECT id FROM aggregate_profile"
+             "  WHERE (sample_type_type, sample_type_unit) = (:counted, :unit)) GROUP BY 5",
+     .add = add_stack, .measures = sum_measures},
     {"slices", "slices", "slice", .has_threads = true,
      .rows = "SELECT NULL, p.upid, t.utid, k.name, id, 0 FROM track k "
              "LEFT JOIN process_track p USING (id) LEFT JOIN thread_track t USING (id)",
      .add = pick_track, .finish = add_slices, .measures = slice_measures},
     {0},
 };
+
+const struct profile_measure *profile_measure_named(const struct profile_kind *kind,
+                                                    const char *name)
+{
+    const struct profile_measure *measure = kind->measures;
+    while (name && measure->name && strcmp(measure->name, name) != 0)
+        measure++;
+    return measure->name ? measure : NULL;
+}
+
+static bool gives_row(struct sql_session *session, const char *sql)
+{
+    sqlite3_stmt *row = sql ? statement_prepare(sql_database(session), sql) : NULL;
+    const bool has_row = statement_next(row);
+    sqlite3_finalize(row);
+    return has_row;
+}
+
+const struct profile_measure *profile_default_measure(const struct profile_kind *kind,
+                                                      struct sql_session *session)
+{
+    for (const struct profile_measure *measure = kind->measures; measure->name; measure++)
+        if (gives_row(session, measure->default_if))
+            return measure;
+    return kind->measures;
+}
+
+struct profile_sources profile_sources_in(struct sql_session *session,
+                                          const struct profile_measure *measure)
+{
+    struct profile_sources sources = {0};
+    sqlite3_stmt *row = statement_prepare(sql_database(session), measure->sources);
+    while (statement_next(row))
+        if (column_text(row, 0) && column_text(row, 1))
+            VEC_PUSH(&sources, (struct profile_source){column_copy(row, 0), column_copy(row, 1)});
+    sqlite3_finalize(row);
+    return sources;
+}
+
+int64_t profile_scale_in(struct sql_session *session, const struct profile_measure *measure)
+{
+    return gives_row(session, measure->fractions) ? FRACTION_SCALE : 1;
+}
 
 bool profile_kind_is_in(const struct profile_kind *kind, struct sql_session *session)
 {
@@ -196,7 +259,8 @@ enum { SOURCE, PROCESS, THREAD, ITEM, VALUE, HAS_SEVERAL_SOURCES, SOURCES };
 static uint32_t group_of(struct gathering *gathering, sqlite3_stmt *row)
 {
     struct call_tree *tree = gathering->tree;
-    enum profile_grouping grouping = gathering->choice->grouping;
+    enum profile_grouping grouping =
+        gathering->choice->kind->is_timeless ? GROUP_BY_NOTHING : gathering->choice->grouping;
     const bool shown[] = {[SOURCE] = sqlite3_column_int(row, HAS_SEVERAL_SOURCES),
                           [PROCESS] = grouping >= GROUP_BY_PROCESS,
                           [THREAD] = grouping >= GROUP_BY_THREAD};
@@ -209,19 +273,24 @@ static uint32_t group_of(struct gathering *gathering, sqlite3_stmt *row)
     return node;
 }
 
-bool profile_gather(struct sql_session *session, const struct profile_choice *choice,
+bool profile_gather(struct sql_session *session, const struct profile_choice *choice, int64_t scale,
                     struct call_tree *tree, struct error *error)
 {
     if (call_tree_init(tree, VALUES) != SQLITE_OK)
         return fail(error, "%s", sqlite3_errstr(tree->code));
     tree->depth_max = DEPTH_MAX;
-    struct gathering gathering = {choice, tree, {sql_connection(session), tree, .readable = true}};
+    struct gathering gathering = {
+        choice, scale, tree, {sql_connection(session), tree, .readable = true}};
     char *rows = sqlite3_mprintf(choice->kind->rows, choice->measure->sql);
     sqlite3_stmt *row = prepare(&gathering, picked_rows, rows);
     sqlite3_free(rows);
-    while (tree->code == SQLITE_OK && statement_next(row))
-        choice->kind->add(&gathering, group_of(&gathering, row), sqlite3_column_int64(row, ITEM),
-                          sqlite3_column_int64(row, VALUE));
+    double size = 0;
+    while (tree->code == SQLITE_OK && statement_next(row)) {
+        size += choice->measure->sources ? fabs(sqlite3_column_double(row, VALUE)) : 0;
+        if (call_tree_check(tree, size < PROFILE_SUM_MAX ? SQLITE_OK : SQLITE_TOOBIG))
+            choice->kind->add(&gathering, group_of(&gathering, row),
+                              sqlite3_column_int64(row, ITEM), sqlite3_column_int64(row, VALUE));
+    }
     call_tree_check(tree, sqlite3_finalize(row));
     if (choice->kind->finish && tree->code == SQLITE_OK)
         choice->kind->finish(&gathering);
@@ -230,5 +299,6 @@ bool profile_gather(struct sql_session *session, const struct profile_choice *ch
     return tree->code == SQLITE_OK ||
            fail(error, "cannot read its %s: %s", choice->kind->title,
                 tree->code == SQLITE_NOTFOUND ? "a call stack is incomplete"
+                : tree->code == SQLITE_TOOBIG ? PROFILE_TOO_LARGE
                                               : failure_text(sql_database(session), tree->code));
 }

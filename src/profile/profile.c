@@ -1,17 +1,13 @@
 #include "profile/profile.h"
 
 #include "base/alloc.h"
-#include "base/units.h"
-#include "catalog/catalog.h"
+#include "profile/selection.h"
 #include "query/fanout.h"
-#include "query/open.h"
-#include "query/trace_database.h"
 
-#include <math.h>
-#include <sys/stat.h>
-
-/* What a worker sends for each node that counts, from the root on. */
+/* What a worker sends for each node that counts, from the root on. The root has no parent, mapping
+ * or file, and says other things there. */
 enum { NODE, PARENT, NAME, MAPPING, SOURCE_FILE, VALUE };
+enum { ROOT_SCALE = PARENT, ROOT_HAS_NEGATIVES = MAPPING };
 
 struct received {
     uint32_t node; /* In the sum. */
@@ -20,152 +16,53 @@ struct received {
 
 struct summing {
     struct profile *profile;
-    VEC(const char *) paths; /* Those of SIDE_NEW first. */
-    VEC(const char *) names; /* What the user calls them. */
-    size_t new_count;
-    struct trace_database converted;
-    VEC(struct received)
-    received; /* By the worker's numbers. They count once the trace is whole. */
+    struct selection selection;
+    /* Of the trace that is being received, which counts once it is whole. */
+    VEC(struct received) nodes; /* By the worker's numbers. */
+    int64_t scale;
+    double size; /* Of all that has been counted, in the unit. */
+    bool has_negatives;
 };
 
-static void tell(const char *subject, const char *message)
+/* More may have been freed than allocated in a range of time, and a pprof file may hold a
+ * difference. A picture cannot show that. */
+static void emit_tree(struct call_tree *tree, int64_t scale, struct fanout_rows *rows)
 {
-    fputs("tracemill: ", stderr);
-    print_printable(stderr, bytes_of(subject));
-    fputs(": ", stderr);
-    print_printable(stderr, bytes_of(message));
-    fputs("\n", stderr);
-}
-
-static bool select_side(struct catalog *catalog, const char *where, const char *label,
-                        const char *more, struct catalog_selection *selection, struct error *error)
-{
-    /* The user's condition may end in a comment. */
-    char *condition = allocated(sqlite3_mprintf("(%s\n) AND (%Q IS NULL OR label = %Q) AND %s",
-                                                where ? where : "1", label, label, more));
-    bool is_selected = catalog_select(catalog, condition, selection, error);
-    sqlite3_free(condition);
-    return is_selected;
-}
-
-static bool add_side(struct summing *summing, struct catalog *catalog, const char *label,
-                     struct error *error)
-{
-    const struct profile_request *request = &summing->profile->request;
-    struct catalog_selection all, damaged;
-    if (!select_side(catalog, request->where, label, "1", &all, error) ||
-        !select_side(catalog, request->where, label, "status = 'damaged'", &damaged, error))
-        return false;
-    if (!all.paths.count)
-        return fail(error, "%s has no converted trace%s%s%s", request->target,
-                    label ? " with the label " : "", label ? label : "",
-                    request->where ? " that --where picks" : "");
-    if (damaged.paths.count) {
-        struct error note;
-        fail(&note,
-             "damaged traces count too (%zu of %zu); --where \"status = 'ok'\" leaves them out",
-             damaged.paths.count, all.paths.count);
-        tell(label ? label : request->target, note.message);
-    }
-    for (size_t i = 0; i < all.paths.count; i++) {
-        VEC_PUSH(&summing->paths, all.paths.items[i]);
-        VEC_PUSH(&summing->names, all.traces.items[i].source);
-    }
-    return true;
-}
-
-static bool find_traces(struct summing *summing, struct error *error)
-{
-    const struct profile_request *request = &summing->profile->request;
-    struct stat status;
-    if (stat(request->target, &status) == 0 && S_ISDIR(status.st_mode)) {
-        struct catalog *catalog = catalog_open(request->target, CATALOG_READ, error);
-        bool is_found = catalog && add_side(summing, catalog, request->labels[SIDE_NEW], error);
-        summing->new_count = summing->paths.count;
-        if (is_found && request->labels[SIDE_BASE])
-            is_found = add_side(summing, catalog, request->labels[SIDE_BASE], error);
-        catalog_close(catalog);
-        return is_found;
-    }
-    if (request->where || request->labels[SIDE_BASE])
-        return fail(error,
-                    "--where, --base and --new pick among a folder's traces, and %s is no folder",
-                    request->target);
-    if (!trace_database_get(&summing->converted, request->target, NULL, error))
-        return false;
-    VEC_PUSH(&summing->paths, summing->converted.path);
-    VEC_PUSH(&summing->names, request->target);
-    summing->new_count = 1;
-    return true;
-}
-
-const struct profile_measure *profile_measure_named(const struct profile_kind *kind,
-                                                    const char *name)
-{
-    const struct profile_measure *measure = kind->measures;
-    while (name && measure->name && strcmp(measure->name, name) != 0)
-        measure++;
-    return measure->name ? measure : NULL;
-}
-
-/* A kind may be chosen for the user if it can do all that was asked. */
-static bool suits(const struct profile_kind *kind, const struct profile_request *request)
-{
-    return profile_measure_named(kind, request->measure_name) &&
-           (kind->has_threads || !request->choice.thread) &&
-           (kind->has_sources || !request->choice.source);
-}
-
-/* Goes by the first trace that has anything suitable. Its other kinds go to `others`. */
-static bool choose_kind(struct summing *summing, struct buffer *others, struct error *error)
-{
-    struct profile_request *request = &summing->profile->request;
-    struct profile_choice *choice = &request->choice;
-    bool any_opened = false;
-    for (size_t i = 0; i < summing->paths.count && !(any_opened && choice->kind); i++) {
-        struct sql_session *session = query_open_database(summing->paths.items[i], NULL, error);
-        any_opened |= session != NULL;
-        others->count = 0;
-        for (const struct profile_kind *kind = profile_kinds; session && kind->name; kind++) {
-            if (!profile_kind_is_in(kind, session))
-                continue;
-            if (!choice->kind && suits(kind, request))
-                choice->kind = kind;
-            if (kind != choice->kind)
-                buffer_printf(others, "%s--kind %s", others->count ? ", " : "; it has ",
-                              kind->name);
-        }
-        sql_close(session);
-    }
-    if (any_opened && !choice->kind)
-        return others->count ? fail(error, "%s has nothing that suits these options%s",
-                                    request->target, others->items)
-                             : fail(error,
-                                    "%s has no CPU samples, heapprofd allocations, heap "
-                                    "graphs or slices",
-                                    request->target);
-    if (any_opened)
-        choice->measure = profile_measure_named(choice->kind, request->measure_name);
-    return any_opened;
-}
-
-/* More may have been freed than allocated in a range of time. A picture cannot show that. */
-static void emit_tree(struct call_tree *tree, struct fanout_rows *rows)
-{
-    for (size_t i = 0; i < tree->nodes.count; i++)
+    bool has_negatives = false;
+    for (size_t i = 0; i < tree->nodes.count; i++) {
+        has_negatives |= *call_tree_values(tree, i) < 0;
         *call_tree_values(tree, i) = MAX(*call_tree_values(tree, i), 0);
+    }
     int64_t *totals = allocated(call_tree_totals(tree));
     char *const *texts = tree->texts.items;
     for (size_t i = 0; i < tree->nodes.count; i++) {
         const struct call_node *node = &tree->nodes.items[i];
+        struct cell cells[] = {
+            cell_integer((int64_t)i),           cell_integer(node->parent),
+            cell_text(texts[node->frame.name]), cell_text(texts[node->frame.mapping]),
+            cell_text(texts[node->frame.file]), cell_integer(*call_tree_values(tree, i))};
+        if (i == CALL_ROOT) {
+            cells[ROOT_SCALE] = cell_integer(scale);
+            cells[ROOT_HAS_NEGATIVES] = cell_integer(has_negatives);
+        }
         if (i == CALL_ROOT || totals[i * (size_t)tree->value_count])
-            fanout_emit(rows, CELLS(cell_integer((int64_t)i), cell_integer(node->parent),
-                                    cell_text(texts[node->frame.name]),
-                                    cell_text(texts[node->frame.mapping]),
-                                    cell_text(texts[node->frame.file]),
-                                    cell_integer(*call_tree_values(tree, i))));
+            fanout_emit(rows, cells, COUNT_OF(cells));
     }
     sqlite3_free(totals);
+}
+
+/* The unit in which the trace has the source that is counted, if possible the right one. NULL if it
+ * lacks the source. */
+static const char *unit_in(struct sql_session *session, const struct profile_choice *choice)
+{
+    struct profile_sources sources = profile_sources_in(session, choice->measure);
+    const char *unit = NULL;
+    VEC_FOR_EACH (source, &sources)
+        if (strcmp(source->name, choice->counted.name) == 0 &&
+            (!unit || strcmp(source->unit, choice->counted.unit) == 0))
+            unit = source->unit;
+    VEC_FREE(&sources);
+    return unit;
 }
 
 static bool work(void *context, size_t index, struct sql_session *session, struct fanout_rows *rows,
@@ -173,12 +70,17 @@ static bool work(void *context, size_t index, struct sql_session *session, struc
 {
     (void)index;
     const struct profile_choice *choice = &((struct summing *)context)->profile->request.choice;
-    if (!profile_kind_is_in(choice->kind, session))
+    const char *unit = choice->counted.name ? unit_in(session, choice) : profile_unit(choice);
+    if (!unit || !profile_kind_is_in(choice->kind, session))
         return true;
+    if (strcmp(unit, profile_unit(choice)) != 0)
+        return fail(error, "it has %s in %s, and the first trace in %s", choice->counted.name, unit,
+                    profile_unit(choice));
     struct call_tree tree;
-    bool is_gathered = profile_gather(session, choice, &tree, error);
+    const int64_t scale = profile_scale_in(session, choice->measure);
+    bool is_gathered = profile_gather(session, choice, scale, &tree, error);
     if (is_gathered)
-        emit_tree(&tree, rows);
+        emit_tree(&tree, scale, rows);
     call_tree_free(&tree);
     return is_gathered;
 }
@@ -202,34 +104,53 @@ static bool take_node(void *context, size_t index, const struct cell *cells, int
     struct summing *summing = context;
     struct call_tree *tree = &summing->profile->tree;
     struct received received = {CALL_ROOT, cells[VALUE].integer};
-    if (cells[NODE].integer == CALL_ROOT)
+    if (cells[NODE].integer == CALL_ROOT) {
         note_sources(summing->profile, text_of_cell(tree, cells[NAME]));
-    else
+        summing->scale = cells[ROOT_SCALE].integer;
+        summing->has_negatives |= cells[ROOT_HAS_NEGATIVES].integer;
+    } else {
         received.node = call_tree_child(
-            tree, summing->received.items[cells[PARENT].integer].node,
+            tree, summing->nodes.items[cells[PARENT].integer].node,
             (struct call_frame){text_of_cell(tree, cells[NAME]), text_of_cell(tree, cells[MAPPING]),
                                 text_of_cell(tree, cells[SOURCE_FILE]), -1});
-    *VEC_AT(&summing->received, cells[NODE].integer) = received;
+    }
+    *VEC_AT(&summing->nodes, cells[NODE].integer) = received;
     return tree->code == SQLITE_OK || fail(error, "%s", sqlite3_errstr(tree->code));
+}
+
+/* The sums have fractions from the first trace on that has any. */
+static bool add_trace(struct summing *summing, enum profile_side side, struct error *error)
+{
+    struct profile *profile = summing->profile;
+    const int64_t scale = MAX(profile->scale, summing->scale);
+    VEC_FOR_EACH (received, &summing->nodes)
+        summing->size += (double)received->value / (double)summing->scale;
+    if (summing->size * (double)scale >= PROFILE_SUM_MAX)
+        return fail(error, "%s: " PROFILE_TOO_LARGE, profile->request.target);
+    for (size_t i = 0; scale != profile->scale && i < profile->tree.values.count; i++)
+        profile->tree.values.items[i] *= scale;
+    profile->scale = scale;
+    VEC_FOR_EACH (received, &summing->nodes)
+        call_tree_values(&profile->tree, received->node)[side] +=
+            received->value * (scale / summing->scale);
+    profile->traces[side]++;
+    return true;
 }
 
 static bool take_end(void *context, size_t index, const char *failure, struct error *error)
 {
     struct summing *summing = context;
-    struct profile *profile = summing->profile;
-    enum profile_side side = index < summing->new_count ? SIDE_NEW : SIDE_BASE;
-    if (failure && summing->paths.count == 1)
-        return fail(error, "%s: %s", summing->names.items[index], failure);
+    const struct selected_trace *trace = &summing->selection.traces.items[index];
+    if (failure && summing->selection.traces.count == 1)
+        return fail(error, "%s: %s", trace->name, failure);
     if (failure) {
-        tell(summing->names.items[index], failure);
-        profile->failures++;
-    } else if (summing->received.count) {
-        profile->traces[side]++;
-        VEC_FOR_EACH (received, &summing->received)
-            call_tree_values(&profile->tree, received->node)[side] += received->value;
+        profile_tell(trace->name, "%s", failure);
+        summing->profile->failures++;
     }
-    summing->received.count = 0;
-    return true;
+    const bool is_added =
+        failure || !summing->nodes.count || add_trace(summing, trace->side, error);
+    summing->nodes.count = 0;
+    return is_added;
 }
 
 /* What rounding takes from one node goes to the next, or many small ones would vanish. */
@@ -242,7 +163,7 @@ static void scale_base(struct profile *profile)
         if (*value == 0)
             continue;
         owed += (double)*value * factor;
-        *value = (int64_t)fmin(floor(owed + 0.5), 0x1p62);
+        *value = (int64_t)fmin(floor(owed + 0.5), PROFILE_SUM_MAX);
         owed -= (double)*value;
     }
 }
@@ -293,53 +214,74 @@ static void put_in_order(struct profile *profile)
     VEC_FREE(&sorted);
 }
 
-static bool finish(struct profile *profile, const char *others, struct error *error)
+static bool finish(struct profile *profile, struct error *error)
 {
     const struct profile_request *request = &profile->request;
     const struct profile_choice *choice = &request->choice;
     for (int side = 0; side < (profile_is_comparison(profile) ? SIDES : 1); side++)
         if (!profile->traces[side])
-            return fail(error, "%s has no %s%s",
+            return fail(error, "%s has no %s",
                         request->labels[side] ? request->labels[side] : request->target,
-                        choice->kind->title, request->labels[side] ? "" : others);
+                        choice->counted.name ? choice->counted.name : choice->kind->title);
     if (profile_is_comparison(profile) && profile->traces[SIDE_BASE] != profile->traces[SIDE_NEW])
         scale_base(profile);
     profile->totals = allocated(call_tree_totals(&profile->tree));
     put_in_order(profile);
     if (profile_weight(profile, CALL_ROOT) > 0)
         return true;
-    bool is_filtered = choice->process || choice->thread || choice->source || choice->from > 0 ||
-                       isfinite(choice->to);
+    bool is_filtered = choice->process || choice->thread ||
+                       (choice->source && !choice->counted.name) || profile_has_range(choice);
     return fail(error, "%s has %s, but %s", request->target, choice->kind->title,
                 is_filtered ? "the options pick none that count; --by thread without them shows "
                               "the names"
                             : "by this --measure they add up to 0");
 }
 
+static bool sum_traces(struct summing *summing, struct error *error)
+{
+    VEC(const char *) paths = {0};
+    VEC_FOR_EACH (trace, &summing->selection.traces)
+        VEC_PUSH(&paths, trace->path);
+    const bool is_summed =
+        fanout_run(&(struct fanout){paths.items, paths.count, summing->profile->request.jobs,
+                                    .context = summing, .work = work, .take_row = take_node,
+                                    .take_end = take_end},
+                   error);
+    VEC_FREE(&paths);
+    return is_summed;
+}
+
+static void tell_of_sum(const struct summing *summing)
+{
+    const struct profile *profile = summing->profile;
+    const char *target = profile->request.target, *counted = profile->request.choice.counted.name;
+    const size_t all = summing->selection.traces.count, lacking = all - profile->traces[SIDE_NEW] -
+                                                                  profile->traces[SIDE_BASE] -
+                                                                  profile->failures;
+    if (profile->sources_differ)
+        profile_tell(target, "its traces have different events or heaps; --source picks one");
+    if (counted && lacking)
+        profile_tell(target, "those without %s are left out (%zu of %zu)", counted, lacking, all);
+    if (summing->has_negatives)
+        profile_tell(target, "stacks whose sum is negative are left out");
+}
+
 bool profile_build(struct profile *profile, const struct profile_request *request,
                    struct error *error)
 {
-    *profile = (struct profile){*request};
+    *profile = (struct profile){*request, .scale = 1};
     struct summing summing = {profile};
-    struct buffer others = {0};
     if (call_tree_init(&profile->tree, SIDES) != SQLITE_OK)
         return fail(error, "%s", sqlite3_errstr(profile->tree.code));
-    bool is_summed = find_traces(&summing, error) && choose_kind(&summing, &others, error) &&
-                     fanout_run(&(struct fanout){summing.paths.items, summing.paths.count,
-                                                 request->jobs, .context = &summing, .work = work,
-                                                 .take_row = take_node, .take_end = take_end},
-                                error);
-    trace_database_release(&summing.converted);
-    if (!is_summed || !finish(profile, others.count ? others.items : "", error))
-        return false;
-    if (profile->sources_differ)
-        tell(request->target, "its traces have different events or heaps; --source picks one");
-    if (!request->choice.kind && others.count) {
-        struct error note;
-        fail(&note, "showing its %s%s too", profile->request.choice.kind->title, others.items);
-        tell(request->target, note.message);
+    const bool is_built = selection_make(&summing.selection, &profile->request, error) &&
+                          sum_traces(&summing, error) && finish(profile, error);
+    if (is_built) {
+        selection_tell(&summing.selection, request, &profile->request.choice);
+        tell_of_sum(&summing);
     }
-    return true;
+    selection_free(&summing.selection);
+    VEC_FREE(&summing.nodes);
+    return is_built;
 }
 
 void profile_free(struct profile *profile)

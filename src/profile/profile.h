@@ -22,6 +22,7 @@ struct profile_request {
 struct profile {
     struct profile_request request; /* With its choice complete. */
     struct call_tree tree;          /* BASE is scaled to as many traces as NEW has. */
+    int64_t scale;                  /* What a sum is divided by to give the unit. */
     int64_t *totals;                /* See call_tree_totals(). */
     VEC(uint32_t) order;  /* The nodes that count, each before those below it, and else by name. */
     size_t traces[SIDES]; /* Those that have the kind. */
@@ -34,10 +35,6 @@ struct profile {
 bool profile_build(struct profile *profile, const struct profile_request *request,
                    struct error *error);
 void profile_free(struct profile *profile);
-
-/* NULL if the kind has no such measure. A null name gives its default. */
-const struct profile_measure *profile_measure_named(const struct profile_kind *kind,
-                                                    const char *name);
 
 static inline bool profile_is_comparison(const struct profile *profile)
 {

@@ -44,19 +44,51 @@ static void print_text(FILE *out, struct bytes text)
     }
 }
 
+static struct phrase format_time(double ns)
+{
+    static const char *const units[] = {"ns", "µs", "ms", "s"};
+    size_t step = 0;
+    for (; ns >= 1000 && step + 1 < COUNT_OF(units); step++)
+        ns /= 1000;
+    struct phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%.*f %s", step ? 2 : 0, ns, units[step]);
+    return phrase;
+}
+
+/* The title names any other unit. */
+static const struct known_unit {
+    const char *name;
+    double nanoseconds;
+    bool is_bytes;
+} known_units[] = {
+    {UNIT_COUNT},
+    {UNIT_NANOSECONDS, 1},
+    {"microseconds", 1e3},
+    {"milliseconds", 1e6},
+    {"seconds", 1e9},
+    {UNIT_BYTES, .is_bytes = true},
+    {"ns", 1},
+    {"us", 1e3},
+    {"ms", 1e6},
+};
+
+static const struct known_unit *unit_of(const struct profile *profile)
+{
+    for (size_t i = 0; i < COUNT_OF(known_units); i++)
+        if (strcmp(known_units[i].name, profile_unit(&profile->request.choice)) == 0)
+            return &known_units[i];
+    return NULL;
+}
+
 static struct phrase format_value(const struct profile *profile, int64_t value)
 {
-    static const char *const time_units[] = {"ns", "µs", "ms", "s"};
-    enum profile_unit unit = profile->request.choice.measure->unit;
-    if (unit != UNIT_NANOSECONDS)
-        return unit == UNIT_BYTES ? format_size((uint64_t)value) : format_count(value);
-    double scaled = (double)value;
-    size_t step = 0;
-    for (; scaled >= 1000 && step + 1 < COUNT_OF(time_units); step++)
-        scaled /= 1000;
-    struct phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "%.*f %s", step ? 2 : 0, scaled, time_units[step]);
-    return phrase;
+    const struct known_unit *unit = unit_of(profile);
+    if (unit && unit->nanoseconds > 0)
+        return format_time((double)value / (double)profile->scale * unit->nanoseconds);
+    if (unit && unit->is_bytes)
+        return format_size((uint64_t)(value / profile->scale));
+    return value % profile->scale ? profile_format_sum(profile, value)
+                                  : format_count(value / profile->scale);
 }
 
 static void print_amount(FILE *out, const struct profile *profile, uint32_t node)
@@ -141,7 +173,14 @@ static void print_title(FILE *out, const struct profile *profile)
 {
     char *path = realpath(profile->request.target, NULL);
     print_text(out, bytes_of(path_name(path ? path : profile->request.target)));
-    fprintf(out, ": %s", profile->request.choice.measure->title);
+    const struct profile_choice *choice = &profile->request.choice;
+    const char *title = choice->measure->title;
+    fprintf(out, ": %s%s", title ? title : "", title && choice->counted.name ? ", " : "");
+    print_text(out, bytes_of(choice->counted.name));
+    if (!unit_of(profile) && strcmp(choice->counted.unit, choice->counted.name) != 0) {
+        fputs(", in ", out);
+        print_text(out, bytes_of(choice->counted.unit));
+    }
     free(path);
 }
 
@@ -172,7 +211,8 @@ static void print_summary(FILE *out, const struct profile *profile, size_t left_
     print_option(out, "where", request->where);
     print_option(out, "process", request->choice.process);
     print_option(out, "thread", request->choice.thread);
-    print_option(out, "source", profile->tree.texts.items[profile->sources]);
+    if (!request->choice.counted.name)
+        print_option(out, "source", profile->tree.texts.items[profile->sources]);
     fputs(profile->sources_differ ? " and others" : "", out);
     if (request->choice.from > 0)
         fprintf(out, " · from %g s", request->choice.from);

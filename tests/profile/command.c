@@ -1,3 +1,4 @@
+#include "lab/phrases.h"
 #include "sql/functions/fixtures.h"
 
 TestSuite(profile_command, .init = enter_test_folder);
@@ -205,4 +206,76 @@ Test(profile_command, mistakes_are_refused)
     expect_failure("trace", "--where 1", 1, "is no folder");
     expect_failure("trace", "-o none/a.svg", 1, "cannot write none/a.svg");
     expect_failure("none", "", 1, "none");
+}
+
+Test(profile_command, sums_need_no_process_and_may_have_fractions)
+{
+    run_ok("mkdir in && printf 'a;b 2\\na;c 1\\n' >in/1 && printf 'a;b 0.25\\na 1e-5\\n' >in/2");
+    expect_folded("in/2", "--by thread", "a 0.00001\na;b 0.25\n");
+    run_ok("tracemill batch in -o archive");
+    expect_folded("archive", "", "a 0.00001\na;b 2.25\na;c 1\n");
+    expect_contains(run_ok("tracemill profile archive"), "Total 3.25001 · sum of 2 traces</text>");
+    expect_failure("in/1", "--kind sums --from 1", 2, "have no processes or times");
+    run_ok("printf 'a;b 1e30\\n' >huge");
+    expect_failure("huge", "", 1, "add up to more than");
+}
+
+/* A pprof file with the sample types "objects" and "space", and one sample in the function "f". */
+static void write_pprof(const char *path, const char *unit, int space)
+{
+    write_file(path,
+               text_trace(pool_printf(
+                   "1 { 1: 1 2: 2 } 1 { 1: 3 2: 4 } 2 { 1: 1 2: 3 2: %d } 5 { 1: 1 2: 5 }"
+                   "4 { 1: 1 4 { 1: 1 } } 6: '' 6: 'objects' 6: 'count' 6: 'space' 6: '%s' 6: 'f'",
+                   space, unit)));
+}
+
+Test(profile_command, one_sample_type_is_shown_at_a_time)
+{
+    write_pprof("heap", "bytes", 5000);
+    struct run result = run("tracemill profile heap");
+    expect_contains(result.out, ">heap: space</text>");
+    expect_contains(result.out, "Total 5.0 kB</text>");
+    expect_contains(result.err, "showing space; --source picks one of its others: objects");
+    expect_folded("heap", "--source 'obj*'", "f 3\n");
+    expect_folded("heap", "--source '*'", "f 5000\n");
+    expect_failure("heap", "--source cpu", 1, "has no source 'cpu'; it has space, objects");
+    expect_contains(run_ok("tracemill profile heap --format pprof | gzip -d | tr -cd a-z"),
+                    "spacebytes");
+    write_pprof("pages", "pages", 7);
+    expect_contains(run_ok("tracemill profile pages"), ">pages: space, in pages</text>");
+}
+
+Test(profile_command, unlike_units_and_negative_sums_are_not_added)
+{
+    run_ok("mkdir in && echo 'g;h 1' >in/4");
+    write_pprof("in/1", "bytes", 10);
+    write_pprof("in/2", "pages", 200);
+    write_pprof("in/3", "bytes", -3);
+    run_ok("tracemill batch in -o archive");
+    struct run result = run("tracemill profile archive --format folded");
+    cr_expect_eq(result.status, 1);
+    cr_expect_str_eq(result.out, "f 10\n");
+    expect_contains(result.err, "in/2: it has space in pages, and the first trace in bytes");
+    expect_contains(result.err, "those without space are left out (1 of 4)");
+    expect_contains(result.err, "negative are left out");
+}
+
+Test(profile_command, side_files_are_taken_only_for_what_the_traces_lack)
+{
+    run_ok("mkdir in && echo 'a;b 2' >in/0 && echo '05-06 12:00:01.000 1 1 I T: m' >in/logcat");
+    write_file("in/1", text_trace(TRACKS SLICE(1, 0, 10, "work", "")));
+    run_ok("tracemill batch in -o archive");
+    expect_folded("archive", "--by nothing", "work 10\n");
+    expect_failure("archive", "", 0, "beside its traces are left out (1)");
+    expect_folded("archive", "--kind sums", "a;b 2\n");
+    expect_folded("archive", "--where \"format = 'collapsed_stack'\"", "a;b 2\n");
+}
+
+Test(profile_command, functions_without_a_name_go_by_their_place)
+{
+    write_file(
+        "p", BYTES("{\"nodes\":[{\"id\":1,\"callFrame\":{\"functionName\":\"\",\"url\":"
+                   "\"file:///lib/a.js\",\"lineNumber\":6}}],\"samples\":[1],\"timeDeltas\":[5]}"));
+    expect_folded("p", "", "JavaScript;[anonymous a.js:7] 1\n");
 }

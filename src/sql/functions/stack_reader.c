@@ -18,19 +18,31 @@ static sqlite3_stmt *look_up(struct stack_reader *reader, const char *sql, int64
 
 enum { FRAME_NAME, FRAME_MAPPING, FRAME_PC, FRAME_SYMBOLS };
 
-static uint32_t name_of(struct stack_reader *reader, const char *symbol, sqlite3_stmt *frame)
+static const char *last_part(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* `file` may be NULL, and `line` -1. */
+static uint32_t name_of(struct stack_reader *reader, const char *symbol, sqlite3_stmt *frame,
+                        const char *file, int64_t line)
 {
     if (!reader->readable)
         return call_tree_text(reader->tree, bytes_of(symbol));
     sqlite3_str *name = sqlite3_str_new(NULL);
-    if (!symbol || !*symbol) {
+    const int64_t pc = sqlite3_column_int64(frame, FRAME_PC);
+    if (symbol && *symbol && !(pc && strcmp(symbol, "[unknown]") == 0)) {
+        if (!demangle_append(name, symbol))
+            sqlite3_str_appendall(name, symbol);
+    } else if (file && *file && !pc) {
+        sqlite3_str_appendf(name, line < 0 ? "[anonymous %s]" : "[anonymous %s:%lld]",
+                            last_part(file), line);
+    } else {
         const char *path = column_text(frame, FRAME_MAPPING);
-        const char *slash = path ? strrchr(path, '/') : NULL;
-        sqlite3_str_appendall(name, slash ? slash + 1 : path && *path ? path : "[unknown]");
-        if (sqlite3_column_int64(frame, FRAME_PC))
-            sqlite3_str_appendf(name, "+0x%llx", sqlite3_column_int64(frame, FRAME_PC));
-    } else if (!demangle_append(name, symbol)) {
-        sqlite3_str_appendall(name, symbol);
+        sqlite3_str_appendall(name, path && *path ? last_part(path) : "[unknown]");
+        if (pc)
+            sqlite3_str_appendf(name, "+0x%llx", pc);
     }
     return call_tree_built_text(reader->tree, name);
 }
@@ -50,10 +62,11 @@ static void read_symbols(struct stack_reader *reader, sqlite3_stmt *frame, uint3
                                 "FROM main.stack_profile_symbol WHERE id >= ? ORDER BY id",
                                 set);
     for (bool more = row; more && sqlite3_column_int64(row, 0) == set; more = statement_next(row))
-        add_function(reader,
-                     (struct call_frame){name_of(reader, column_text(row, 1), frame), mapping,
-                                         call_tree_text(reader->tree, column_bytes(row, 2)),
-                                         sqlite3_column_int64(row, 3)});
+        add_function(
+            reader, (struct call_frame){name_of(reader, column_text(row, 1), frame,
+                                                column_text(row, 2), sqlite3_column_int64(row, 3)),
+                                        mapping, call_tree_text(reader->tree, column_bytes(row, 2)),
+                                        sqlite3_column_int64(row, 3)});
     call_tree_check(reader->tree, sqlite3_reset(row));
 }
 
@@ -72,9 +85,9 @@ static struct frame_run read_frame(struct stack_reader *reader, int64_t id)
     if (sqlite3_column_type(frame, FRAME_SYMBOLS) != SQLITE_NULL)
         read_symbols(reader, frame, mapping);
     if (reader->functions.count == first)
-        add_function(reader,
-                     (struct call_frame){name_of(reader, column_text(frame, FRAME_NAME), frame),
-                                         mapping, CALL_NO_TEXT, -1});
+        add_function(reader, (struct call_frame){
+                                 name_of(reader, column_text(frame, FRAME_NAME), frame, NULL, -1),
+                                 mapping, CALL_NO_TEXT, -1});
     sqlite3_reset(frame);
     return (struct frame_run){first, reader->functions.count - first};
 }
