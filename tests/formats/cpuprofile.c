@@ -2,10 +2,10 @@
 
 TestSuite(formats_cpuprofile, .init = enter_test_folder);
 
-#define NODES                                                                                     \
-    "'nodes':[{'id':1,'callFrame':{'functionName':'(root)','url':'','lineNumber':-1},"            \
+#define NODES                                                                                      \
+    "'nodes':[{'id':1,'callFrame':{'functionName':'(root)','url':'','lineNumber':-1},"             \
     "'children':[2]},{'id':2,'callFrame':{'functionName':'a\\u00e9','url':'a.js','lineNumber':4}," \
-    "'hitCount':1},{'id':3,'parent':2,'callFrame':{'functionName':'b'},'hitCount':2,"             \
+    "'hitCount':1},{'id':3,'parent':2,'callFrame':{'functionName':'b'},'hitCount':2,"              \
     "'positionTicks':[{'line':1,'ticks':2}]}]"
 #define PROFILE "{" NODES ",'startTime':100,'samples':[3,2,3],'timeDeltas':[10,5.5,-1]}"
 #define ROWS "110000|-1|(root);aé;b\n114500|-1|(root);aé;b\n115500|-1|(root);aé"
@@ -18,13 +18,15 @@ Test(formats_cpuprofile, samples_are_timed_by_steps_from_the_start)
     expect_rows(db, "SELECT source_file, line_number FROM stack_profile_symbol",
                 "NULL|NULL\na.js|5\nNULL|NULL");
     expect_rows(db, LOSSES, "");
-    expect_rows(convert_json("\xef\xbb\xbf {\r\n 'profile' : " PROFILE "}\r\n"), TIMED_STACKS, ROWS);
+    expect_rows(convert_json("\xef\xbb\xbf {\r\n 'profile' : " PROFILE "}\r\n"), TIMED_STACKS,
+                ROWS);
 }
 
 Test(formats_cpuprofile, the_old_form_nests_its_nodes)
 {
     const char *db = convert_json(
-        "{'head':{'functionName':'(root)','hitCount':0,'children':[{'children':[{'functionName':'b',"
+        "{'head':{'functionName':'(root)','hitCount':0,'children':[{'children':[{'functionName':'b'"
+        ","
         "'id':3,'children':[]}],'functionName':'a','url':'a.js','lineNumber':4,'id':2}],'id':1},"
         "'startTime':1,'samples':[3,2],'timestamps':[1000001,1000002,1000003]}");
     expect_rows(db, TIMED_STACKS, "1000001000|-1|(root);a;b\n1000002000|-1|(root);a");
@@ -70,10 +72,10 @@ Test(formats_cpuprofile, damage_keeps_the_samples_before_it)
 
 Test(formats_cpuprofile, a_heap_profile_has_bytes)
 {
-    const char *db =
-        convert_json("{'head':{'callFrame':{'functionName':'(root)'},'selfSize':0,'id':1,'children':"
-                     "[{'callFrame':{'functionName':'a'},'selfSize':4096,'id':2,'children':[]}]},"
-                     "'samples':[{'size':4096,'nodeId':2,'ordinal':1}]}");
+    const char *db = convert_json(
+        "{'head':{'callFrame':{'functionName':'(root)'},'selfSize':0,'id':1,'children':"
+        "[{'callFrame':{'functionName':'a'},'selfSize':4096,'id':2,'children':[]}]},"
+        "'samples':[{'size':4096,'nodeId':2,'ordinal':1}]}");
     expect_rows(db, TRACE_TYPE, "heapprofile");
     expect_rows(db, SUMS, "space|(root);a|4096.0");
 }

@@ -15,14 +15,14 @@ static struct bytes encode(const char *text)
 }
 
 #define TYPES "1 { 1: 1 2: 2 } 1 { 1: 3 2: 4 } "
-#define STRINGS                                                                              \
+#define STRINGS                                                                             \
     "6: '' 6: 'samples' 6: 'count' 6: 'space' 6: 'bytes' 6: 'main' 6: 'work' 6: 'inlined' " \
     "6: 'a.go' 6: '/bin/app' 6: 'user' "
-#define PLACES                                                                           \
-    "3 { 1: 7 2: 4096 3: 8192 5: 9 } 5 { 1: 1 2: 5 4: 8 5: 3 } 5 { 1: 2 2: 6 } "         \
-    "5 { 1: 3 2: 7 4: 8 } 4 { 1: 10 2: 7 3: 4100 4 { 1: 1 } } "                          \
+#define PLACES                                                                   \
+    "3 { 1: 7 2: 4096 3: 8192 5: 9 } 5 { 1: 1 2: 5 4: 8 5: 3 } 5 { 1: 2 2: 6 } " \
+    "5 { 1: 3 2: 7 4: 8 } 4 { 1: 10 2: 7 3: 4100 4 { 1: 1 } } "                  \
     "4 { 1: 20 2: 7 3: 4200 4 { 1: 3 2: 31 } 4 { 1: 2 2: 21 } } 4 { 1: 30 2: 7 3: 4300 } "
-#define SAMPLES                                                                       \
+#define SAMPLES                                                                                 \
     "2 { 1: '\\x14\\x0a' 2: '\\x02\\x40' } 2 { 1: 30 1: 10 2: 1 2: -8 } 2 { 1: 10 2: 5 2: 0 } " \
     "2 { 2: 1 2: 1 } "
 
@@ -37,11 +37,12 @@ Test(formats_pprof, every_sample_type_keeps_its_unit_and_sums)
                 "space|main;[unknown]|-8.0\nsamples|main|5.0\nspace|main|0.0\n"
                 "samples|NULL|1.0\nspace|NULL|1.0");
     expect_rows(db, "SELECT count(*) FROM __intrinsic_aggregate_sample", "6");
-    expect_rows(db,
-                "SELECT rel_pc, s.name, source_file, line_number, inlined FROM stack_profile_frame f "
-                "LEFT JOIN stack_profile_symbol s USING (symbol_set_id) ORDER BY f.id, s.id",
-                "4|main|a.go|3|0\n104|inlined|a.go|31|1\n104|work|NULL|21|0\n"
-                "204|NULL|NULL|NULL|NULL");
+    expect_rows(
+        db,
+        "SELECT rel_pc, s.name, source_file, line_number, inlined FROM stack_profile_frame f "
+        "LEFT JOIN stack_profile_symbol s USING (symbol_set_id) ORDER BY f.id, s.id",
+        "4|main|a.go|3|0\n104|inlined|a.go|31|1\n104|work|NULL|21|0\n"
+        "204|NULL|NULL|NULL|NULL");
     expect_rows(db,
                 "SELECT key, display_value FROM aggregate_profile JOIN args USING (arg_set_id) "
                 "WHERE is_default ORDER BY key",
@@ -51,20 +52,23 @@ Test(formats_pprof, every_sample_type_keeps_its_unit_and_sums)
 
 Test(formats_pprof, parts_may_come_in_any_order_and_name_the_default_type)
 {
-    expect_rows(convert_bytes(encode("14: 1 " STRINGS PLACES SAMPLES TYPES)),
-                "SELECT sample_type_type, sum(value) FROM aggregate_sample JOIN aggregate_profile p "
-                "ON p.id = aggregate_profile_id WHERE is_default",
-                "samples|9.0");
+    expect_rows(
+        convert_bytes(encode("14: 1 " STRINGS PLACES SAMPLES TYPES)),
+        "SELECT sample_type_type, sum(value) FROM aggregate_sample JOIN aggregate_profile p "
+        "ON p.id = aggregate_profile_id WHERE is_default",
+        "samples|9.0");
 }
 
 Test(formats_pprof, labels_are_arguments)
 {
-    expect_rows(convert_bytes(encode(TYPES PLACES STRINGS
-                                     "2 { 1: 10 2: 1 2: 1 3 { 1: 10 2: 5 } 3 { 1: 10 2: 6 }"
-                                     "    3 { 1: 3 3: 512 4: 4 } } 2 { 1: 10 2: 1 2: 1 3 { 1: 10 2: 6 } }")),
-                "SELECT s.id, key, display_value FROM aggregate_sample s JOIN args USING (arg_set_id) "
-                "WHERE aggregate_profile_id = 0 ORDER BY 1, 2",
-                "0|space|512\n0|space.unit|bytes\n0|user|main\n0|user[1]|work\n2|user|work");
+    expect_rows(
+        convert_bytes(
+            encode(TYPES PLACES STRINGS
+                   "2 { 1: 10 2: 1 2: 1 3 { 1: 10 2: 5 } 3 { 1: 10 2: 6 }"
+                   "    3 { 1: 3 3: 512 4: 4 } } 2 { 1: 10 2: 1 2: 1 3 { 1: 10 2: 6 } }")),
+        "SELECT s.id, key, display_value FROM aggregate_sample s JOIN args USING (arg_set_id) "
+        "WHERE aggregate_profile_id = 0 ORDER BY 1, 2",
+        "0|space|512\n0|space.unit|bytes\n0|user|main\n0|user[1]|work\n2|user|work");
 }
 
 Test(formats_pprof, a_function_inlined_into_two_others_needs_no_address)
@@ -73,11 +77,12 @@ Test(formats_pprof, a_function_inlined_into_two_others_needs_no_address)
                                                 "4 { 1: 2 2: 7 4 { 1: 3 } 4 { 1: 2 } } "
                                                 "2 { 1: 1 2: 1 2: 1 } 2 { 1: 2 2: 1 2: 1 }"));
     run_ok("tracemill convert p -o p.db");
-    expect_rows("p.db",
-                "SELECT y.name FROM aggregate_sample JOIN stack_profile_callsite c ON c.id = callsite_id "
-                "JOIN stack_profile_frame f ON f.id = frame_id JOIN stack_profile_symbol y "
-                "USING (symbol_set_id) WHERE aggregate_profile_id = 0 AND NOT inlined ORDER BY 1",
-                "main\nwork");
+    expect_rows(
+        "p.db",
+        "SELECT y.name FROM aggregate_sample JOIN stack_profile_callsite c ON c.id = callsite_id "
+        "JOIN stack_profile_frame f ON f.id = frame_id JOIN stack_profile_symbol y "
+        "USING (symbol_set_id) WHERE aggregate_profile_id = 0 AND NOT inlined ORDER BY 1",
+        "main\nwork");
 }
 
 Test(formats_pprof, a_file_cut_anywhere_after_its_samples_keeps_them_and_is_damaged)
@@ -118,8 +123,9 @@ Test(formats_pprof, other_protobuf_is_not_taken_for_it)
 Test(formats_pprof, a_database_of_the_first_release_has_no_sums)
 {
     run_ok("gzip -dc %s >old.db", source_path("tests/core/trace-v1.db.gz"));
-    cr_expect_str_eq(run_ok("tracemill query old.db --format csv 'SELECT count(*) AS n "
-                            "FROM aggregate_sample, aggregate_profile, __intrinsic_aggregate_sample,"
-                            "  __intrinsic_aggregate_profile'"),
-                     "n\n0\n");
+    cr_expect_str_eq(
+        run_ok("tracemill query old.db --format csv 'SELECT count(*) AS n "
+               "FROM aggregate_sample, aggregate_profile, __intrinsic_aggregate_sample,"
+               "  __intrinsic_aggregate_profile'"),
+        "n\n0\n");
 }
