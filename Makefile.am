@@ -51,6 +51,7 @@ include src/unpack/module.am
 include src/sorter/module.am
 include src/model/module.am
 include src/parser/module.am
+include src/parser/perfetto/module.am
 include src/parser/proto/module.am
 include src/parser/stacks/module.am
 include src/parser/ftrace/module.am

@@ -62,7 +62,8 @@ int64_t mapping_add(struct import *import, const struct mapping *mapping)
 static int64_t intern_mapping(struct import *import, const struct mapping *mapping, uint64_t scope)
 {
     const uint64_t parts[] = {mapping->start,        mapping->end,       mapping->exact_offset,
-                              mapping->start_offset, mapping->load_bias, scope};
+                              mapping->start_offset, mapping->load_bias, scope,
+                              import->machine_id};
     uint64_t key = module_key(mapping->name, mapping->build_id);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         key = key_mix(key, parts[i]);

@@ -29,8 +29,10 @@ static NOINLINE uint64_t source_id(struct import *import, int64_t ts, struct ftr
 {
     uint64_t *id_plus_one = map_slot(&rows_of(import)->sources, source_key(source));
     if (!*id_plus_one) {
-        *ftrace_source_row_add(import->db) = (struct ftrace_source_row){
-            .name = source.name, .cpu = source.cpu, .common_flags = source.common_flags};
+        *ftrace_source_row_add(import->db) =
+            (struct ftrace_source_row){.name = source.name,
+                                       .cpu = ucpu_of(import, source.cpu),
+                                       .common_flags = source.common_flags};
         *id_plus_one = (uint64_t)ftrace_source_row_count(import->db);
         cpu_get(import, source.cpu);
         /* The first row comes this way, and only it and the last can move the trace's bounds. */

@@ -93,6 +93,12 @@ static inline bool import_owns(const struct import *import, enum import_scope sc
     return import->owners[scope] == import;
 }
 
+/* The key of one of the machine's own clocks, by its number in the trace format. */
+static inline clock_key machine_clock(const struct import *import, uint32_t clock)
+{
+    return clock_key_of(clock, import->machine_id);
+}
+
 /* How a trace is cut into tasks must not depend on the number of workers or on memory. */
 static inline void import_add_task(struct import *import, struct task task)
 {

@@ -1,6 +1,6 @@
 #include "model/imports.h"
 
-#include "model/model.h"
+#include "model/machine.h"
 #include "wire/descriptor_pool.h"
 
 struct imports *imports_new(struct database *db, size_t trace_bytes, size_t store_memory)
@@ -13,23 +13,22 @@ struct imports *imports_new(struct database *db, size_t trace_bytes, size_t stor
     return imports;
 }
 
-static uint64_t key_of(uint32_t file_id, uint32_t raw_id)
+static uint64_t key_of(uint32_t file_id, uint32_t machine_id)
 {
-    return (uint64_t)file_id << 32 | raw_id;
+    return (uint64_t)file_id << 32 | machine_id;
 }
 
-/* `import` has what is its file's. */
-static struct import *join_machine(struct imports *imports, struct import *import, uint32_t raw_id)
+/* `import` has what is its file's. `first` is its machine's first import, or NULL if it is that. */
+static struct import *join_machine(struct imports *imports, struct import *import,
+                                   struct import *first, uint32_t raw_id)
 {
-    uint64_t *first = map_slot(&imports->first_of_machine, raw_id);
-    if (!*first)
-        *first = (uintptr_t)import;
-    *map_slot(&imports->by_file_and_machine, key_of(import->file_id, raw_id)) = (uintptr_t)import;
+    if (!first)
+        *map_add(&imports->first_of_machine, raw_id) = (uintptr_t)import;
     import->number = (uint32_t)imports->all.count;
     VEC_PUSH(&imports->all, import);
 
     import->owners[SCOPE_IMPORT] = import;
-    import->owners[SCOPE_MACHINE] = map_find_object(&imports->first_of_machine, raw_id);
+    import->owners[SCOPE_MACHINE] = first ? first : import;
     import->owners[SCOPE_DATABASE] = imports->all.items[0];
     import->imports = imports;
     import->db = imports->db;
@@ -38,6 +37,8 @@ static struct import *join_machine(struct imports *imports, struct import *impor
     import->omits_ftrace_rows = imports->omits_ftrace_rows;
     import->stats = pool_alloc(sizeof *import->stats);
     model_begin(import, raw_id);
+    *map_add(&imports->by_file_and_machine, key_of(import->file_id, import->machine_id)) =
+        (uintptr_t)import;
     return import;
 }
 
@@ -52,13 +53,29 @@ struct import *imports_add_file(struct imports *imports, struct bytes trace)
     import->clocks->trace_clock = CLOCK_KEY_TRACE_FILE;
     imports->trace_bytes += trace.size;
     event_store_serve(imports->store, import);
-    return join_machine(imports, import, 0);
+    return join_machine(imports, import, imports->all.count ? imports->all.items[0] : NULL, 0);
+}
+
+bool import_name_machine(struct import *import, uint32_t raw_id)
+{
+    struct imports *imports = import->imports;
+    if (imports->all.count > 1)
+        return false;
+    map_remove(&imports->first_of_machine, (uint64_t)machine_of(import)->raw_id);
+    *map_add(&imports->first_of_machine, raw_id) = (uintptr_t)import;
+    machine_of(import)->raw_id = raw_id;
+    return true;
 }
 
 struct import *import_of_machine(struct import *import, uint32_t raw_id)
 {
-    struct import *other =
-        map_find_object(&import->imports->by_file_and_machine, key_of(import->file_id, raw_id));
+    struct imports *imports = import->imports;
+    struct import *first = map_find_object(&imports->first_of_machine, raw_id);
+    if (!first && imports->first_of_machine.count == MACHINE_COUNT_MAX)
+        return NULL;
+    struct import *other = first ? map_find_object(&imports->by_file_and_machine,
+                                                   key_of(import->file_id, first->machine_id))
+                                 : NULL;
     if (other)
         return other;
     other = pool_alloc(sizeof *other);
@@ -68,7 +85,7 @@ struct import *import_of_machine(struct import *import, uint32_t raw_id)
     other->descriptors = import->descriptors;
     other->clocks = import->clocks;
     other->host = import->host;
-    return join_machine(import->imports, other, raw_id);
+    return join_machine(imports, other, first, raw_id);
 }
 
 static void count_dropped(struct event_store *store, struct stats *stats)

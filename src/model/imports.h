@@ -26,10 +26,14 @@ struct imports {
 /* The scans' store may keep `store_memory` bytes in memory. `trace_bytes` need only be a guess. */
 struct imports *imports_new(struct database *db, size_t trace_bytes, size_t store_memory);
 
-/* The import of one more file, for the machine that packets without a machine id are from. */
+/* The import of one more file, for machine 0. */
 struct import *imports_add_file(struct imports *imports, struct bytes trace);
 
-/* The import of the same file for the machine that has that id in traces. For the scan. */
+/* Gives machine 0 its id in traces, unless another import may have taken it for another machine. */
+bool import_name_machine(struct import *import, uint32_t raw_id);
+
+/* The import of the same file for the machine that has that id in traces, or NULL if it would be
+ * one too many. For the scan. */
 struct import *import_of_machine(struct import *import, uint32_t raw_id);
 
 /* Calls what each import has added to the hook since the last call. */

@@ -26,9 +26,10 @@ struct cpu_row *cpu_get(struct import *import, uint64_t cpu)
 {
     if (cpu >= CPU_COUNT_MAX)
         return NULL;
-    while (cpu_row_count(import->db) <= (int64_t)cpu)
+    const uint32_t ucpu = ucpu_of(import, (uint32_t)cpu);
+    while (cpu_row_count(import->db) <= ucpu)
         cpu_row_add(import->db)->cluster_id = 0;
-    struct cpu_row *row = cpu_row_at(import->db, (int64_t)cpu);
+    struct cpu_row *row = cpu_row_at(import->db, ucpu);
     row->machine_id = import->machine_id;
     return row;
 }

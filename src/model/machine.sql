@@ -16,7 +16,7 @@ CREATE TABLE machine (
 );
 
 CREATE TABLE _cpu (
-    id INTEGER PRIMARY KEY, -- the CPU's number
+    id INTEGER PRIMARY KEY, -- the ucpu: 4096 * machine_id + the CPU's number
     cluster_id INTEGER,
     processor TEXT,
     machine_id INTEGER, -- NULL for a number that the trace skips
@@ -25,7 +25,8 @@ CREATE TABLE _cpu (
 );
 
 CREATE VIEW cpu AS
-SELECT id, id AS ucpu, id AS cpu, cluster_id, processor, machine_id, capacity, arg_set_id
+SELECT id, id AS ucpu, CAST(id % 4096 AS BIGINT) AS cpu, cluster_id, processor,
+    machine_id, capacity, arg_set_id
 FROM _cpu WHERE machine_id IS NOT NULL;
 
 CREATE TABLE gpu (

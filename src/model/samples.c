@@ -60,10 +60,11 @@ int64_t sample_execution(struct import *import, int64_t cpu, string_id cpu_mode)
         import_count(import, STAT_tracemill_sample_cpu_out_of_range);
         cpu = NULL_CELL;
     }
-    uint64_t *known = map_slot(&samples_of(import)->executions, key_mix(cpu, cpu_mode));
+    const int64_t ucpu = cpu == NULL_CELL ? NULL_CELL : ucpu_of(import, (uint32_t)cpu);
+    uint64_t *known = map_slot(&samples_of(import)->executions, key_mix(ucpu, cpu_mode));
     if (!*known) {
         *sample_execution_row_add(import->db) =
-            (struct sample_execution_row){.ucpu = cpu, .cpu_mode = cpu_mode};
+            (struct sample_execution_row){.ucpu = ucpu, .cpu_mode = cpu_mode};
         *known = sample_execution_row_count(import->db);
     }
     return (int64_t)*known - 1;

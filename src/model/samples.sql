@@ -89,7 +89,8 @@ SELECT id, id AS perf_session_id, cmdline FROM _sample_session WHERE source = 'l
 CREATE VIEW perf_sample AS
 SELECT id, ts,
     (SELECT utid FROM _sample_task t WHERE t.id = task_context_id) AS utid,
-    (SELECT ucpu FROM _sample_execution e WHERE e.id = execution_context_id) AS cpu,
+    CAST((SELECT ucpu FROM _sample_execution e WHERE e.id = execution_context_id) % 4096
+        AS BIGINT) AS cpu,
     CAST(ifnull((SELECT cpu_mode FROM _sample_execution e WHERE e.id = execution_context_id),
                 'unknown') AS TEXT) AS cpu_mode,
     callsite_id,

@@ -23,10 +23,11 @@ struct running {
 };
 
 /* The two events' names, and the keys of their arguments. */
-#define SCHED_WORDS(X)                                                                        \
-    X(sched_switch)                                                                           \
-    X(prev_comm) X(prev_pid) X(prev_prio) X(prev_state) X(next_comm) X(next_pid) X(next_prio) \
-        X(sched_waking) X(comm) X(pid) X(prio) X(target_cpu)
+#define SCHED_WORDS(X)                                                                           \
+    X(sched_switch)                                                                              \
+    X(prev_comm)                                                                                 \
+    X(prev_pid) X(prev_prio) X(prev_state) X(next_comm) X(next_pid) X(next_prio) X(sched_waking) \
+        X(comm) X(pid) X(prio) X(target_cpu)
 
 struct sched_words {
 #define DECLARE(word) string_id word;
@@ -59,20 +60,21 @@ static ALWAYS_INLINE struct running *running_on(struct import *import, uint32_t 
 static ALWAYS_INLINE struct sched_slice add_slice(struct import *import, int64_t ts, uint32_t cpu,
                                                   uint32_t utid, int32_t priority)
 {
+    const uint32_t ucpu = ucpu_of(import, cpu);
     const struct sched_row row = {.since_origin = since_origin(import, ts),
                                   .dur = -1,
                                   .utid = utid,
                                   .priority = priority,
-                                  .packed = (int64_t)cpu << CPU_SHIFT};
+                                  .packed = (int64_t)ucpu << CPU_SHIFT};
     int64_t id = sched_row_count(import->db);
-    return (struct sched_slice){id, ts, cpu, sched_row_put(import->db, row)};
+    return (struct sched_slice){id, ts, ucpu, sched_row_put(import->db, row)};
 }
 
 static ALWAYS_INLINE void end_slice(struct database *db, const struct sched_slice *slice,
                                     int64_t ts, task_state end_state)
 {
     ROW_SET_AT(db, sched, slice, dur, time_since(ts, slice->ts));
-    ROW_SET_AT(db, sched, slice, packed, (int64_t)slice->cpu << CPU_SHIFT | end_state);
+    ROW_SET_AT(db, sched, slice, packed, (int64_t)slice->ucpu << CPU_SHIFT | end_state);
 }
 
 struct sched_slice sched_slice_open(struct import *import, int64_t ts, uint32_t cpu, uint32_t utid,

@@ -40,7 +40,7 @@ void sched_compact_waking(struct import *import, int64_t ts, uint32_t cpu,
 /* Rows of `sched` alone, for kernels whose events do not pair up as Linux's do. */
 struct sched_slice {
     int64_t id, ts;
-    uint32_t cpu;
+    uint32_t ucpu;
     struct sched_row *row;
 };
 

@@ -74,9 +74,9 @@ static ALWAYS_INLINE struct thread_state_row *open_row(struct import *import,
     return rows->latest.row = thread_state_row_put(import->db, row);
 }
 
-static uint32_t pack_cpu(uint32_t cpu)
+static uint32_t pack_cpu(const struct import *import, uint32_t cpu)
 {
-    return cpu < CPU_COUNT_MAX ? (cpu + 1) << CPU_SHIFT : 0;
+    return cpu < CPU_COUNT_MAX ? (ucpu_of(import, cpu) + 1) << CPU_SHIFT : 0;
 }
 
 void thread_state_switch(struct import *import, int64_t ts, uint32_t cpu, uint32_t prev_utid,
@@ -93,7 +93,7 @@ void thread_state_switch(struct import *import, int64_t ts, uint32_t cpu, uint32
     if (next_utid != import->idle_utid) {
         struct thread_rows *next = rows_of(import, next_utid);
         close_row(db, next, ts);
-        open_row(import, next, ts, next_utid, TASK_RUNNING | pack_cpu(cpu));
+        open_row(import, next, ts, next_utid, TASK_RUNNING | pack_cpu(import, cpu));
     }
 }
 
@@ -162,7 +162,7 @@ void thread_state_enter(struct import *import, int64_t ts, uint32_t utid, task_s
         return;
     struct thread_rows *rows = rows_of(import, utid);
     close_row(import->db, rows, ts);
-    open_row(import, rows, ts, utid, state | pack_cpu(cpu));
+    open_row(import, rows, ts, utid, state | pack_cpu(import, cpu));
     cpu_get(import, cpu);
     bounds_cover(import, ts);
 }

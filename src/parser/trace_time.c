@@ -4,17 +4,14 @@
 #include "model/machine.h"
 #include "model/metadata.h"
 
-struct trace_time {
-    bool is_settled;
-};
-
-IMPORT_STATE(trace_time, struct trace_time)
+IMPORT_STATE(machine_is_placed, bool)
+FILE_STATE(choice_is_final, bool)
 
 void trace_time_choose(struct import *import, uint32_t clock)
 {
-    if (trace_time(import)->is_settled || clock_is_sequence_scoped(clock))
+    if (*choice_is_final(import) || clock_is_sequence_scoped(clock))
         return;
-    import->clocks->trace_clock = clock;
+    import->clocks->trace_clock = machine_clock(import, clock);
     metadata_set_int(import, "trace_time_clock_id", clock);
 }
 
@@ -22,6 +19,14 @@ static bool convert_now(const struct clock_graph *graph, clock_key clock, int64_
 {
     struct clock_converter converter = {0};
     return clock_convert(&converter, graph, clock, graph->snapshot_count, ns) == CLOCK_CONVERTED;
+}
+
+static bool convert_between(const struct clock_graph *graph, clock_key from, clock_key to,
+                            int64_t *ns)
+{
+    struct clock_graph aimed = *graph;
+    aimed.trace_clock = to;
+    return convert_now(&aimed, from, ns);
 }
 
 void trace_time_add_snapshot(struct import *import, const struct clock_reading *readings,
@@ -52,25 +57,43 @@ void trace_time_add_snapshot(struct import *import, const struct clock_reading *
             .clock_name = intern_c(import->db, id < COUNT_OF(names) ? names[id] : NULL),
             .clock_value = ns,
             .snapshot_id = graph->snapshot_count - 1,
-            .machine_id = import->machine_id,
+            .machine_id = clock_is_sequence_scoped(id) ? import->machine_id
+                                                       : clock_key_owner(readings[i].clock),
         };
     }
 }
 
+static void take_for_one(struct import *import, clock_key clock, clock_key other)
+{
+    const struct clock_reading same[] = {{clock, 0, 1}, {other, 0, 1}};
+    trace_time_add_snapshot(import, same, COUNT_OF(same));
+}
+
 void trace_time_settle(struct import *import, uint32_t native)
 {
-    if (trace_time(import)->is_settled)
+    if (*machine_is_placed(import))
         return;
-    trace_time(import)->is_settled = true;
-    int64_t probe = 0;
-    if (!native || convert_now(import->clocks, native, &probe))
+    *machine_is_placed(import) = *choice_is_final(import) = true;
+    const struct clock_graph *graph = import->clocks;
+    const clock_key own = machine_clock(import, native), trace = graph->trace_clock;
+    if (!native || convert_now(graph, own, &(int64_t){0}))
         return;
-    if (import->clocks->trace_clock != CLOCK_KEY_TRACE_FILE) {
+    const clock_key wall = machine_clock(import, CLOCK_KEY_REALTIME),
+                    trace_wall = clock_key_of(CLOCK_KEY_REALTIME, clock_key_owner(trace));
+    const struct clock *known = clock_graph_find(graph, own);
+    int64_t now = known ? known->last_ns : 0;
+    /* A wall clock that was never set would put all events before time 0, where they are lost. */
+    if (wall != trace_wall && convert_between(graph, own, wall, &now) &&
+        convert_now(graph, trace_wall, &now) && now >= 0) {
+        take_for_one(import, wall, trace_wall);
+        import_count(import, STAT_tracemill_machine_placed_by_wall_clock);
+    } else if ((uint32_t)trace == CLOCK_KEY_TRACE_FILE || (uint32_t)trace == native) {
+        take_for_one(import, own, trace);
+        if (wall != trace_wall)
+            import_count(import, STAT_tracemill_machine_clock_unrelated);
+    } else {
         import_count(import, STAT_clock_sync_unrelatable_clock_domains);
-        return;
     }
-    const struct clock_reading same[] = {{native, 0, 1}, {CLOCK_KEY_TRACE_FILE, 0, 1}};
-    trace_time_add_snapshot(import, same, COUNT_OF(same));
 }
 
 void trace_time_count_fault(struct stats *stats, enum clock_fault fault)

@@ -14,7 +14,9 @@ void trace_time_add_snapshot(struct import *import, const struct clock_reading *
                              size_t count);
 
 /* Says that timestamps are about to be converted. `native` is the clock that the format assumes
- * (0: none); if no clock was chosen, its readings are taken for trace time as they are. */
+ * (0: none); if no clock was chosen, its readings are taken for trace time as they are. A machine
+ * that no snapshot links to trace time is placed by its wall clock, or else taken to have booted at
+ * the same instant; either is counted. */
 void trace_time_settle(struct import *import, uint32_t native);
 
 /* Counts a failed conversion. Workers may call it too. */

@@ -227,7 +227,8 @@ static bool start_profile(struct import *import, uint64_t key, const struct v8_s
 {
     struct clock_converter converter = {0};
     const enum clock_fault fault =
-        id->clock ? clock_convert(&converter, import->clocks, id->clock, HORIZON_ALL, &ts)
+        id->clock ? clock_convert(&converter, import->clocks, machine_clock(import, id->clock),
+                                  HORIZON_ALL, &ts)
                   : CLOCK_CONVERTED;
     if (fault) {
         trace_time_count_fault(import->stats, fault);

@@ -2,7 +2,6 @@
 
 enum {
     PATH_LINKS_MAX = 4,
-    BUILTIN_CLOCKS = 64,
     ONWARD_LINKS_MAX = 64, /* Of one clock, before it takes no more but to built-in ones. */
 };
 
@@ -62,7 +61,7 @@ static bool is_junction(const struct clock *clock)
 
 static void allow_onward(struct clock *from, const struct clock *to)
 {
-    if (from->onward.count < ONWARD_LINKS_MAX || to->key < BUILTIN_CLOCKS)
+    if (from->onward.count < ONWARD_LINKS_MAX || (uint32_t)to->key < BUILTIN_CLOCKS)
         VEC_PUSH(&from->onward, (uint32_t)*map_find(&from->first_links, to->key) - 1);
 }
 

@@ -9,7 +9,7 @@
 #include "base/map.h"
 #include "base/vec.h"
 
-/* A clock's number in the trace format; for a sequence's own clocks, with the sequence above it. */
+/* A clock's number in the trace format, with a number for its machine or sequence above it. */
 typedef uint64_t clock_key;
 
 enum {
@@ -22,16 +22,21 @@ enum {
 
 #define HORIZON_ALL UINT32_MAX
 
-enum { SNAPSHOT_CLOCKS_MAX = 64 };
+enum { BUILTIN_CLOCKS = 64, SNAPSHOT_CLOCKS_MAX = 64 };
 
 static inline bool clock_is_sequence_scoped(uint32_t clock)
 {
-    return clock >= 64 && clock < 128;
+    return clock >= BUILTIN_CLOCKS && clock < 128;
 }
 
-static inline clock_key clock_key_of(uint32_t clock, uint32_t sequence)
+static inline clock_key clock_key_of(uint32_t clock, uint32_t owner)
 {
-    return clock_is_sequence_scoped(clock) ? (uint64_t)sequence << 32 | clock : clock;
+    return (uint64_t)owner << 32 | clock;
+}
+
+static inline uint32_t clock_key_owner(clock_key key)
+{
+    return (uint32_t)(key >> 32);
 }
 
 struct clock_reading {

@@ -3,7 +3,7 @@
 #include "generated/tables/core.h"
 
 enum { KIND_SINGLE, KIND_INDEXED };
-enum { SCOPE_FILE, SCOPE_MACHINE };
+enum counter_scope { OF_FILE, OF_HOST, OF_MACHINE };
 #define SEVERITY_INFO "info"
 #define SEVERITY_NOTICE "notice"
 #define SEVERITY_ERROR "error"
@@ -13,10 +13,11 @@ enum { SCOPE_FILE, SCOPE_MACHINE };
 
 static const struct {
     const char *name, *severity, *source, *description;
-    bool indexed, of_machine;
+    bool indexed;
+    enum counter_scope scope;
 } counters[STAT_COUNT] = {
 #define STAT(name, kind, severity, source, scope, description) \
-    {#name, SEVERITY_##severity, SOURCE_##source, description, KIND_##kind, SCOPE_##scope},
+    {#name, SEVERITY_##severity, SOURCE_##source, description, KIND_##kind, OF_##scope},
 #include "storage/stats.def"
 #include "storage/stats_own.def"
 #undef STAT
@@ -25,7 +26,7 @@ static const struct {
 void stats_add_those_of_file(struct stats *sum, const struct stats *stats)
 {
     for (size_t counter = 0; counter < STAT_COUNT; counter++) {
-        if (counters[counter].of_machine)
+        if (counters[counter].scope == OF_MACHINE)
             continue;
         sum->single[counter] += stats->single[counter];
         MAP_FOR_EACH (entry, &stats->indexed[counter])
@@ -46,7 +47,7 @@ static void add_row(const struct stats *stats, struct database *db, struct stats
     row->description = stats->descriptions[counter]
                            ? intern_c(db, stats->descriptions[counter])
                            : strings_add_inline(&db->strings, counters[counter].description);
-    row->machine_id = counters[counter].of_machine ? source.machine_id : NULL_CELL;
+    row->machine_id = counters[counter].scope == OF_FILE ? NULL_CELL : source.machine_id;
     row->trace_id = source.trace_id;
 }
 
@@ -60,7 +61,7 @@ void stats_store(const struct stats *stats, struct database *db, struct stats_so
 {
     VEC(struct map_entry) values = {0};
     for (size_t counter = 0; counter < STAT_COUNT; counter++) {
-        if (!counters[counter].of_machine && !source.speaks_for_file)
+        if (counters[counter].scope != OF_MACHINE && !source.speaks_for_file)
             continue;
         values.count = 0;
         MAP_FOR_EACH (entry, &stats->indexed[counter])

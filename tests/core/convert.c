@@ -178,8 +178,7 @@ Test(core_convert, the_summary_tells_of_losses_and_strict_fails_on_them)
 {
     write_file("t", text_trace("packet { trace_stats { buffer_stats { patches_failed: 3 "
                                "bytes_written: 9000 bytes_overwritten: 2000 } } }"
-                               "packet { 777 {} } packet { machine_id: 4 timestamp: 1 process_tree "
-                               "{ processes { pid: 77 } } }"));
+                               "packet { 777 {} }"));
     struct run result = run("tracemill convert t -o t.db");
     cr_expect_eq(result.status, 0);
     expect_contains(result.err, "Wrote t.db: ");
@@ -187,8 +186,6 @@ Test(core_convert, the_summary_tells_of_losses_and_strict_fails_on_them)
     expect_contains(result.err, "(traced_buf_patches_failed: [0] = 3)");
     expect_contains(result.err, "overwrote the oldest 2.0 kB of the 9.0 kB");
     expect_contains(result.err, "(tracemill_packets_not_imported: [777] = 1)");
-    expect_contains(result.err, "(tracemill_other_machine_packets: [4] = 1)");
-    expect_rows("t.db", "SELECT count(*) FROM process WHERE pid = 77", "0");
     expect_contains(run_ok("tracemill info t.db"), "traced_buf_patches_failed");
     cr_expect_str_empty(run("tracemill convert t -o t.db --quiet").err);
     cr_expect_eq(run("tracemill convert t -o strict.db --strict --quiet").status, 1);

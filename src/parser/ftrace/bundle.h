@@ -100,9 +100,6 @@ void compact_switch_apply(void *context, const struct event_record *record,
 void compact_waking_apply(void *context, const struct event_record *record,
                           const struct event_store_view *store);
 
-/* These bytes of a coming bundle are known to be `event` fields, so the scan need not walk them. */
-void ftrace_note_events(struct import *import, struct bytes events);
-
 /* Scan handlers. */
 void ftrace_scan_bundle(struct import *import, const struct packet *packet);
 void ftrace_scan_service_event(struct import *import, const struct packet *packet);

@@ -19,7 +19,6 @@ struct ftrace_scan {
     uint32_t cpus_with_lane[FTRACE_LANES];
     int64_t started_ts, complete_ts;
     int64_t snapshot_ts; /* Of the last snapshot that a bundle held, on the ftrace clock. */
-    struct bytes known_events;
     bool has_complete_ts, keeps_early_events;
 };
 
@@ -139,7 +138,7 @@ static void read_fields(struct import *import, struct bytes message, struct bund
     struct cursor cursor = cursor_over(message);
     const uint8_t *start = cursor.at, *events = NULL, *events_end = NULL;
     size_t compact_pieces = 0;
-    const struct bytes known = scan_of(import)->known_events;
+    const struct bytes known = packet_known_events(import);
     for (struct field field; cursor_next(&cursor, &field); start = cursor.at) {
         if (LIKELY(field.number == FtraceEventBundle_event)) {
             events = events ? events : start;
@@ -181,13 +180,14 @@ static void add_snapshot(struct import *import, const struct bundle_fields *fiel
     const struct field *own = &fields->last[FtraceEventBundle_ftrace_timestamp];
     const struct field *boot = &fields->last[FtraceEventBundle_boot_timestamp];
     struct ftrace_scan *scan = scan_of(import);
-    if (clock == CLOCK_KEY_BOOTTIME || !own->number || !boot->number ||
+    const clock_key boottime = machine_clock(import, CLOCK_KEY_BOOTTIME);
+    if (clock == boottime || !own->number || !boot->number ||
         (int64_t)own->value == scan->snapshot_ts)
         return;
     scan->snapshot_ts = (int64_t)own->value;
     const struct clock_reading readings[] = {
         {.clock = clock, .value = (int64_t)own->value, .unit_ns = 1},
-        {.clock = CLOCK_KEY_BOOTTIME, .value = (int64_t)boot->value, .unit_ns = 1},
+        {.clock = boottime, .value = (int64_t)boot->value, .unit_ns = 1},
     };
     trace_time_add_snapshot(import, readings, COUNT_OF(readings));
 }
@@ -207,11 +207,6 @@ static void note_buffer_start(struct import *import, const struct packet *packet
     scan->has_complete_ts = true;
 }
 
-void ftrace_note_events(struct import *import, struct bytes events)
-{
-    scan_of(import)->known_events = events;
-}
-
 void ftrace_scan_bundle(struct import *import, const struct packet *packet)
 {
     struct bundle_fields fields = {0};
@@ -229,7 +224,7 @@ void ftrace_scan_bundle(struct import *import, const struct packet *packet)
     }
     if (fields.last[FtraceEventBundle_lost_events].value)
         *stats_at(import->stats, STAT_ftrace_cpu_has_data_loss, (int64_t)number) = 1;
-    clock_key key = clock_key_of(clock, packet->state->sequence->id);
+    clock_key key = sequence_clock_key(packet->state->sequence, clock);
     add_snapshot(import, &fields, key);
     struct ftrace_cpu *cpu = cpu_numbered(import, (uint32_t)number);
     if (cpu->bundles.count == 0)

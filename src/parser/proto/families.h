@@ -22,3 +22,10 @@ static inline const struct field_families *families_of(uint32_t field)
                ? &families_by_field[field]
                : NULL;
 }
+
+/* Once for each folder's table, when the program starts. */
+void families_register(const struct packet_family *table);
+
+/* These call the families' `begin` and `has_own_time`. */
+void families_begin(struct import *import);
+bool families_find_own_time(uint32_t field, struct bytes payload);

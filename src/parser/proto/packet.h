@@ -2,7 +2,7 @@
  *
  * The scan deals with the envelope: compression, machines, sequence state, clocks, and packets that
  * must be skipped. It then gives each payload field to the families registered for it. A folder
- * lists its families in one table, which families.c names. */
+ * lists its families in one table, which parser/perfetto/format.c names. */
 #pragma once
 
 #include "base/alloc.h"
@@ -33,6 +33,10 @@ struct packet_family {
     packet_handler *apply; /* Optional: called in time order. */
     bool decoded;          /* Also file it under its sequence, for a worker: see span.h. */
     bool timeless; /* Scan it whatever its timestamp and sequence state, and leave ts raw. */
+    /* Optional: called before a machine's first packet, whether or not any is the family's. */
+    import_callback *begin;
+    /* Optional, if `decoded`: whether a worker will convert a time that is in the payload. */
+    bool (*has_own_time)(struct bytes payload);
 };
 
 /* From a scan handler: has `apply` called with a copy of the packet at packet->ts, or, without
@@ -67,6 +71,10 @@ static inline struct bytes interned_or_counted(struct import *import,
  * sequence, into trace time. If it cannot, it counts why and returns false. */
 bool packet_convert_time(struct import *import, const struct packet *packet, uint32_t clock,
                          int64_t *ts);
+
+/* From a scan handler: bytes of the packet that are known to be well-formed `event` fields of an
+ * ftrace bundle (tokenizer/lookahead.h). They may be absent, or of an earlier packet. */
+struct bytes packet_known_events(struct import *import);
 
 /* From a worker: events up to `ts` were found in a packet of that epoch. Call it after each bundle
  * or span (store->latest_ts has the figure); it is what places packets that have no timestamp. */

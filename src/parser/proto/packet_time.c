@@ -22,7 +22,7 @@ enum clock_fault packet_time_try(struct import *import, const struct packet *pac
     struct packet_time *time = state_of(import);
     if (!time->is_settled)
         packet_time_settle(import);
-    clock_key key = clock_key_of(clock, packet->state->sequence->id);
+    clock_key key = sequence_clock_key(packet->state->sequence, clock);
     struct clock *known =
         key == import->clocks->trace_clock ? NULL : clock_graph_find(import->clocks, key);
     int64_t reading =
@@ -75,7 +75,7 @@ void packet_time_read_snapshot(struct import *import, const struct packet *packe
     for (size_t i = 0; i < MIN(snapshot->n_clocks, SNAPSHOT_CLOCKS_MAX); i++) {
         const Core__ClockSnapshot__Clock *clock = snapshot->clocks[i];
         readings[i] = (struct clock_reading){
-            .clock = clock_key_of(clock->clock_id, packet->state->sequence->id),
+            .clock = sequence_clock_key(packet->state->sequence, clock->clock_id),
             .value = (int64_t)clock->timestamp,
             .unit_ns = clock->unit_multiplier_ns ? (int64_t)clock->unit_multiplier_ns : 1,
             .incremental = clock->is_incremental,

@@ -1,42 +1,55 @@
 /* The scan of a protobuf trace: one pass that gives each packet to its families. */
+#include "parser/proto/scan.h"
+
 #include "generated/wire/profiles.h"
-#include "model/machine.h"
+#include "model/imports.h"
 #include "model/threads.h"
-#include "parser/format.h"
-#include "parser/ftrace/bundle.h"
 #include "parser/proto/families.h"
 #include "parser/proto/packet_time.h"
 #include "parser/proto/schedule.h"
 #include "parser/proto/sequences.h"
 #include "parser/proto/span.h"
-#include "parser/track_event/tasks.h"
 #include "tokenizer/lookahead.h"
 #include "tokenizer/packet_stream.h"
 #include "wire/rewrite.h"
 
 enum { PROGRESS_EVERY = 1 << 10 };
 
+struct machine_scan {
+    struct import *import;
+    struct sequences *sequences;
+    struct packet_time *time;
+    uint32_t raw_id;
+};
+
 /* A packet whose clock was unknown when it was met. It is tried again at the end. */
 struct deferred {
     struct bytes framed;
     const struct sequence_state *state;
+    struct machine_scan machine;
 };
 
 struct scan {
-    struct import *import;
-    struct sequences *sequences;
+    struct machine_scan machine; /* Of the packet at hand. */
+    VEC(struct machine_scan) machines;
+    struct map places; /* In `machines`, by raw id. */
     struct schedule *schedule;
-    struct packet_time *time;
-    uint32_t ordinal;
-    uint32_t host_machine;
-    bool knows_host, is_at_end;
+    uint32_t ordinal, gaps;
+    bool has_sender, is_at_end;
     VEC(struct deferred) deferred;
 };
+
+FILE_STATE(known_events, struct bytes)
+
+struct bytes packet_known_events(struct import *import)
+{
+    return *known_events(import);
+}
 
 static void count_fault(void *context, enum stream_fault fault, uint64_t offset, uint64_t size)
 {
     struct scan *scan = context;
-    struct stats *stats = scan->import->stats;
+    struct stats *stats = scan->machines.items[0].import->stats;
     switch (fault) {
     case STREAM_MALFORMED_PACKET:
         stats_raise(stats, STAT_tracemill_malformed_packets);
@@ -55,27 +68,75 @@ static void count_fault(void *context, enum stream_fault fault, uint64_t offset,
         stats_raise(stats, STAT_tracemill_packets_past_limit);
         break;
     }
-    sequences_note_gap(scan->sequences);
+    VEC_FOR_EACH (machine, &scan->machines)
+        sequences_note_gap(machine->sequences);
+    scan->gaps++;
 }
 
-/* The machine that speaks first is the one that is imported. */
-static ALWAYS_INLINE bool is_from_host(struct scan *scan, const struct envelope *envelope)
+static void add_machine(struct scan *scan, struct import *import)
 {
-    if (UNLIKELY(!scan->knows_host && !envelope->is_marker)) {
-        scan->knows_host = true;
-        scan->host_machine = envelope->machine;
-        machine_of(scan->import)->raw_id = envelope->machine;
+    threads_reserve_idle(import);
+    scan->schedule = schedule_begin(import);
+    families_begin(import);
+    const struct machine_scan machine = {import, sequences_of(import), packet_time_of(import)};
+    machine.sequences->gaps = scan->gaps;
+    if (scan->machines.count)
+        machine.time->default_clock = scan->machines.items[0].time->default_clock;
+    VEC_PUSH(&scan->machines, machine);
+}
+
+static NOINLINE bool turn_to_other(struct scan *scan, uint32_t raw_id)
+{
+    const uint64_t *place = map_find(&scan->places, raw_id);
+    if (!place) {
+        struct import *first = scan->machines.items[0].import;
+        struct import *import = import_of_machine(first, raw_id);
+        if (!import)
+            return false;
+        if (import != first)
+            add_machine(scan, import);
+        *map_add(&scan->places, raw_id) = import == first ? 0 : scan->machines.count - 1;
+        place = map_find(&scan->places, raw_id);
     }
-    if (LIKELY(!envelope->machine || envelope->machine == scan->host_machine))
+    scan->machine = scan->machines.items[*place];
+    scan->machine.raw_id = raw_id;
+    return true;
+}
+
+/* False if there are too many machines. */
+static ALWAYS_INLINE bool turn_to(struct scan *scan, uint32_t raw_id)
+{
+    return LIKELY(raw_id == scan->machine.raw_id) || turn_to_other(scan, raw_id);
+}
+
+/* A trace that was cut out of a host's is of the guest alone, so the file is taken to be of the
+ * machine that speaks first. */
+static COLD void note_first_sender(struct scan *scan, uint32_t raw_id)
+{
+    scan->has_sender = true;
+    if (raw_id && import_name_machine(scan->machine.import, raw_id))
+        scan->machines.items[0].raw_id = scan->machine.raw_id = raw_id;
+    *map_add(&scan->places, scan->machine.raw_id) = 0;
+}
+
+static ALWAYS_INLINE bool turn_to_sender(struct scan *scan, const struct envelope *envelope)
+{
+    if (UNLIKELY(envelope->is_marker) && !envelope->machine) { /* It says nothing of its own. */
+        scan->machine = scan->machines.items[0];
         return true;
-    ++*stats_at(scan->import->stats, STAT_tracemill_other_machine_packets, envelope->machine);
+    }
+    if (UNLIKELY(!scan->has_sender))
+        note_first_sender(scan, envelope->machine);
+    if (LIKELY(turn_to(scan, envelope->machine)))
+        return true;
+    import_count(scan->machine.import, STAT_tracemill_machines_past_limit);
     return false;
 }
 
 static ALWAYS_INLINE uint32_t implied_clock(const struct scan *scan,
                                             const struct sequence_state *state)
 {
-    return state->default_clock ? state->default_clock : scan->time->default_clock;
+    return state->default_clock ? state->default_clock : scan->machine.time->default_clock;
 }
 
 /* 0 if the packet has no timestamp, or has one in trace time. */
@@ -93,7 +154,7 @@ static struct packet packet_of(const struct scan *scan, const struct frame *fram
                            .ts = frame->envelope.has_ts ? frame->envelope.ts
                                                         : scan->schedule->latest_ts,
                            .has_ts = frame->envelope.has_ts,
-                           .horizon = scan->import->clocks->snapshot_count,
+                           .horizon = scan->machine.import->clocks->snapshot_count,
                            .epoch = (uint32_t)scan->schedule->untimed.count,
                            .state = state};
 }
@@ -123,7 +184,7 @@ static ALWAYS_INLINE void file_in_span(struct scan *scan, struct bytes framed,
     struct sequence *sequence = state->sequence;
     struct packet_span *last = sequence->spans.count ? VEC_LAST(&sequence->spans) : NULL;
     uint32_t epoch = (uint32_t)scan->schedule->untimed.count,
-             horizon = scan->import->clocks->snapshot_count;
+             horizon = scan->machine.import->clocks->snapshot_count;
     if (LIKELY(last && last->packets.data + last->packets.size == framed.data &&
                last->state == state && last->epoch == epoch && last->horizon == horizon)) {
         if (!last->incremental_clock) {
@@ -144,9 +205,9 @@ static void defer_or_drop(struct scan *scan, const struct frame *frame,
                           const struct sequence_state *state, enum clock_fault fault)
 {
     if (scan->is_at_end)
-        packet_time_count_loss(scan->import->stats, fault);
+        packet_time_count_loss(scan->machine.import->stats, fault);
     else
-        VEC_PUSH(&scan->deferred, (struct deferred){frame->framed, state});
+        VEC_PUSH(&scan->deferred, (struct deferred){frame->framed, state, scan->machine});
 }
 
 /* Chrome once wrote these without saying that they are in monotonic time. */
@@ -161,11 +222,11 @@ static bool is_old_chrome_packet(const struct envelope *envelope, uint32_t clock
 static void dispatch(struct scan *scan, const struct frame *frame,
                      const struct sequence_state *state, bool is_decoded)
 {
-    struct import *import = scan->import;
+    struct import *import = scan->machine.import;
     const struct envelope *envelope = &frame->envelope;
     uint32_t id = clock_of(scan, envelope, state);
     const struct clock *clock =
-        clock_graph_find(import->clocks, clock_key_of(id, state->sequence->id));
+        clock_graph_find(import->clocks, sequence_clock_key(state->sequence, id));
     int64_t incremental_ns = clock ? clock->last_ns : 0;
     struct packet packet = packet_of(scan, frame, state);
     if (envelope->has_ts && is_old_chrome_packet(envelope, id)) {
@@ -189,7 +250,8 @@ static void dispatch(struct scan *scan, const struct frame *frame,
 static struct clock *sequence_clock(const struct scan *scan, struct sequence *sequence, uint32_t id)
 {
     if (UNLIKELY(!sequence->clock || (uint32_t)sequence->clock->key != id))
-        sequence->clock = clock_graph_find(scan->import->clocks, clock_key_of(id, sequence->id));
+        sequence->clock =
+            clock_graph_find(scan->machine.import->clocks, sequence_clock_key(sequence, id));
     return sequence->clock;
 }
 
@@ -215,15 +277,14 @@ static ALWAYS_INLINE void dispatch_to_worker(struct scan *scan, const struct fra
     struct clock *clock = NULL;
     if (id) {
         clock = sequence_clock(scan, state->sequence, id);
-        if (UNLIKELY(!clock || !scan->time->is_settled)) {
+        if (UNLIKELY(!clock || !scan->machine.time->is_settled)) {
             dispatch(scan, frame, state, true);
             return;
         }
     }
-    if (UNLIKELY(!envelope->has_ts && !scan->time->is_settled) &&
-        envelope->payloads[0].field == TracePacket_track_event &&
-        track_event_has_own_time(envelope->payloads[0].bytes))
-        packet_time_settle(scan->import);
+    if (UNLIKELY(!envelope->has_ts && !scan->machine.time->is_settled) &&
+        families_find_own_time(envelope->payloads[0].field, envelope->payloads[0].bytes))
+        packet_time_settle(scan->machine.import);
     file_for_worker(scan, frame->framed, state, clock, envelope->ts);
 }
 
@@ -235,7 +296,7 @@ static ALWAYS_INLINE struct field_families wants_of(struct scan *scan,
     for (uint32_t i = 0; i < envelope->payload_count; i++) {
         const struct field_families *all = families_of(envelope->payloads[i].field);
         if (UNLIKELY(!all && !scan->is_at_end))
-            ++*stats_at(scan->import->stats, STAT_tracemill_packets_not_imported,
+            ++*stats_at(scan->machine.import->stats, STAT_tracemill_packets_not_imported,
                         envelope->payloads[i].field);
         wants.any_timed |= !all || all->any_timed;
         wants.any_timeless |= all && all->any_timeless;
@@ -262,15 +323,16 @@ static ALWAYS_INLINE void scan_packet(struct scan *scan, const struct frame *fra
 {
     const struct envelope *envelope = &frame->envelope;
     scan->ordinal++;
-    if (UNLIKELY(!frame->packet.size || !is_from_host(scan, envelope)))
+    if (UNLIKELY(!frame->packet.size || !turn_to_sender(scan, envelope)))
         return;
-    struct sequence *sequence = sequences_advance(scan->import, scan->sequences, envelope);
+    struct sequence *sequence =
+        sequences_advance(scan->machine.import, scan->machine.sequences, envelope);
     struct field_families wants = wants_of(scan, envelope);
     if (UNLIKELY(wants.any_timeless)) {
         struct packet packet = packet_of(scan, frame, sequence->state);
-        call_families(scan->import, &packet, envelope, true);
+        call_families(scan->machine.import, &packet, envelope, true);
     }
-    if (!wants.any_timed || !has_state_it_needs(scan->import, sequence, envelope))
+    if (!wants.any_timed || !has_state_it_needs(scan->machine.import, sequence, envelope))
         return;
     if (wants.any_decoded && !wants.any_handler)
         dispatch_to_worker(scan, frame, sequence->state);
@@ -282,22 +344,23 @@ static ALWAYS_INLINE void scan_packet(struct scan *scan, const struct frame *fra
  * scan_packet() would do for each, or returns false if any needs more than a place in a span. */
 static bool scan_stretch(struct scan *scan, struct bytes packets, const struct stretch *stretch)
 {
-    if (!scan->knows_host)
+    if (!scan->has_sender || !turn_to(scan, 0))
         return false;
     const struct envelope envelope = {.sequence = stretch->sequence, .has_sequence = true};
-    struct sequence *sequence = sequences_advance(scan->import, scan->sequences, &envelope);
+    struct sequence *sequence =
+        sequences_advance(scan->machine.import, scan->machine.sequences, &envelope);
     const struct sequence_state *state = sequence->state;
     if (stretch->needing_state && !state->valid)
         return false;
     if (stretch->named_clock) {
         const struct clock *named = clock_graph_find(
-            scan->import->clocks, clock_key_of(stretch->named_clock, sequence->id));
+            scan->machine.import->clocks, sequence_clock_key(sequence, stretch->named_clock));
         if (!named || named->incremental)
             return false;
     }
     uint32_t id = stretch->has_implied_clock ? implied_clock(scan, state) : 0;
     struct clock *clock = id ? sequence_clock(scan, sequence, id) : NULL;
-    if ((id && !clock) || ((id || stretch->named_clock) && !scan->time->is_settled))
+    if ((id && !clock) || ((id || stretch->named_clock) && !scan->machine.time->is_settled))
         return false;
     scan->ordinal++;
     file_for_worker(scan, packets, state, clock, stretch->implied_ts_sum);
@@ -355,7 +418,7 @@ static COLD void rewrite_packet(struct import *import, struct frame *frame)
 
 static void scan_stream(struct scan *scan, struct packet_stream *stream)
 {
-    const struct scan_host *host = scan->import->host;
+    const struct scan_host *host = scan->machine.import->host;
     struct lookahead lookahead = lookahead_open(stream->trace, host->helpers);
     struct frame frame;
     uint32_t refused = 0; /* Packets of a stretch that must be scanned one by one. */
@@ -371,12 +434,12 @@ static void scan_stream(struct scan *scan, struct packet_stream *stream)
             }
             refused = found.stretch.count;
             if (found.events.size)
-                ftrace_note_events(scan->import, found.events);
+                *known_events(scan->machine.import) = found.events;
         }
         if (!packet_stream_next(stream, &frame))
             break;
         if (UNLIKELY(!is_usual(&frame.envelope)))
-            rewrite_packet(scan->import, &frame);
+            rewrite_packet(scan->machine.import, &frame);
         scan_packet(scan, &frame);
         refused -= refused > 0;
     }
@@ -389,18 +452,18 @@ static void retry_deferred(struct scan *scan)
     VEC_FOR_EACH (deferred, &scan->deferred) {
         struct frame frame;
         scan->ordinal++;
+        scan->machine = deferred->machine;
         if (frame_take(&deferred->framed, &frame) == FRAME_PACKET)
             dispatch(scan, &frame, deferred->state, wants_of(scan, &frame.envelope).any_decoded);
     }
 }
 
-static bool scan_trace(struct import *import, struct bytes trace, struct error *error)
+bool proto_scan(struct import *import, struct bytes trace, struct error *error)
 {
     const struct scan_host *host = import->host;
-    threads_reserve_idle(import);
-    struct scan scan = {import, sequences_of(import), schedule_begin(import),
-                        packet_time_of(import)};
-    track_events_begin(import);
+    struct scan scan = {0};
+    add_machine(&scan, import);
+    scan.machine = scan.machines.items[0];
     struct packet_stream stream;
     packet_stream_open(&stream, trace,
                        &(struct packet_stream_options){host->loop, host->memory,
@@ -413,6 +476,3 @@ static bool scan_trace(struct import *import, struct bytes trace, struct error *
     import_on(import, HOOK_SCANNED, schedule_close);
     return true;
 }
-
-const struct trace_format proto_format = {"proto", frames_start_here, scan_trace};
-const struct trace_format damaged_proto_format = {"proto", frames_start_nearby, scan_trace};

@@ -9,10 +9,11 @@ struct scheduled {
 
 struct untimed {
     int64_t latest_ts; /* As far as the scan knew. */
-    uint32_t ordinal, ref;
+    uint32_t lane, ordinal, ref;
 };
 
-IMPORT_STATE(schedule_of, struct schedule)
+FILE_STATE(schedule_of, struct schedule)
+IMPORT_STATE(lane_of, uint32_t)
 
 static void apply_scheduled(void *import, const struct event_record *event,
                             const struct event_store_view *store)
@@ -31,9 +32,10 @@ void packet_schedule(struct import *import, const struct packet *packet, packet_
         (struct scheduled){apply, *packet};
     if (packet->has_ts) {
         schedule->latest_ts = MAX(schedule->latest_ts, packet->ts);
-        event_store_emit(import->store, schedule->lane, packet->ts, packet->ordinal, ref);
+        event_store_emit(import->store, *lane_of(import), packet->ts, packet->ordinal, ref);
     } else {
-        VEC_PUSH(&schedule->untimed, (struct untimed){schedule->latest_ts, packet->ordinal, ref});
+        VEC_PUSH(&schedule->untimed,
+                 (struct untimed){schedule->latest_ts, *lane_of(import), packet->ordinal, ref});
     }
 }
 
@@ -56,14 +58,14 @@ static void emit_untimed(struct import *import)
         const struct untimed *packet = &schedule->untimed.items[epoch];
         int64_t decoded = atomic_load(&schedule->latest_by_epoch[epoch]);
         ts = MAX(ts, MAX(packet->latest_ts, decoded));
-        event_store_emit(import->store, schedule->lane, ts, packet->ordinal, packet->ref);
+        event_store_emit(import->store, packet->lane, ts, packet->ordinal, packet->ref);
     }
 }
 
 struct schedule *schedule_begin(struct import *import)
 {
     struct schedule *schedule = schedule_of(import);
-    schedule->lane =
+    *lane_of(import) =
         sorter_add_lane(import->sorter, (struct lane_spec){apply_scheduled, import, TIES_BY_TAG});
     return schedule;
 }

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "base/vec.h"
+#include "sorter/clocks.h"
 
 /* Interned messages by InternedData field and iid. A zeroed struct is empty. */
 struct intern_index {
@@ -14,7 +15,7 @@ struct intern_index {
 
 /* A sequence from one clearing of its state to the next. */
 struct generation {
-    uint32_t serial;            /* Unique in the conversion: a key for caches. */
+    uint32_t serial;            /* Unique in the file: a key for caches. */
     VEC(struct bytes) interned; /* Its InternedData messages. */
     struct intern_index index;  /* The coordinator's. */
 };
@@ -33,6 +34,7 @@ enum { LOSS_CAUSE_BITS = 9 };
 
 struct sequence {
     uint32_t id;
+    uint32_t serial, machine_id;        /* Two machines may use one id, but not one serial. */
     bool has_first_packet;              /* A packet said first_packet_on_sequence. */
     const struct sequence_state *state; /* As far as the scan has come. */
     VEC(struct packet_span) spans;      /* Its packets that are marked `decoded`. */
@@ -41,6 +43,13 @@ struct sequence {
     uint64_t packets_needing_state, packets_skipped;
     struct clock *clock; /* The last that a `decoded` packet used. */
 };
+
+/* The key of the clock that the sequence's packets mean by that number. */
+static inline clock_key sequence_clock_key(const struct sequence *sequence, uint32_t clock)
+{
+    return clock_key_of(clock,
+                        clock_is_sequence_scoped(clock) ? sequence->serial : sequence->machine_id);
+}
 
 /* The interned message, or absent. Of two with one iid in a generation, the first holds. The index
  * moves to the generation that it is asked about, which is cheap only if that seldom changes. */

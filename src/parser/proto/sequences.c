@@ -1,10 +1,12 @@
 #include "parser/proto/sequences.h"
 
+#include "model/imports.h"
 #include "parser/proto/core.pb-c.h"
 #include "parser/proto/packet.h"
 #include "parser/proto/span.h"
 
 IMPORT_STATE(state_of, struct sequences)
+FILE_STATE(last_serial, uint32_t)
 
 struct sequences *sequences_of(struct import *import)
 {
@@ -30,11 +32,11 @@ static struct sequence_state *change_state(struct sequence *sequence)
     return state;
 }
 
-static void start_generation(struct sequences *sequences, struct sequence *sequence, bool valid)
+static void start_generation(struct import *import, struct sequence *sequence, bool valid)
 {
     struct sequence_state *state = change_state(sequence);
     state->generation = pool_alloc(sizeof *state->generation);
-    state->generation->serial = ++sequences->generation_count;
+    state->generation->serial = ++*last_serial(import);
     state->defaults = NO_BYTES;
     state->default_clock = 0;
     state->valid = valid;
@@ -47,12 +49,15 @@ static void lose_state(struct sequence *sequence)
     state->losses++;
 }
 
-static struct sequence *find_or_add(struct sequences *sequences, const struct envelope *envelope)
+static struct sequence *find_or_add(struct import *import, const struct envelope *envelope)
 {
+    struct sequences *sequences = state_of(import);
     struct sequence *sequence = map_object(&sequences->by_id, envelope->sequence, sizeof *sequence);
     if (!sequence->state) {
         sequence->id = envelope->sequence;
-        start_generation(sequences, sequence, false);
+        sequence->serial = ++*last_serial(import);
+        sequence->machine_id = import->machine_id;
+        start_generation(import, sequence, false);
         VEC_PUSH(&sequences->in_order, sequence);
     } else if (envelope->dropped && envelope->has_sequence) { /* A first packet always says so. */
         sequence->drops++;
@@ -76,13 +81,12 @@ static bool names_its_sequence(struct import *import, const struct envelope *env
 
 struct sequence *sequences_advance_slowly(struct import *import, const struct envelope *envelope)
 {
-    struct sequences *sequences = state_of(import);
-    struct sequence *sequence = sequences->last = find_or_add(sequences, envelope);
+    struct sequence *sequence = state_of(import)->last = find_or_add(import, envelope);
     sequence->has_first_packet |= envelope->is_first;
     if (envelope->flags & TracePacket_SEQ_INCREMENTAL_STATE_CLEARED) {
         if (names_its_sequence(import, envelope,
                                STAT_incremental_state_cleared_missing_sequence_id))
-            start_generation(sequences, sequence, true);
+            start_generation(import, sequence, true);
     } else if (envelope->dropped &&
                names_its_sequence(import, envelope,
                                   STAT_previous_packet_dropped_missing_sequence_id)) {
@@ -132,7 +136,7 @@ static void count_sequence(struct stats *stats, const struct sequence *sequence,
     }
 }
 
-void sequences_count_losses(struct import *import, struct bytes trace_stats)
+static void count_losses(struct import *import, struct bytes trace_stats, bool is_guest)
 {
     Core__Writers *all = PACKET_UNPACK(import, trace_stats, core__writers);
     if (!all)
@@ -142,10 +146,19 @@ void sequences_count_losses(struct import *import, struct bytes trace_stats)
         const Core__Writers__Writer *writer = all->writers[i];
         const struct sequence *sequence =
             map_find_object(&state_of(import)->by_id, writer->sequence_id);
-        if (sequence)
+        if (sequence && (!is_guest || sequence->drops || sequence->packets_skipped))
             count_sequence(import->stats, sequence, writer->buffer,
                            !(*map_slot(&buffers_seen, (uint64_t)writer->buffer))++);
     }
     map_free(&buffers_seen);
     PACKET_FREE(all);
+}
+
+/* Only the host reports, for the sequences of all machines. */
+void sequences_count_losses(struct import *import, struct bytes trace_stats)
+{
+    const struct imports *imports = import->imports;
+    for (size_t i = import->number; i < imports->all.count; i++)
+        if (i == import->number || import_owns(import, SCOPE_FILE))
+            count_losses(imports->all.items[i], trace_stats, i != import->number);
 }

@@ -9,7 +9,6 @@ struct sequences {
     struct map by_id;
     VEC(struct sequence *) in_order;
     struct sequence *last;
-    uint32_t generation_count;
     uint32_t gaps; /* Corrupt regions so far. Any sequence may have lost packets in each. */
 };
 

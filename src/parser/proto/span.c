@@ -24,7 +24,7 @@ static ALWAYS_INLINE bool convert_time(struct span_reader *reader, uint32_t id, 
 {
     const struct packet_span *span = reader->span;
     const struct clock_graph *graph = reader->decoder->import->clocks;
-    clock_key key = clock_key_of(id, span->state->sequence->id);
+    clock_key key = sequence_clock_key(span->state->sequence, id);
     bool is_incremental = id == span->incremental_clock;
     struct span_clock *clock = &reader->clocks[!is_incremental];
     if (UNLIKELY(clock->id != id)) {

@@ -86,12 +86,13 @@ static void describe_cpu(struct import *import, uint32_t number, const CpuInfo__
 {
     struct database *db = import->db;
     struct cpu_row *row = cpu_get(import, number);
+    const uint32_t ucpu = ucpu_of(import, number);
     set_unless_empty(db, &row->processor, FIELD_TEXT(cpu, processor));
     if (cpu->has_capacity)
         row->capacity = cpu->capacity;
     for (size_t i = 0; i < cpu->n_frequencies; i++)
         *cpu_available_frequencies_row_add(db) = (struct cpu_available_frequencies_row){
-            .cpu = number, .ucpu = number, .freq = cpu->frequencies[i]};
+            .cpu = ucpu, .ucpu = ucpu, .freq = cpu->frequencies[i]};
     struct arg_list args = args_new(db);
     add_identity(import, cpu, &args);
     commit_unless_empty(db, &row->arg_set_id, &args);

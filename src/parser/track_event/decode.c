@@ -176,8 +176,10 @@ static int64_t microseconds_in(const struct event_decoder *events, uint32_t fiel
 static void convert_monotonic(struct event_decoder *events, const struct packet *packet,
                               int64_t *ts)
 {
-    enum clock_fault fault = clock_convert(&events->monotonic, events->decoder->import->clocks,
-                                           CLOCK_KEY_MONOTONIC, packet->horizon, ts);
+    const struct import *import = events->decoder->import;
+    enum clock_fault fault =
+        clock_convert(&events->monotonic, import->clocks,
+                      machine_clock(import, CLOCK_KEY_MONOTONIC), packet->horizon, ts);
     if (fault)
         trace_time_count_fault(events->decoder->stats, fault);
 }

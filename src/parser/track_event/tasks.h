@@ -3,7 +3,7 @@
 
 #include "model/import.h"
 
-/* Call it at the start of the scan: it adds the events' lane, whose place settles ties. */
+/* It adds the events' lane, whose place settles ties. */
 void track_events_begin(struct import *import);
 
 /* Whether a TrackEvent has a monotonic time of its own, which a worker will convert. */

@@ -1,0 +1,21 @@
+/* Perfetto's own format: the scan of parser/proto, with every importer that reads its packets. */
+#include "parser/format.h"
+#include "parser/proto/families.h"
+#include "parser/proto/scan.h"
+#include "tokenizer/frames.h"
+
+#define AREAS(X) X(core) X(system) X(ftrace) X(track_event) X(android) X(graphics) X(profiles)
+
+#define X(area) extern const struct packet_family area##_families[];
+AREAS(X)
+#undef X
+
+__attribute__((constructor)) static void register_families(void)
+{
+#define X(area) families_register(area##_families);
+    AREAS(X)
+#undef X
+}
+
+const struct trace_format proto_format = {"proto", frames_start_here, proto_scan};
+const struct trace_format damaged_proto_format = {"proto", frames_start_nearby, proto_scan};
