@@ -21,6 +21,3 @@ packet_handler packages_scan;
 packet_handler power_rails_scan;
 packet_handler system_properties_apply;
 packet_handler users_scan;
-
-/* The first package that was listed with that app id, or NULL_STRING. */
-string_id package_of_app(struct import *import, uint32_t app_id);

@@ -17,15 +17,6 @@ CREATE TABLE android_game_intervention_list (
     battery_mode_fps REAL
 );
 
-CREATE TABLE package_list (
-    id INTEGER PRIMARY KEY,
-    package_name TEXT,
-    uid INTEGER,
-    debuggable INTEGER,
-    profileable_from_shell INTEGER,
-    version_code INTEGER
-);
-
 CREATE TABLE android_user_list (
     id INTEGER PRIMARY KEY,
     android_user_id INTEGER,

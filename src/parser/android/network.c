@@ -2,6 +2,7 @@
  * packets share once, and then either each packet's time and length or only their totals. */
 #include "generated/wire/android.h"
 #include "generated/wire/packet.h"
+#include "model/packages.h"
 #include "model/slices.h"
 #include "model/threads.h"
 #include "model/track_sets.h"

@@ -1,44 +1,21 @@
 /* The packages that are installed, and the device's users. */
-#include "parser/android/packages.h"
+#include "model/packages.h"
 
 #include "generated/tables/android.h"
 #include "parser/android/android.h"
 
-struct installed {
-    struct map names, names_with_uids;
-    struct map names_by_uid;
-    struct map user_rows;
-};
-
-IMPORT_STATE(installed_of, struct installed)
+IMPORT_STATE(names_listed, struct map) /* A recording may list them more than once. */
+MACHINE_STATE(user_rows, struct map)
 
 static void add_package(struct import *import, const PackagesList__Package *package)
 {
-    struct installed *installed = installed_of(import);
     string_id name = FIELD_STRING(import->db, package, name);
-    if (map_find(&installed->names, name))
+    if ((*map_slot(names_listed(import), name))++)
         return;
-    map_add(&installed->names, name);
-    map_slot(&installed->names_with_uids, key_mix(name, (uint64_t)package->uid));
-    if (!map_find(&installed->names_by_uid, (uint64_t)package->uid))
-        *map_add(&installed->names_by_uid, (uint64_t)package->uid) = name;
-    *package_list_row_add(import->db) = (struct package_list_row){
-        .package_name = name,
-        .uid = package->uid,
-        .debuggable = package->debuggable != 0,
-        .profileable_from_shell = package->profileable_from_shell != 0,
-        .version_code = package->version_code,
-    };
-}
-
-void package_note(struct import *import, string_id name, int64_t uid)
-{
-    struct map *listed = &installed_of(import)->names_with_uids;
-    const uint64_t key = key_mix(name, (uint64_t)uid);
-    if (map_find(listed, key))
-        return;
-    map_add(listed, key);
-    *package_list_row_add(import->db) = (struct package_list_row){.package_name = name, .uid = uid};
+    struct package_list_row *row = package_add(import, name, package->uid);
+    row->debuggable = package->debuggable != 0;
+    row->profileable_from_shell = package->profileable_from_shell != 0;
+    row->version_code = package->version_code;
 }
 
 void packages_scan(struct import *import, const struct packet *packet)
@@ -53,15 +30,9 @@ void packages_scan(struct import *import, const struct packet *packet)
     PACKET_FREE(list);
 }
 
-string_id package_of_app(struct import *import, uint32_t app_id)
-{
-    const uint64_t *name = map_find(&installed_of(import)->names_by_uid, app_id);
-    return name ? (string_id)*name : NULL_STRING;
-}
-
 static void set_user(struct import *import, const UserList__User *user)
 {
-    struct map *rows = &installed_of(import)->user_rows;
+    struct map *rows = user_rows(import);
     struct android_user_list_row *row = map_find_object(rows, (uint32_t)user->uid);
     if (!row) {
         row = android_user_list_row_add(import->db);

@@ -2,8 +2,8 @@
  * where. */
 #include "generated/tables/heap_graph.h"
 #include "model/frames.h"
+#include "model/packages.h"
 #include "model/threads.h"
-#include "parser/android/packages.h"
 #include "parser/profiles/art_process.pb-c.h"
 #include "parser/profiles/families.h"
 #include "parser/profiles/heap_graph.h"

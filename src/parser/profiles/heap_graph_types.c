@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "generated/tables/heap_graph.h"
 #include "generated/wire/profiles.h"
+#include "model/packages.h"
 #include "parser/profiles/heap_graph.h"
 #include "parser/proto/field_values.h"
 #include "parser/stacks/deobfuscation.h"

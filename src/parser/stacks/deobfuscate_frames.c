@@ -1,6 +1,7 @@
 /* Gives Java frames their original names once all frames, symbols and packages are known. */
 #include "generated/tables/stacks.h"
 #include "model/frames.h"
+#include "model/packages.h"
 #include "parser/stacks/deobfuscation.h"
 #include "parser/stacks/java_names.h"
 

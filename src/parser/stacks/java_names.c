@@ -1,14 +1,6 @@
 #include "parser/stacks/java_names.h"
 
-#include "generated/tables/android.h"
-#include "model/threads.h"
-
-struct packages {
-    struct map by_uid; /* Names. */
-    int64_t rows_seen;
-};
-
-IMPORT_STATE(packages_of, struct packages)
+#include "base/macros.h"
 
 struct bytes java_described_type(struct bytes type)
 {
@@ -89,17 +81,4 @@ struct bytes package_of_location(struct bytes location, bool *malformed)
     package = bytes_split(&folder, '-');
     *malformed = !rest.data || !folder.data;
     return *malformed ? NO_BYTES : package;
-}
-
-struct bytes package_of_process(struct import *import, int64_t upid)
-{
-    struct database *db = import->db;
-    struct packages *packages = packages_of(import);
-    while (packages->rows_seen < package_list_row_count(db)) {
-        const struct package_list_row *row = package_list_row_at(db, packages->rows_seen++);
-        if (!map_find(&packages->by_uid, row->uid))
-            *map_add(&packages->by_uid, row->uid) = row->package_name;
-    }
-    const uint64_t *name = map_find(&packages->by_uid, process_row_at(db, upid)->android_appid);
-    return name ? text_of(db, (int64_t)*name) : NO_BYTES;
 }

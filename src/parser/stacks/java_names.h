@@ -1,7 +1,7 @@
 /* What can be told from the names of Java types and of the files that they were loaded from. */
 #pragma once
 
-#include "model/import.h"
+#include "base/bytes.h"
 
 /* The class that a type is made of: "a.B" in "a.B[][]" and in "java.lang.Class<a.B>". It is a part
  * of `type`. */
@@ -13,6 +13,3 @@ struct bytes java_described_type(struct bytes type);
 /* The Android package that an .apk or .dex path belongs to, or absent. Sets *malformed if the path
  * is an installed app's but has no package in it. */
 struct bytes package_of_location(struct bytes location, bool *malformed);
-
-/* The first listed package with the process's app id, or absent. */
-struct bytes package_of_process(struct import *import, int64_t upid);
