@@ -1,165 +1,62 @@
+/* Who a tid or pid stands for. A trace may miss any start or end, so these are the rules:
+ *
+ *  1. A tid stands for the newest thread that has a claim to it. A thread claims its tid from its
+ *     first mention on, so when a newer one ends, an older one that never did is meant again.
+ *  2. A thread loses its claim when it ends, when its process is over, and when a process starts
+ *     with its tid for a pid.
+ *  3. A process is over, for good, when its main thread ends or another starts with its pid.
+ *  4. A tid that comes with a process stands for the newest claimant that is in that process or in
+ *     none yet, and else for a new thread. Sandboxes use one tid in many processes at a time.
+ *  5. A thread never changes its process. Threads that are known to share one all get it when any
+ *     of them does, and so do the processes that they forked, as their parent.
+ *
+ * Each change is carried through at once, so that a look-up is one read of a table. */
 #include "model/threads.h"
 
 #include "model/id_table.h"
-#include "model/machine.h"
-#include "storage/arg_sets.h"
+#include "model/thread_details.h"
 
-enum {
-    EARLIER_HOLDERS_MAX = 16, /* How far back a search goes among holders that were never ended. */
+/* How many of a tid's claimants rule 4 tries before it asks the process for its own. */
+enum { CLAIMANTS_TRIED_MAX = 16 };
+
+/* A process whose pid is not known yet. */
+struct clan {
+    VEC(uint32_t) threads, children;
 };
 
-/* What is learnt when a thread's process is: another thread's process, or a process's parent. */
-struct consequence {
-    uint32_t id;
-    bool is_child_process;
-};
-
-/* What threads and processes both have besides their rows. */
-struct details {
-    bool has_sort_index;
-    struct arg_list args;
-};
-
-struct name {
-    string_id text;
-    unsigned source;
-};
-
+/* The claimants of a tid are a list, from the newest. */
 struct thread {
-    uint32_t earlier_holder; /* Of its tid, among those not ended. */
-    VEC(struct consequence) consequences;
-    struct details details;
+    uint32_t older, newer;
+    bool has_claim;
+    struct clan *clan; /* NULL once it has a process, or while it has neither kin nor children. */
 };
 
 struct process {
     VEC(uint32_t) threads;
-    struct name name;
-    struct details details;
+    bool is_over;
 };
 
-struct threads {
+struct census {
     VEC(struct thread) threads;
-    VEC(struct name) thread_names; /* Apart, since every switch looks at two. */
     VEC(struct process) processes;
-    struct map members; /* By member_key(): the latest holder of a tid in a process. */
-    VEC(uint32_t) newly_joined;
+    struct map members; /* By member_key(): the last thread to join with that tid. */
 };
 
-struct holders {
-    struct id_table live_utids; /* By tid. */
-    struct id_table last_utids; /* By tid: the head of the earlier_holder chain. */
-    struct id_table upids;      /* By pid. */
+struct machine_ids {
+    struct id_table utids, upids;
 };
 
-DATABASE_STATE(threads_of, struct threads)
-MACHINE_STATE(holders_of, struct holders)
+DATABASE_STATE(census_of, struct census)
+MACHINE_STATE(ids_of, struct machine_ids)
 
 static struct thread *thread_at(struct import *import, uint32_t utid)
 {
-    return &threads_of(import)->threads.items[utid];
+    return VEC_AT(&census_of(import)->threads, utid);
 }
 
 static struct process *process_at(struct import *import, uint32_t upid)
 {
-    return &threads_of(import)->processes.items[upid];
-}
-
-static uint32_t add_thread(struct import *import, int64_t ts, int64_t tid)
-{
-    struct threads *all = threads_of(import);
-    struct thread_row *row = thread_row_add(import->db);
-    row->tid = tid;
-    row->start_ts = ts;
-    row->is_idle = false;
-    row->machine_id = import->machine_id;
-    VEC_PUSH(&all->threads, (struct thread){.earlier_holder = id_table_find(
-                                                &holders_of(import)->last_utids, tid)});
-    VEC_PUSH(&all->thread_names, (struct name){0});
-    return (uint32_t)all->threads.count - 1;
-}
-
-static NOINLINE uint32_t add_process(struct import *import, int64_t pid)
-{
-    struct threads *all = threads_of(import);
-    struct process_row *row = process_row_add(import->db);
-    row->pid = pid;
-    row->machine_id = import->machine_id;
-    VEC_PUSH(&all->processes, (struct process){0});
-    return (uint32_t)all->processes.count - 1;
-}
-
-static void give_tid(struct import *import, int64_t tid, uint32_t utid)
-{
-    id_table_put(&holders_of(import)->last_utids, tid, utid);
-    id_table_put(&holders_of(import)->live_utids, tid, utid);
-}
-
-void threads_begin(struct import *import)
-{
-    const struct import *first = import->owners[SCOPE_MACHINE];
-    if (first != import) {
-        import->idle_upid = first->idle_upid;
-        import->idle_utid = first->idle_utid;
-        return;
-    }
-    import->idle_upid = add_process(import, 0);
-    import->idle_utid = add_thread(import, NULL_CELL, 0);
-    struct thread_row *idle = thread_row_at(import->db, import->idle_utid);
-    idle->upid = import->idle_upid;
-    idle->is_main_thread = idle->is_idle = true;
-}
-
-void threads_reserve_idle(struct import *import)
-{
-    give_tid(import, 0, import->idle_utid);
-    id_table_put(&holders_of(import)->upids, 0, import->idle_upid);
-    thread_set_name(import, import->idle_utid, intern_c(import->db, "swapper"), THREAD_NAME_FIXED);
-}
-
-uint32_t thread_start(struct import *import, int64_t ts, int64_t tid)
-{
-    uint32_t utid = add_thread(import, ts, tid);
-    give_tid(import, tid, utid);
-    return utid;
-}
-
-uint32_t thread_find(struct import *import, int64_t tid)
-{
-    return id_table_find(&holders_of(import)->live_utids, tid);
-}
-
-uint32_t thread_get(struct import *import, int64_t tid)
-{
-    uint32_t utid = thread_find(import, tid);
-    return LIKELY(utid != NO_ID) ? utid : thread_start(import, NULL_CELL, tid);
-}
-
-static bool has_ended(struct import *import, uint32_t utid)
-{
-    const struct thread_row *thread = thread_row_at(import->db, utid);
-    return thread->end_ts != NULL_CELL ||
-           (thread->upid != NULL_CELL &&
-            process_row_at(import->db, thread->upid)->end_ts != NULL_CELL);
-}
-
-bool thread_is_alive(struct import *import, uint32_t utid)
-{
-    if (has_ended(import, utid))
-        return false;
-    uint32_t upid = thread_process(import, utid);
-    if (upid == NO_ID)
-        return true;
-    uint32_t holder = process_find(import, process_row_at(import->db, upid)->pid);
-    return holder == NO_ID || holder == upid;
-}
-
-/* It unlinks those that have ended, so that a tid that is reused often is not searched again. */
-static uint32_t holder_before(struct import *import, uint32_t utid)
-{
-    uint32_t *earlier = &thread_at(import, utid)->earlier_holder;
-    while (*earlier != NO_ID && has_ended(import, *earlier))
-        *earlier = thread_at(import, *earlier)->earlier_holder;
-    return *earlier;
+    return VEC_AT(&census_of(import)->processes, upid);
 }
 
 static uint64_t member_key(int64_t tid, uint32_t upid)
@@ -167,218 +64,156 @@ static uint64_t member_key(int64_t tid, uint32_t upid)
     return key_mix((uint64_t)tid, upid);
 }
 
-/* The latest live holder of the tid that may be in that process, or in any if it is NO_ID. */
-static NOINLINE uint32_t search_holders(struct import *import, int64_t tid, uint32_t upid)
+uint32_t thread_find(struct import *import, int64_t tid)
 {
-    uint32_t utid = id_table_find(&holders_of(import)->last_utids, tid);
-    for (unsigned tried = 0; utid != NO_ID && tried < EARLIER_HOLDERS_MAX; tried++) {
-        uint32_t own = thread_process(import, utid);
-        if ((upid == NO_ID || own == NO_ID || own == upid) && thread_is_alive(import, utid))
-            return utid;
-        utid = holder_before(import, utid);
-    }
-    if (utid == NO_ID || upid == NO_ID)
-        return NO_ID;
-    /* Any number of sandboxed processes may use one tid at the same time. */
-    const uint64_t *member = map_find(&threads_of(import)->members, member_key(tid, upid));
-    return member && thread_is_alive(import, (uint32_t)*member) ? (uint32_t)*member : NO_ID;
-}
-
-static void refresh_live_holder(struct import *import, int64_t tid)
-{
-    id_table_put(&holders_of(import)->live_utids, tid, search_holders(import, tid, NO_ID));
-}
-
-/* The process has ended or lost its pid, so its threads no longer answer to their tids. */
-static void retire_threads(struct import *import, uint32_t upid)
-{
-    VEC_FOR_EACH (utid, &process_at(import, upid)->threads)
-        refresh_live_holder(import, thread_row_at(import->db, *utid)->tid);
-}
-
-void thread_end(struct import *import, int64_t ts, int64_t tid)
-{
-    uint32_t utid = thread_find(import, tid);
-    if (utid == NO_ID)
-        return;
-    thread_row_at(import->db, utid)->end_ts = ts;
-    if (id_table_find(&holders_of(import)->last_utids, tid) == utid)
-        id_table_put(&holders_of(import)->last_utids, tid, thread_at(import, utid)->earlier_holder);
-    refresh_live_holder(import, tid);
-
-    /* Linux frees a main thread only when the rest of its process is gone. */
-    uint32_t upid = thread_process(import, utid);
-    if (upid == NO_ID || process_row_at(import->db, upid)->pid != tid)
-        return;
-    process_row_at(import->db, upid)->end_ts = ts;
-    id_table_put(&holders_of(import)->upids, tid, NO_ID);
-    retire_threads(import, upid);
-}
-
-static void join_one(struct import *import, uint32_t utid, uint32_t upid, bool may_be_main)
-{
-    struct thread_row *row = thread_row_at(import->db, utid);
-    if (row->upid != NULL_CELL)
-        return;
-    row->upid = upid;
-    row->is_main_thread = may_be_main && row->tid == process_row_at(import->db, upid)->pid;
-    VEC_PUSH(&process_at(import, upid)->threads, utid);
-    *map_slot(&threads_of(import)->members, member_key(row->tid, upid)) = utid;
-    VEC_PUSH(&threads_of(import)->newly_joined, utid);
-}
-
-/* Puts a thread that has no process in this one, with all that follows from it. */
-static NOINLINE void join(struct import *import, uint32_t utid, uint32_t upid, bool may_be_main)
-{
-    struct threads *all = threads_of(import);
-    join_one(import, utid, upid, may_be_main);
-    while (all->newly_joined.count) {
-        struct thread *thread =
-            thread_at(import, all->newly_joined.items[--all->newly_joined.count]);
-        VEC_FOR_EACH (next, &thread->consequences) {
-            if (next->is_child_process)
-                process_row_at(import->db, next->id)->parent_upid = upid;
-            else
-                join_one(import, next->id, upid, may_be_main);
-        }
-        VEC_FREE(&thread->consequences);
-    }
-}
-
-static uint32_t get_member(struct import *import, int64_t tid, uint32_t upid, bool may_be_main)
-{
-    uint32_t utid = thread_find(import, tid);
-    if (LIKELY(utid != NO_ID && thread_process(import, utid) == upid))
-        return utid;
-    utid = search_holders(import, tid, upid);
-    if (utid == NO_ID)
-        utid = thread_start(import, NULL_CELL, tid);
-    join(import, utid, upid, may_be_main);
-    return utid;
-}
-
-uint32_t thread_get_in_process(struct import *import, int64_t tid, int64_t pid)
-{
-    return get_member(import, tid, process_get(import, pid), true);
-}
-
-uint32_t thread_get_under(struct import *import, int64_t tid, uint32_t upid)
-{
-    return get_member(import, tid, upid, false);
-}
-
-void threads_share_process(struct import *import, uint32_t utid, uint32_t other_utid)
-{
-    uint32_t upid = thread_process(import, utid), other_upid = thread_process(import, other_utid);
-    if (upid == NO_ID && other_upid == NO_ID) {
-        VEC_PUSH(&thread_at(import, utid)->consequences, (struct consequence){.id = other_utid});
-        VEC_PUSH(&thread_at(import, other_utid)->consequences, (struct consequence){.id = utid});
-    } else if (upid == NO_ID) {
-        join(import, utid, other_upid, true);
-    } else if (other_upid == NO_ID) {
-        join(import, other_utid, upid, true);
-    } else if (upid != other_upid) {
-        import_count(import, STAT_process_tracker_errors);
-    }
+    return id_table_find(&ids_of(import)->utids, tid);
 }
 
 uint32_t process_find(struct import *import, int64_t pid)
 {
-    return id_table_find(&holders_of(import)->upids, pid);
+    return id_table_find(&ids_of(import)->upids, pid);
 }
 
-uint32_t process_get_bare(struct import *import, int64_t pid)
+static void stake_claim(struct import *import, uint32_t utid, int64_t tid)
 {
-    uint32_t upid = process_find(import, pid);
-    if (upid == NO_ID) {
-        upid = add_process(import, pid);
-        id_table_put(&holders_of(import)->upids, pid, upid);
+    const uint32_t older = thread_find(import, tid);
+    *thread_at(import, utid) = (struct thread){older, NO_ID, .has_claim = true};
+    if (older != NO_ID)
+        thread_at(import, older)->newer = utid;
+    id_table_put(&ids_of(import)->utids, tid, utid);
+}
+
+static void drop_claim(struct import *import, uint32_t utid)
+{
+    const struct thread thread = *thread_at(import, utid);
+    if (!thread.has_claim)
+        return;
+    thread_at(import, utid)->has_claim = false;
+    if (thread.older != NO_ID)
+        thread_at(import, thread.older)->newer = thread.newer;
+    if (thread.newer != NO_ID)
+        thread_at(import, thread.newer)->older = thread.older;
+    else
+        id_table_put(&ids_of(import)->utids, thread_row_at(import->db, utid)->tid, thread.older);
+}
+
+uint32_t thread_start(struct import *import, int64_t ts, int64_t tid)
+{
+    const uint32_t utid = thread_add_row(import, ts, tid);
+    stake_claim(import, utid, tid);
+    return utid;
+}
+
+uint32_t thread_get(struct import *import, int64_t tid)
+{
+    const uint32_t utid = thread_find(import, tid);
+    return LIKELY(utid != NO_ID) ? utid : thread_start(import, NULL_CELL, tid);
+}
+
+bool thread_is_alive(struct import *import, uint32_t utid)
+{
+    const uint32_t upid = thread_process(import, utid);
+    return thread_row_at(import->db, utid)->end_ts == NULL_CELL &&
+           (upid == NO_ID || !process_at(import, upid)->is_over);
+}
+
+static void close_process(struct import *import, uint32_t upid)
+{
+    struct process *process = process_at(import, upid);
+    process->is_over = true;
+    VEC_FOR_EACH (utid, &process->threads)
+        drop_claim(import, *utid);
+    VEC_FREE(&process->threads);
+    id_table_put(&ids_of(import)->upids, process_row_at(import->db, upid)->pid, NO_ID);
+}
+
+void thread_end(struct import *import, int64_t ts, int64_t tid)
+{
+    const uint32_t utid = thread_find(import, tid);
+    if (utid == NO_ID)
+        return;
+    thread_row_at(import->db, utid)->end_ts = ts;
+    drop_claim(import, utid);
+    /* Linux frees a main thread only when the rest of its process is gone. */
+    const uint32_t upid = thread_process(import, utid);
+    if (upid != NO_ID && upid == process_find(import, tid)) {
+        process_row_at(import->db, upid)->end_ts = ts;
+        close_process(import, upid);
     }
-    return upid;
 }
 
-uint32_t process_get(struct import *import, int64_t pid)
+static void enrol(struct import *import, uint32_t utid, uint32_t upid, bool may_be_main)
 {
-    uint32_t upid = process_find(import, pid);
-    if (UNLIKELY(upid == NO_ID)) {
-        upid = process_get_bare(import, pid);
-        get_member(import, pid, upid, true);
+    struct thread_row *row = thread_row_at(import->db, utid);
+    row->upid = upid;
+    row->is_main_thread = may_be_main && row->tid == process_row_at(import->db, upid)->pid;
+    thread_at(import, utid)->clan = NULL;
+    *map_slot(&census_of(import)->members, member_key(row->tid, upid)) = utid;
+    if (process_at(import, upid)->is_over)
+        drop_claim(import, utid);
+    else
+        VEC_PUSH(&process_at(import, upid)->threads, utid);
+}
+
+static void free_clan(struct clan *clan)
+{
+    VEC_FREE(&clan->threads);
+    VEC_FREE(&clan->children);
+}
+
+/* For a thread that has no process. */
+static void learn_process(struct import *import, uint32_t utid, uint32_t upid, bool may_be_main)
+{
+    struct clan *clan = thread_at(import, utid)->clan;
+    if (!clan) {
+        enrol(import, utid, upid, may_be_main);
+        return;
     }
-    return upid;
+    VEC_FOR_EACH (member, &clan->threads)
+        enrol(import, *member, upid, may_be_main);
+    VEC_FOR_EACH (child, &clan->children)
+        process_row_at(import->db, *child)->parent_upid = upid;
+    free_clan(clan);
 }
 
-static uint32_t process_start_bare(struct import *import, int64_t ts, int64_t pid, string_id name)
+static struct clan *clan_of(struct import *import, uint32_t utid)
 {
-    uint32_t earlier = process_find(import, pid), upid = add_process(import, pid);
-    id_table_put(&holders_of(import)->upids, pid, upid);
-    give_tid(import, pid, NO_ID);
-    process_row_at(import->db, upid)->start_ts = ts;
-    process_set_name(import, upid, name, PROCESS_NAME_SYSTEM);
-    if (earlier != NO_ID)
-        retire_threads(import, earlier);
-    return upid;
+    struct thread *thread = thread_at(import, utid);
+    if (!thread->clan) {
+        thread->clan = pool_alloc(sizeof *thread->clan);
+        VEC_PUSH(&thread->clan->threads, utid);
+    }
+    return thread->clan;
 }
 
-uint32_t process_start(struct import *import, int64_t ts, int64_t pid, string_id name,
-                       enum thread_name_source source)
+/* The smaller moves, so that nothing moves more than a logarithmic number of times. */
+static void unite(struct import *import, struct clan *one, struct clan *other)
 {
-    uint32_t upid = process_start_bare(import, ts, pid, name);
-    uint32_t utid = thread_start(import, ts, pid);
-    thread_set_name(import, utid, name, source);
-    join(import, utid, upid, true);
-    return upid;
+    if (one == other)
+        return;
+    const bool is_larger =
+        one->threads.count + one->children.count >= other->threads.count + other->children.count;
+    struct clan *stays = is_larger ? one : other, *moves = is_larger ? other : one;
+    VEC_FOR_EACH (utid, &moves->threads) {
+        thread_at(import, *utid)->clan = stays;
+        VEC_PUSH(&stays->threads, *utid);
+    }
+    VEC_FOR_EACH (child, &moves->children)
+        VEC_PUSH(&stays->children, *child);
+    free_clan(moves);
 }
 
-static bool changes_name(struct name *name, string_id text, unsigned source)
+void threads_share_process(struct import *import, uint32_t utid, uint32_t other_utid)
 {
-    if (!text || source < name->source)
-        return false;
-    bool is_other = text != name->text;
-    *name = (struct name){text, source};
-    return is_other;
-}
-
-string_id thread_name(struct import *import, uint32_t utid)
-{
-    return threads_of(import)->thread_names.items[utid].text;
-}
-
-void thread_set_name(struct import *import, uint32_t utid, string_id name,
-                     enum thread_name_source source)
-{
-    if (UNLIKELY(changes_name(&threads_of(import)->thread_names.items[utid], name, source)))
-        thread_row_at(import->db, utid)->name = name;
-}
-
-void thread_set_name_with_process(struct import *import, uint32_t utid, string_id name,
-                                  enum thread_name_source source)
-{
-    thread_set_name(import, utid, name, source);
-    const struct thread_row *row = thread_row_at(import->db, utid);
-    if (row->upid != NULL_CELL && process_row_at(import->db, row->upid)->pid == row->tid)
-        process_set_name(import, (uint32_t)row->upid, name, PROCESS_NAME_SYSTEM);
-}
-
-void process_set_name(struct import *import, uint32_t upid, string_id name,
-                      enum process_name_source source)
-{
-    if (changes_name(&process_at(import, upid)->name, name, source))
-        process_row_at(import->db, upid)->name = name;
-}
-
-void process_set_uid(struct import *import, uint32_t upid, uint32_t uid)
-{
-    struct process_row *row = process_row_at(import->db, upid);
-    row->uid = uid;
-    row->android_appid = uid % UIDS_PER_ANDROID_USER;
-    row->android_user_id = uid / UIDS_PER_ANDROID_USER;
-}
-
-void process_set_start_if_unknown(struct import *import, uint32_t upid, int64_t ts)
-{
-    struct process_row *row = process_row_at(import->db, upid);
-    if (row->start_ts == NULL_CELL)
-        row->start_ts = ts;
+    const uint32_t upid = thread_process(import, utid), other = thread_process(import, other_utid);
+    if (upid != NO_ID && other != NO_ID)
+        stats_add(import->stats, STAT_process_tracker_errors, upid != other);
+    else if (upid != NO_ID)
+        learn_process(import, other_utid, upid, true);
+    else if (other != NO_ID)
+        learn_process(import, utid, other, true);
+    else
+        unite(import, clan_of(import, utid), clan_of(import, other_utid));
 }
 
 void process_set_parent(struct import *import, uint32_t upid, uint32_t parent_upid)
@@ -392,46 +227,109 @@ void process_set_parent(struct import *import, uint32_t upid, uint32_t parent_up
 
 void process_set_parent_thread(struct import *import, uint32_t upid, uint32_t parent_utid)
 {
-    uint32_t parent_upid = thread_process(import, parent_utid);
-    if (parent_upid != NO_ID)
+    const uint32_t parent_upid = thread_process(import, parent_utid);
+    if (parent_upid == NO_ID) {
+        struct clan *clan = clan_of(import, parent_utid);
+        VEC_PUSH(&clan->children, upid);
+    } else {
         process_row_at(import->db, upid)->parent_upid = parent_upid;
-    else
-        VEC_PUSH(&thread_at(import, parent_utid)->consequences, (struct consequence){upid, true});
+    }
 }
 
-void process_add_args(struct import *import, uint32_t upid, struct arg_list *args)
+/* Rule 4, but NO_ID in place of a new thread. */
+static uint32_t claimant_for(struct import *import, int64_t tid, uint32_t upid)
 {
-    args_move(&process_at(import, upid)->details.args, args);
+    uint32_t utid = thread_find(import, tid);
+    for (unsigned tried = 0; utid != NO_ID && tried < CLAIMANTS_TRIED_MAX; tried++) {
+        const uint32_t own = thread_process(import, utid);
+        if (own == upid || own == NO_ID)
+            return utid;
+        utid = thread_at(import, utid)->older;
+    }
+    const uint64_t *member = map_find(&census_of(import)->members, member_key(tid, upid));
+    return member && thread_at(import, (uint32_t)*member)->has_claim ? (uint32_t)*member : NO_ID;
 }
 
-static void set_sort_index(struct database *db, struct details *details, const char *key,
-                           int32_t index)
+static NOINLINE uint32_t find_or_add_member(struct import *import, int64_t tid, uint32_t upid,
+                                            bool may_be_main)
 {
-    if (details->has_sort_index)
+    uint32_t utid = claimant_for(import, tid, upid);
+    if (utid == NO_ID)
+        utid = thread_start(import, NULL_CELL, tid);
+    if (thread_process(import, utid) == NO_ID)
+        learn_process(import, utid, upid, may_be_main);
+    return utid;
+}
+
+uint32_t thread_get_in_process(struct import *import, int64_t tid, int64_t pid)
+{
+    const uint32_t upid = process_get(import, pid), utid = thread_find(import, tid);
+    return LIKELY(utid != NO_ID && thread_process(import, utid) == upid)
+               ? utid
+               : find_or_add_member(import, tid, upid, true);
+}
+
+uint32_t thread_get_under(struct import *import, int64_t tid, uint32_t upid)
+{
+    return find_or_add_member(import, tid, upid, false);
+}
+
+static NOINLINE uint32_t open_process(struct import *import, int64_t ts, int64_t pid)
+{
+    const uint32_t upid = process_add_row(import, ts, pid);
+    id_table_put(&ids_of(import)->upids, pid, upid);
+    return upid;
+}
+
+uint32_t process_get_bare(struct import *import, int64_t pid)
+{
+    const uint32_t upid = process_find(import, pid);
+    return upid != NO_ID ? upid : open_process(import, NULL_CELL, pid);
+}
+
+uint32_t process_get(struct import *import, int64_t pid)
+{
+    uint32_t upid = process_find(import, pid);
+    if (UNLIKELY(upid == NO_ID)) {
+        upid = open_process(import, NULL_CELL, pid);
+        find_or_add_member(import, pid, upid, true);
+    }
+    return upid;
+}
+
+uint32_t process_start(struct import *import, int64_t ts, int64_t pid, string_id name,
+                       enum thread_name_source source)
+{
+    if (process_find(import, pid) != NO_ID)
+        close_process(import, process_find(import, pid));
+    while (thread_find(import, pid) != NO_ID)
+        drop_claim(import, thread_find(import, pid));
+    const uint32_t upid = open_process(import, ts, pid), utid = thread_start(import, ts, pid);
+    enrol(import, utid, upid, true);
+    process_set_name(import, upid, name, PROCESS_NAME_SYSTEM);
+    thread_set_name(import, utid, name, source);
+    return upid;
+}
+
+void threads_begin(struct import *import)
+{
+    const struct import *first = import->owners[SCOPE_MACHINE];
+    if (first != import) {
+        import->idle_upid = first->idle_upid;
+        import->idle_utid = first->idle_utid;
         return;
-    details->has_sort_index = true;
-    string_id text = intern_c(db, key);
-    args_put(&details->args, text, text, ARG_INT, index);
+    }
+    import->idle_upid = process_add_row(import, NULL_CELL, 0);
+    import->idle_utid = thread_add_row(import, NULL_CELL, 0);
+    enrol(import, import->idle_utid, import->idle_upid, true);
+    thread_row_at(import->db, import->idle_utid)->is_idle = true;
 }
 
-void thread_set_sort_index(struct import *import, uint32_t utid, int32_t index)
+void threads_reserve_idle(struct import *import)
 {
-    set_sort_index(import->db, &thread_at(import, utid)->details, "thread_sort_index_hint", index);
-}
-
-void process_set_sort_index(struct import *import, uint32_t upid, int32_t index)
-{
-    set_sort_index(import->db, &process_at(import, upid)->details, "process_sort_index_hint",
-                   index);
-}
-
-void threads_finish(struct import *import)
-{
-    struct database *db = import->db;
-    for (uint32_t utid = 0; utid < thread_row_count(db); utid++)
-        thread_row_at(db, utid)->arg_set_id =
-            args_commit(db, &thread_at(import, utid)->details.args);
-    for (uint32_t upid = 0; upid < process_row_count(db); upid++)
-        process_row_at(db, upid)->arg_set_id =
-            args_commit(db, &process_at(import, upid)->details.args);
+    if (!thread_at(import, import->idle_utid)->has_claim)
+        stake_claim(import, import->idle_utid, 0);
+    process_at(import, import->idle_upid)->is_over = false; /* An earlier file may have ended it. */
+    id_table_put(&ids_of(import)->upids, 0, import->idle_upid);
+    thread_set_name(import, import->idle_utid, intern_c(import->db, "swapper"), THREAD_NAME_FIXED);
 }

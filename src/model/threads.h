@@ -1,5 +1,6 @@
 /* Threads and processes. The system reuses tids and pids, so each holder of one gets a row of its
  * own, a utid or upid, and a look-up gives whoever holds it at this point of the merge.
+ * threads.c lists the rules.
  * Each machine has its own tids and pids, and an idle thread and process (import->idle_utid).
  *
  * Rows can be read at any time with thread_row_at() and process_row_at(). Columns that no function
