@@ -43,9 +43,6 @@ uint64_t mapping_module(struct import *import, int64_t mapping)
 int64_t mapping_add(struct import *import, const struct mapping *mapping)
 {
     struct database *db = import->db;
-    /* Offline symbolizers find a pushed test binary by its build id only. */
-    if (!mapping->build_id.size && bytes_start_with(mapping->name, BYTES("/data/local/tmp/")))
-        import_count(import, STAT_symbolization_tmp_build_id_not_found);
     VEC_PUSH(&frames_of(import)->modules, module_key(mapping->name, mapping->build_id));
     *stack_profile_mapping_row_add(db) = (struct stack_profile_mapping_row){
         .build_id = intern_build_id(db, mapping->build_id),
@@ -150,6 +147,13 @@ int64_t callsite_intern(struct import *import, int64_t parent, int64_t frame)
         *known = stack_profile_callsite_row_count(db);
     }
     return (int64_t)*known - 1;
+}
+
+int64_t callsite_intern_root(struct import *import, int64_t frame, int64_t depth)
+{
+    const int64_t callsite = callsite_intern(import, NULL_CELL, frame);
+    stack_profile_callsite_row_at(import->db, callsite)->depth = depth;
+    return callsite;
 }
 
 void stack_uses_keep(struct import *import)

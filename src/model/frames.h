@@ -41,6 +41,9 @@ bool frames_set_symbols(struct import *import, uint64_t module, uint64_t rel_pc,
 /* `parent` is NULL_CELL for the outermost frame. */
 int64_t callsite_intern(struct import *import, int64_t parent, int64_t frame);
 
+/* An outermost callsite, for the format whose depths Perfetto counts from 1. */
+int64_t callsite_intern_root(struct import *import, int64_t frame, int64_t depth);
+
 /* Which process had which stack: each pair once, in the order of first use. Few traces need this,
  * so notes are dropped until stack_uses_keep(). `upid` may be NULL_CELL. */
 struct stack_use {

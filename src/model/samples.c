@@ -6,6 +6,7 @@
 #include "model/frames.h"
 #include "model/machine.h"
 #include "model/threads.h"
+#include "storage/arg_sets.h"
 
 /* The views rely on these numbers. */
 enum sample_family { SAMPLE_OTHER, SAMPLE_PERF, SAMPLE_CPU_PROFILE };
@@ -111,6 +112,9 @@ void sample_add(struct import *import, const struct sample *sample)
         .callsite_id = sample->callsite,
         .execution_context_id = sample->execution,
         .session_id = sample->session,
+        .event = sample->event,
+        .period =
+            sample->period && sample->period <= INT64_MAX ? (int64_t)sample->period : NULL_CELL,
         .unwind_error = sample->unwind_error,
         .process_priority = sample->process_priority ? sample->process_priority : NULL_CELL,
     };
@@ -138,4 +142,28 @@ void sample_describe_track(struct import *import, uint32_t track, bool is_timeba
 {
     args_add(args, "is_timebase", ARG_BOOL, is_timebase);
     track_set_args(import, track, args);
+}
+
+uint32_t sample_perf_track(struct import *import, int64_t session, int64_t cpu, string_id name,
+                           bool is_timebase)
+{
+    static const struct track_kind of_cpu = {
+        "perf_cpu_counter",
+        TRACK_OF_COUNTERS,
+        {{"cpu"}, {"perf_session_id"}, {"name", DIMENSION_TEXT}},
+    };
+    static const struct track_kind of_all = {
+        "perf_global_counter",
+        TRACK_OF_COUNTERS,
+        {{"perf_session_id"}, {"name", DIMENSION_TEXT}},
+    };
+    const uint32_t track =
+        cpu == NULL_CELL ? track_get_named(import, &of_all, DIMENSIONS(session, name), name)
+                         : track_get_named(import, &of_cpu, DIMENSIONS(cpu, session, name), name);
+    if (track_needs_details(import, track)) {
+        struct arg_list args = args_new(import->db);
+        sample_describe_track(import, track, is_timebase, &args);
+        VEC_FREE(&args);
+    }
+    return track;
 }

@@ -1,5 +1,5 @@
 /* The samples of any profiler, in plain values. They fill stack_sample, and by their source also
- * perf_sample ("linux.perf") or cpu_profile_stack_sample ("chrome", "legacy_v8").
+ * perf_sample ("linux.perf") or cpu_profile_stack_sample ("chrome", "perf_text" and others).
  * Ids are those of rows, or NULL_CELL. */
 #pragma once
 
@@ -23,6 +23,8 @@ struct sample {
     int64_t task, execution, session, callsite;
     string_id unwind_error;
     int32_t process_priority;
+    string_id event; /* What was sampled, such as "cycles", if the format names it. */
+    uint64_t period; /* How much of that the sample stands for, or 0 if that is unknown. */
 };
 
 static inline struct sample sample_new(int64_t ts, string_id source)
@@ -39,3 +41,7 @@ void sample_add_counter(struct import *import, uint32_t track, uint64_t value);
 struct arg_list;
 void sample_describe_track(struct import *import, uint32_t track, bool is_timebase,
                            struct arg_list *args);
+
+/* The track of one of perf's counters. `cpu` may be NULL_CELL. */
+uint32_t sample_perf_track(struct import *import, int64_t session, int64_t cpu, string_id name,
+                           bool is_timebase);

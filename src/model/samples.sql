@@ -9,6 +9,8 @@ CREATE TABLE _sample ( -- streamed
     callsite_id INTEGER,
     execution_context_id INTEGER,
     session_id INTEGER,
+    event INTEGER REFERENCES _string,
+    period INTEGER,
     unwind_error INTEGER REFERENCES _string,
     process_priority INTEGER,
     id INTEGER PRIMARY KEY
@@ -57,6 +59,11 @@ SELECT id, ts,
     (SELECT text FROM _string s WHERE s.id = p.source) AS source,
     task_context_id, execution_context_id, callsite_id, session_id
 FROM _sample p WHERE callsite_id IS NOT NULL;
+
+-- Not one of Perfetto's. Its id is that of stack_sample.
+CREATE VIEW stack_sample_event AS
+SELECT id, (SELECT text FROM _string s WHERE s.id = p.event) AS name, period
+FROM _sample p WHERE callsite_id IS NOT NULL AND (event IS NOT NULL OR period IS NOT NULL);
 
 CREATE VIEW stack_sample_counter AS
 SELECT id, stack_sample_id, track_id, value FROM _sample_counter;

@@ -18,9 +18,7 @@ static const struct {
 } signatures[] = {
     MAGIC(0, "\x17\x08\x44tracing",
           "trace-cmd's binary data ('trace-cmd report' prints it as text, which is read)", true),
-    MAGIC(0, "PERFILE2", "Linux perf data", true),
-    MAGIC(0, "2ELIFREP", "Linux perf data", true),
-    MAGIC(0, "SIMPLEPERF", "a simpleperf report", true),
+    MAGIC(0, "PERFFILE", "perf data from before Linux 3.4", true),
     MAGIC(0, "JAVA PROFILE 1.0", "an HPROF heap dump", true),
     MAGIC(0, "\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0",
           "a gperftools profile ('go tool pprof -proto' converts it)", true),
@@ -69,7 +67,8 @@ static const struct {
     {LINE "packet:? ?\\{", {"a Perfetto trace in protobuf's text format", true}},
     {"^# ========\r?\n# captured on|" LINE
      "[^\n]+[ \t][0-9/]+ +(\\[[0-9]+\\] +)?[0-9]+\\.[0-9]{6,9}:[ \t]",
-     {"the output of 'perf script'", true}},
+     {"the output of 'perf script' with no sample that has an address (print it with -F +ip)",
+      true}},
     {LINE "[^\n]+-[0-9]+ +(\\([ 0-9-]+\\) +)?\\[[0-9]{3,}\\] [^\n]*[0-9]: ",
      {"kernel trace text that starts with a broken line, or whose clock or tracer is not read",
       true, true}},

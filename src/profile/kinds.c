@@ -110,14 +110,18 @@ static void add_slices(struct gathering *gathering)
     VEC_FREE(&placed);
 }
 
-/* traced_perf's counters run on between the samples that it keeps, so they are no weights. */
-#define WEIGHED_SAMPLES                                                     \
-    "SELECT s.*, value FROM stack_sample_counter CROSS JOIN stack_sample s" \
-    "  ON s.id = stack_sample_id WHERE source != 'linux.perf'"              \
-    "  AND track_id IN (SELECT id FROM stack_sample_counter_track WHERE is_timebase)"
+#define SAMPLES_WITH_EVENTS "stack_sample s LEFT JOIN stack_sample_event e USING (id)"
+
+/* perf's counters run on between samples, so they are no weights. Its periods are. */
+#define WEIGHED_SAMPLES                                                                    \
+    "SELECT s.*, NULL AS event, value FROM stack_sample_counter CROSS JOIN stack_sample s" \
+    "  ON s.id = stack_sample_id WHERE source != 'linux.perf'"                             \
+    "  AND track_id IN (SELECT id FROM stack_sample_counter_track WHERE is_timebase) "     \
+    "UNION ALL SELECT s.*, e.name, period FROM " SAMPLES_WITH_EVENTS " WHERE period > 0"
 
 static const struct profile_measure cpu_measures[] = {
-    {"samples", "CPU samples", UNIT_COUNT, "SELECT *, 1 AS value FROM stack_sample"},
+    {"samples", "CPU samples", UNIT_COUNT,
+     "SELECT s.*, e.name AS event, 1 AS value FROM " SAMPLES_WITH_EVENTS},
     {"weight", "weights of CPU samples", UNIT_COUNT, WEIGHED_SAMPLES},
     {0},
 };
@@ -155,13 +159,13 @@ static const struct profile_measure slice_measures[] = {
 
 const struct profile_kind profile_kinds[] = {
     {"cpu", "CPU samples", "stack_sample", .has_threads = true, .has_sources = true,
-     .rows = "WITH event AS MATERIALIZED (SELECT session_id, min(name) AS name"
+     .rows = "WITH timebase AS MATERIALIZED (SELECT session_id, min(name) AS name"
              "  FROM stack_sample_counter_track WHERE is_timebase GROUP BY 1) "
-             "SELECT ifnull(event.name, source), upid, utid, NULL, callsite_id, value "
-             "FROM (SELECT session_id, source, task_context_id, callsite_id, sum(value) AS value"
-             "  FROM (%s) WHERE " IN_RANGE(
-                 "ts") " GROUP BY 1, 2, 3, 4) "
-                       "LEFT JOIN event USING (session_id) "
+             "SELECT coalesce(event, timebase.name, source), upid, utid, NULL, callsite_id, value "
+             "FROM (SELECT session_id, source, event, task_context_id, callsite_id,"
+             "  sum(value) AS value FROM (%s) WHERE " IN_RANGE(
+                 "ts") " GROUP BY 1, 2, 3, 4, 5) "
+                       "LEFT JOIN timebase USING (session_id) "
                        "LEFT JOIN stack_sample_task_context c ON c.id = task_context_id",
      .add = add_stack, .measures = cpu_measures},
     {"heap", "heapprofd allocations", "heap_profile_allocation", .has_sources = true,

@@ -134,10 +134,15 @@ int summary_print_problems(sqlite3 *db, FILE *out)
 {
     /* Our own counters come first: a truncated file explains much of the rest. */
     sqlite3_stmt *counter = statement_prepare(
-        db, "SELECT DISTINCT name, description, severity != 'notice', CASE severity"
-            "  WHEN 'data_loss' THEN 'data loss' WHEN 'error' THEN 'error' ELSE 'note' END AS kind "
-            "FROM stats WHERE value != 0 AND severity != 'info' "
-            "ORDER BY kind, name NOT GLOB 'tracemill_*', name");
+        db,
+        "SELECT DISTINCT name, description, severity != 'notice', CASE severity"
+        "  WHEN 'data_loss' THEN 'data loss' WHEN 'error' THEN 'error' ELSE 'note' END AS kind "
+        "FROM stats WHERE value != 0 AND severity != 'info' "
+        /* As in Perfetto, a sound perf.data raises these two. Damage has counters of ours. */
+        "  AND name != 'perf_record_skipped' AND (name != 'clock_sync_unrelatable_clock_domains'"
+        "    OR value > (SELECT count(*) FROM metadata m"
+        "      WHERE m.name = 'trace_type' AND str_value = 'perf')) "
+        "ORDER BY kind, name NOT GLOB 'tracemill_*', name");
     int problems = 0;
     while (statement_next(counter)) {
         problems += sqlite3_column_int(counter, 2);

@@ -88,13 +88,13 @@ Test(formats_loss, a_refusal_names_a_known_format)
         const char *name;
     } files[] = {
         {BYTES("\x17\x08\x44tracing6\0"), "'trace-cmd report' prints it"},
-        {BYTES("PERFILE2h\0"), "it is Linux perf data"},
+        {BYTES("PERFFILEh\0"), "it is perf data from before"},
         {BYTES("\x89PNG\r\n\x1a\n"), "it is a picture"},
         {BYTES("\xff\xfe[\0{\0"), "it is UTF-16 text"},
         {BYTES("heap profile: 1: 8 [1: 8] @ heap/1048576\n"), "'go tool pprof -proto' converts"},
         {BYTES("{\n \"meta\": {\n \"interval\": 1}}"), "it is a Firefox profile"},
         {BYTES("packet {\n  timestamp: 1\n}\n"), "protobuf's text format"},
-        {BYTES("app 12/13 [001] 5.000001: 1 cycles:\n\t1f main (app)\n"), "'perf script'"},
+        {BYTES("app 12/13 [001] 5.000001: 1 cycles:\n"), "'perf script'"},
         {BYTES("\x02\x21\x4c\x18\x10\0\0\0"), "lz4's legacy format"},
         {BYTES("cpus=2\n a-7 [000] 81234567890: cpu_idle: state=1 cpu_id=0\n"),
          "kernel trace text"},

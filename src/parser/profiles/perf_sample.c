@@ -2,12 +2,10 @@
 #include "generated/wire/packet.h"
 #include "generated/wire/profiles.h"
 #include "model/samples.h"
-#include "model/tracks.h"
 #include "parser/profiles/families.h"
 #include "parser/profiles/perf_defaults.pb-c.h"
 #include "parser/proto/field_values.h"
 #include "parser/stacks/callstacks.h"
-#include "storage/arg_sets.h"
 
 #include <inttypes.h>
 
@@ -36,12 +34,6 @@ struct perf {
 };
 
 IMPORT_STATE(perf_of, struct perf)
-
-static const struct track_kind counter_kind = {
-    "perf_cpu_counter",
-    TRACK_OF_COUNTERS,
-    {{"cpu"}, {"perf_session_id"}, {"name", DIMENSION_TEXT}},
-};
 
 /* Named as the perf tool does. A missing unit is "count". */
 static const struct builtin_counter {
@@ -166,15 +158,9 @@ static const struct cpu_tracks *tracks_of_cpu(struct import *import, struct sess
         return own;
     if (session->events.state != state)
         read_defaults(import, session, state);
-    struct arg_list args = args_new(import->db);
-    VEC_FOR_EACH (name, &session->events.names) {
-        uint32_t track =
-            track_get_named(import, &counter_kind, DIMENSIONS(cpu, session->id, *name), *name);
-        if (track_needs_details(import, track))
-            sample_describe_track(import, track, own->tracks.count == 0, &args);
-        VEC_PUSH(&own->tracks, track);
-    }
-    VEC_FREE(&args);
+    VEC_FOR_EACH (name, &session->events.names)
+        VEC_PUSH(&own->tracks,
+                 sample_perf_track(import, session->id, cpu, *name, own->tracks.count == 0));
     return own;
 }
 

@@ -134,6 +134,17 @@ static bool is_kernel(const struct mapping *mapping)
            bytes_equal(mapping->name, BYTES("/kernel"));
 }
 
+static int64_t row_of_mapping(struct import *import, const struct mapping *mapping, bool is_shared)
+{
+    const int64_t next = stack_profile_mapping_row_count(import->db);
+    const int64_t row = is_shared ? mapping_intern(import, mapping) : mapping_add(import, mapping);
+    /* Offline symbolizers find a pushed test binary by its build id only. */
+    if (row == next && !mapping->build_id.size &&
+        bytes_start_with(mapping->name, BYTES("/data/local/tmp/")))
+        import_count(import, STAT_symbolization_tmp_build_id_not_found);
+    return row;
+}
+
 static int64_t import_mapping(const struct scope *scope, struct bytes message)
 {
     struct import *import = scope->import;
@@ -153,7 +164,7 @@ static int64_t import_mapping(const struct scope *scope, struct bytes message)
     /* Even without a map, it counts the paths in which no package can be found. */
     import_on(import, HOOK_MERGED, deobfuscate_frames);
     if (scope->dump)
-        return mapping_intern(import, &mapping);
+        return row_of_mapping(import, &mapping, true);
 
     if (!mapping.build_id.size)
         mapping.build_id = NO_BYTES;
@@ -164,7 +175,7 @@ static int64_t import_mapping(const struct scope *scope, struct bytes message)
         return *kernel - 1;
     }
     bool is_in_process = scope->upid != NULL_CELL && mapping.start != mapping.end;
-    return is_in_process ? mapping_add(import, &mapping) : mapping_intern(import, &mapping);
+    return row_of_mapping(import, &mapping, !is_in_process);
 }
 
 static string_id frame_type(struct database *db, const struct flat_message *frame)

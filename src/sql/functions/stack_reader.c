@@ -32,14 +32,15 @@ static uint32_t name_of(struct stack_reader *reader, const char *symbol, sqlite3
         return call_tree_text(reader->tree, bytes_of(symbol));
     sqlite3_str *name = sqlite3_str_new(NULL);
     const int64_t pc = sqlite3_column_int64(frame, FRAME_PC);
-    if (symbol && *symbol && !(pc && strcmp(symbol, "[unknown]") == 0)) {
+    const char *path = column_text(frame, FRAME_MAPPING);
+    const bool has_place = pc || (path && strchr(path, '/'));
+    if (symbol && *symbol && !(has_place && strcmp(symbol, "[unknown]") == 0)) {
         if (!demangle_append(name, symbol))
             sqlite3_str_appendall(name, symbol);
     } else if (file && *file && !pc) {
         sqlite3_str_appendf(name, line < 0 ? "[anonymous %s]" : "[anonymous %s:%lld]",
                             last_part(file), line);
     } else {
-        const char *path = column_text(frame, FRAME_MAPPING);
         sqlite3_str_appendall(name, path && *path ? last_part(path) : "[unknown]");
         if (pc)
             sqlite3_str_appendf(name, "+0x%llx", pc);

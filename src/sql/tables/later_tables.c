@@ -25,6 +25,8 @@ static const struct later_table {
        6},
       .compute = compute},
      "SELECT 1 FROM main.heap_graph WHERE dump_reason = 'OOME'"},
+    {"stack_sample_event",
+     .source = {{"id INTEGER, name TEXT, period INTEGER", 3}, .compute = compute}},
     {"aggregate_profile",
      .source = {{"id INTEGER, scope TEXT, name TEXT, sample_type_type TEXT, sample_type_unit TEXT, "
                  "is_default INTEGER, arg_set_id INTEGER",
