@@ -17,7 +17,7 @@ static bool is_in_every_database(struct bytes name)
     return false;
 }
 
-static bool is_storable(const struct outline *outline)
+bool module_table_is_storable(const struct outline *outline)
 {
     return outline_is_public(outline) &&
            (strcmp(outline_kind(outline), "table") == 0 ||
@@ -29,7 +29,7 @@ static int64_t count_storable(const struct sql_module *module)
 {
     int64_t count = 0;
     for (struct outline outline = {module}; outline_next(&outline);)
-        count += is_storable(&outline);
+        count += module_table_is_storable(&outline);
     return count;
 }
 
@@ -180,8 +180,8 @@ static bool store_module(const struct module_store *store, const struct sql_modu
     bool is_done = drop_earlier(db, module, NO_BYTES, error);
     int64_t fingerprint = outline_fingerprint(store->sql.library, module);
     for (struct outline table = {module}; outline_next(&table);)
-        is_done = is_done &&
-                  (!is_storable(&table) || store_table(&table, fingerprint, session, db, error));
+        is_done = is_done && (!module_table_is_storable(&table) ||
+                              store_table(&table, fingerprint, session, db, error));
     return is_done || fail(error, "cannot store %s: %s", module->name, error->message);
 }
 

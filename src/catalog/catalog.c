@@ -1,6 +1,7 @@
 #include "catalog/catalog.h"
 
 #include "base/alloc.h"
+#include "base/folders.h"
 #include "base/lock.h"
 #include "catalog/metric_store.h"
 #include "query/open.h"
@@ -67,20 +68,6 @@ _Noreturn static void give_up(const struct catalog *catalog)
     fail_catalog(catalog, &error);
     sqlite3_exec(catalog->db, "ROLLBACK", NULL, NULL, NULL);
     fatal("%s", error.message);
-}
-
-static bool make_folders(const char *folder, struct error *error)
-{
-    char *path = xasprintf("%s/", folder);
-    bool made = true;
-    for (char *slash = strchr(path + 1, '/'); made && slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        made = mkdir(path, 0777) == 0 || errno == EEXIST ||
-               fail_errno(error, "cannot create the folder %s", path);
-        *slash = '/';
-    }
-    free(path);
-    return made;
 }
 
 static bool open_file(struct catalog *catalog, const char *path, enum catalog_access access,
@@ -221,7 +208,7 @@ struct catalog *catalog_open(const char *folder, enum catalog_access access, str
     struct catalog *catalog = new_catalog(folder);
     char *path = xasprintf("%s/" CATALOG_NAME, folder);
     /* Even a reader asks for write access, to roll back what a killed writer left half done. */
-    bool is_open = (access != CATALOG_CREATE || make_folders(folder, error)) &&
+    bool is_open = (access != CATALOG_CREATE || folders_make(folder, error)) &&
                    open_file(catalog, path, access, error) && open_database(catalog, path, error) &&
                    sqlite3_busy_timeout(catalog->db, QUERY_BUSY_MILLISECONDS) == SQLITE_OK &&
                    check_format(catalog, access, error) &&

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "generated/tables/core.h"
+#include "query/rows.h"
 
 enum verdict { HARMLESS, DAMAGE, DAMAGE_UNLESS_WRAPPED };
 
@@ -51,7 +52,14 @@ static enum verdict judge(const char *name, bool is_data_loss)
 
 struct raised {
     const char *name;
-    const struct stats_row *row;
+    struct bytes severity, description;
+    int64_t value;
+    uint64_t buffer;
+};
+
+struct raised_list {
+    struct raised *items;
+    size_t count, capacity;
 };
 
 /* Our own counters come first: a truncated file explains much of the rest. */
@@ -70,37 +78,62 @@ static void mention(const char *name, struct bytes description, int64_t count, s
          BYTES_FORMAT(meaning), meaning.size ? " " : "", name, format_count(count).text);
 }
 
-static uint64_t buffer_of(const struct stats_row *row)
+static uint64_t buffer_of(int64_t index, int64_t machine, int64_t trace)
 {
-    return key_mix(key_mix((uint64_t)row->idx, (uint64_t)row->machine_id), (uint64_t)row->trace_id);
+    return key_mix(key_mix((uint64_t)index, (uint64_t)machine), (uint64_t)trace);
 }
 
-bool damage_find(const struct database *db, struct error *what)
+static bool judge_all(struct raised_list *raised, struct error *what)
 {
-    VEC(struct raised) raised = {0};
     struct map wrapped = {0};
-    for (int64_t id = 0; id < stats_row_count(db); id++) {
-        const struct stats_row *row = stats_row_at(db, id);
-        if (row->value <= 0)
-            continue;
-        VEC_PUSH(&raised, (struct raised){text_of(db, row->name).data, row});
-        if (!strcmp(VEC_LAST(&raised)->name, "traced_buf_chunks_overwritten"))
-            map_slot(&wrapped, buffer_of(row));
-    }
-    VEC_SORT(&raised, by_urgency);
+    VEC_FOR_EACH (counter, raised)
+        if (!strcmp(counter->name, "traced_buf_chunks_overwritten"))
+            map_slot(&wrapped, counter->buffer);
+    VEC_SORT(raised, by_urgency);
     what->message[0] = '\0';
     int64_t count = 0;
-    VEC_FOR_EACH (counter, &raised) {
-        const struct stats_row *row = counter->row;
+    VEC_FOR_EACH (counter, raised) {
         const enum verdict verdict =
-            judge(counter->name, bytes_equal(text_of(db, row->severity), BYTES("data_loss")));
+            judge(counter->name, bytes_equal(counter->severity, BYTES("data_loss")));
         if (verdict == DAMAGE ||
-            (verdict == DAMAGE_UNLESS_WRAPPED && !map_find(&wrapped, buffer_of(row))))
-            count += MIN(row->value, INT64_MAX - count);
-        if (count && (counter == VEC_LAST(&raised) || by_urgency(counter, counter + 1))) {
-            mention(counter->name, text_of(db, row->description), count, what);
+            (verdict == DAMAGE_UNLESS_WRAPPED && !map_find(&wrapped, counter->buffer)))
+            count += MIN(counter->value, INT64_MAX - count);
+        if (count && (counter == VEC_LAST(raised) || by_urgency(counter, counter + 1))) {
+            mention(counter->name, counter->description, count, what);
             count = 0;
         }
     }
     return what->message[0];
+}
+
+bool damage_find(const struct database *db, struct error *what)
+{
+    struct raised_list raised = {0};
+    for (int64_t id = 0; id < stats_row_count(db); id++) {
+        const struct stats_row *row = stats_row_at(db, id);
+        if (row->value > 0)
+            VEC_PUSH(&raised,
+                     (struct raised){text_of(db, row->name).data, text_of(db, row->severity),
+                                     text_of(db, row->description), row->value,
+                                     buffer_of(row->idx, row->machine_id, row->trace_id)});
+    }
+    return judge_all(&raised, what);
+}
+
+bool damage_find_stored(sqlite3 *db, struct error *what)
+{
+    enum { NAME, SEVERITY, DESCRIPTION, VALUE, INDEX, MACHINE, TRACE };
+    struct raised_list raised = {0};
+    sqlite3_stmt *row = statement_prepare(
+        db, "SELECT name, severity, description, value, idx, machine_id, trace_id "
+            "FROM stats WHERE value > 0 AND name NOT NULL");
+    while (statement_next(row))
+        VEC_PUSH(&raised,
+                 (struct raised){
+                     column_copy(row, NAME), bytes_of(column_copy(row, SEVERITY)),
+                     bytes_of(column_copy(row, DESCRIPTION)), sqlite3_column_int64(row, VALUE),
+                     buffer_of(sqlite3_column_int64(row, INDEX), sqlite3_column_int64(row, MACHINE),
+                               sqlite3_column_int64(row, TRACE))});
+    sqlite3_finalize(row);
+    return judge_all(&raised, what);
 }

@@ -5,6 +5,7 @@
 #include "catalog/layouts.h"
 #include "generated/tables/clocks.h"
 #include "generated/tables/metadata.h"
+#include "sql/statement.h"
 
 #include <stdio.h>
 
@@ -83,6 +84,28 @@ void describe_database(void *context, const struct database *db)
         read_fact(db, fact_keys[i].metadata, fact_keys[i].key, description);
     description->recorded_ms = recorded_ms(db);
     description->status = damage_find(db, &description->error) ? STATUS_DAMAGED : STATUS_OK;
+}
+
+void describe_stored(sqlite3 *db, struct description *description)
+{
+    sqlite3_stmt *row =
+        statement_prepare(db, "SELECT name, coalesce(str_value, int_value) AS value "
+                              "FROM metadata WHERE value != ''");
+    while (statement_next(row))
+        for (size_t i = 0; i < COUNT_OF(fact_keys); i++)
+            if (bytes_equal(column_bytes(row, 0), bytes_of(fact_keys[i].metadata)))
+                add_fact(description, fact_keys[i].key, column_text(row, 1));
+    sqlite3_finalize(row);
+    row = statement_prepare(
+        db,
+        "SELECT int_value / 1000 FROM metadata WHERE name = 'benchmark_story_run_time_us' "
+        "UNION ALL SELECT int_value / 1000 FROM metadata WHERE name = 'benchmark_start_time_us' "
+        "UNION ALL SELECT clock_value / 1000000 FROM clock_snapshot WHERE clock_id = 1");
+    while (!description->recorded_ms && statement_next(row))
+        if (sqlite3_column_int64(row, 0) > PLAUSIBLE_MS)
+            description->recorded_ms = sqlite3_column_int64(row, 0);
+    sqlite3_finalize(row);
+    description->status = damage_find_stored(db, &description->error) ? STATUS_DAMAGED : STATUS_OK;
 }
 
 void describe_other(int fd, const char *source, struct description *description)

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "catalog/status.h"
 
+#include <sqlite3.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,6 +22,9 @@ struct description {
 
 /* For convert_options.inspect, with a `struct description`. Its status becomes ok or damaged. */
 void describe_database(void *context, const struct database *db);
+
+/* The same for a finished database. */
+void describe_stored(sqlite3 *db, struct description *description);
 
 /* Adds the facts of a file that is no trace, if it is a sidecar (catalog/layouts.h). */
 void describe_other(int fd, const char *source, struct description *description);
