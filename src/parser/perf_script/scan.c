@@ -10,17 +10,18 @@
 /* How many samples with no frame may come before the first that has one. */
 enum { EMPTY_SAMPLES_MAX = 256 };
 
-enum { COMM_BYTES = 16, CHAIN_ADDRESS_WIDTH = 17 };
+enum { COMM_BYTES = 16, CHAIN_ADDRESS_WIDTH = 17, ADDRESS_WIDTH_LEAST = 8 };
 
-/* An address that is padded as perf does it, or that a binary follows. */
+/* Two of these: a tab, an address that is as wide as perf makes it, and a binary. */
 static bool is_surely_frame(struct bytes line)
 {
     struct script_frame frame;
     struct bytes rest = line;
     take_word(&rest);
+    const size_t width = line.size - rest.size;
     return script_parse_frame(line, &frame) &&
-           (frame.binary.data ||
-            (script_is_chain_line(line) && line.size - rest.size == CHAIN_ADDRESS_WIDTH));
+           (script_is_chain_line(line) ? frame.binary.data || width == CHAIN_ADDRESS_WIDTH
+                                       : frame.binary.data && width >= ADDRESS_WIDTH_LEAST);
 }
 
 /* The less a heading has, the more its frames must look like perf's. */
