@@ -27,3 +27,4 @@ measure linux 200M reversed
 measure strings 200M
 measure chrome 200M
 measure json 500M
+measure perf 200M
