@@ -1,6 +1,7 @@
 #include "archive/health.h"
 
 #include "base/units.h"
+#include "catalog/revision.h"
 #include "catalog/share_log.h"
 #include "catalog/side_files.h"
 #include "catalog/status.h"
@@ -81,6 +82,11 @@ static void print_stale(struct catalog *catalog, FILE *out)
     if (outdated)
         fprintf(out, "  %-10s %s (run the batch again to renew)\n", "outdated",
                 format_count(outdated).text);
+    const int64_t unread = revision_count_unread(catalog);
+    if (unread)
+        fprintf(out,
+                "  %-10s %s (skipped or failed under an earlier release; run the batch again)\n",
+                "to retry", format_count(unread).text);
 }
 
 static void print_reduced(struct catalog *catalog, FILE *out)

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "catalog/metric_store.h"
+#include "catalog/revision.h"
 #include "catalog/share_log.h"
 #include "catalog/store.h"
 #include "catalog/trace_tables.h"
@@ -48,15 +49,17 @@ static bool bring_database(const struct catalog *catalog, const char *part, cons
 }
 
 /* The columns of a part's trace beside the same trace here. */
-enum { ID, PATH, ID_HERE, PATH_HERE, FAILED_HERE, CONVERTER, CONVERTER_HERE, ROWS_DIFFER };
+enum { ID, PATH, ID_HERE, PATH_HERE, IS_READ_AT_LAST, CONVERTER, CONVERTER_HERE, ROWS_DIFFER };
 
 static bool is_improvement(const struct catalog *catalog, sqlite3_stmt *row)
 {
-    if (sqlite3_column_type(row, ID_HERE) == SQLITE_NULL || sqlite3_column_int(row, FAILED_HERE))
+    if (sqlite3_column_type(row, ID_HERE) == SQLITE_NULL ||
+        sqlite3_column_int(row, IS_READ_AT_LAST))
         return true;
     if (!column_text(row, PATH) || !column_text(row, PATH_HERE))
         return false;
-    /* One version makes other rows only if the part was converted again with other options. */
+    /* One version makes other rows only if the part was converted again, with other options or
+     * under a later revision. */
     int newer = strverscmp(column_text(row, CONVERTER), column_text(row, CONVERTER_HERE));
     return newer > 0 || (newer == 0 && sqlite3_column_int(row, ROWS_DIFFER)) ||
            !store_has(catalog, column_text(row, PATH_HERE));
@@ -70,16 +73,19 @@ static bool choose_rows(struct catalog *catalog, const struct catalog *part,
                     "SELECT max(last_final_id, (SELECT ifnull(max(id), 0) FROM main.trace)) "
                     "FROM main._numbering",
                     NULL, 0);
-    sqlite3_stmt *row =
-        catalog_query(catalog,
-                      "SELECT there.id, there.path, here.id, here.path,"
-                      "  here.status = 'failed' AND there.status != 'failed',"
-                      "  ifnull(there.converter_version, ''), ifnull(here.converter_version, ''),"
-                      "  there.row_count != here.row_count "
-                      "FROM part.trace AS there LEFT JOIN main.trace AS here "
-                      "ON here.source = there.source AND here.content_hash IS there.content_hash "
-                      "ORDER BY there.id",
-                      NULL, 0);
+    sqlite3_stmt *row = catalog_query(
+        catalog,
+        "SELECT there.id, there.path, here.id, here.path,"
+        "  here.status = 'failed' AND there.status != 'failed'"
+        "    OR here.status = 'skipped' AND there.status IN ('ok', 'damaged'),"
+        "  ifnull(there.converter_version, ''), ifnull(here.converter_version, ''),"
+        "  there.row_count != here.row_count"
+        "    AND (SELECT total(revision) FROM part_revision WHERE trace_id = there.id)"
+        "      >= (SELECT total(revision) FROM main._revision WHERE trace_id = here.id) "
+        "FROM part.trace AS there LEFT JOIN main.trace AS here "
+        "ON here.source = there.source AND here.content_hash IS there.content_hash "
+        "ORDER BY there.id",
+        NULL, 0);
     while (catalog_step(catalog, row)) {
         const char *path = column_text(row, PATH);
         int64_t id = sqlite3_column_int64(row, ID_HERE);
@@ -205,6 +211,15 @@ static void supersede_earlier_rows(const struct catalog *catalog)
         "DROP TABLE current");
 }
 
+static void copy_revisions(struct catalog *catalog)
+{
+    revision_make_table(catalog);
+    catalog_execute(catalog,
+                    "CREATE TEMP TABLE part_revision (trace_id INTEGER PRIMARY KEY, revision)");
+    if (catalog_run(catalog, "SELECT 1 FROM part.sqlite_schema WHERE name = '_revision'", NULL, 0))
+        catalog_execute(catalog, "INSERT INTO part_revision SELECT * FROM part._revision");
+}
+
 static bool merge_part(struct catalog *catalog, const char *folder, struct merge_summary *summary,
                        struct error *error)
 {
@@ -215,12 +230,14 @@ static bool merge_part(struct catalog *catalog, const char *folder, struct merge
                     "ATTACH %Q AS part; BEGIN;"
                     "CREATE TEMP TABLE ids (there INTEGER PRIMARY KEY, here INTEGER, taken)",
                     sqlite3_db_filename(part->db, "main"));
+    copy_revisions(catalog);
     bool is_merged = choose_rows(catalog, part, summary, error);
     if (is_merged) {
         copy_tables(catalog);
         supersede_earlier_rows(catalog);
     }
-    catalog_execute(catalog, "%s; DETACH part", is_merged ? "DROP TABLE ids; COMMIT" : "ROLLBACK");
+    catalog_execute(catalog, "%s; DETACH part",
+                    is_merged ? "DROP TABLE ids; DROP TABLE part_revision; COMMIT" : "ROLLBACK");
     catalog_close(part);
     return is_merged;
 }

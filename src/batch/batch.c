@@ -16,7 +16,8 @@ static void consider(void *context, const struct input *input)
     const struct intake *intake = context;
     if (input->folder.data)
         labeller_add_input_folder(&intake->ledger->labeller, input->folder);
-    if (input->problem || !ledger_keep_file(intake->ledger, input->file, input->stamp))
+    if (input->problem || input->is_stream ||
+        !ledger_keep_file(intake->ledger, input->file, input->stamp))
         queue_add(intake->queue, input);
 }
 
@@ -33,16 +34,18 @@ bool batch_run(const struct batch_options *options, struct batch_summary *summar
     ledger_begin(&ledger, catalog, options);
     struct intake intake = {&ledger, queue_open()};
     uint64_t listing = 0;
+    char *first_name = inputs_first_name(&options->inputs);
     bool is_listed =
         inputs_list(&options->inputs, options->folder, consider, &intake, &listing, error);
     if (is_listed) {
-        share_log_add(catalog, options->inputs.share, options->inputs.names[0], listing, false);
+        share_log_add(catalog, options->inputs.share, first_name, listing, false);
         summary->signal = scheduler_run(options, intake.queue, &ledger);
     }
     queue_close(intake.queue);
     bool is_complete = is_listed && !summary->signal;
     if (is_complete)
-        share_log_add(catalog, options->inputs.share, options->inputs.names[0], listing, true);
+        share_log_add(catalog, options->inputs.share, first_name, listing, true);
+    free(first_name);
     ledger_end(&ledger, is_complete, summary);
     store_close(catalog, options->sync, summary->signal == 0);
     return is_listed;

@@ -1,14 +1,16 @@
 #include "batch/ledger.h"
 
 #include "base/units.h"
+#include "batch/progress.h"
+#include "catalog/revision.h"
 #include "catalog/store.h"
 #include "config.h"
 
 /* Starts a query whose rows suit needs_no_work(). */
-#define SELECT_STATE                                                                          \
-    "SELECT id, source, member NOT NULL, status = 'failed', pruned, converter_version, path," \
-    "  id IN _no_ftrace_raw "
-enum { ID, SOURCE, IS_MEMBER, HAS_FAILED, IS_PRUNED, CONVERTER, PATH, NO_FTRACE_RAW };
+#define SELECT_STATE                                                       \
+    "SELECT id, source, member NOT NULL, pruned, converter_version, path," \
+    "  id IN _no_ftrace_raw, " TRACE_IS_FINAL " "
+enum { ID, SOURCE, IS_MEMBER, IS_PRUNED, CONVERTER, PATH, NO_FTRACE_RAW, IS_FINAL };
 
 static const char doubt[] = "its archive's compressed data is corrupt, so its content may be wrong";
 
@@ -20,6 +22,7 @@ void ledger_begin(struct ledger *ledger, struct catalog *catalog,
         "PRAGMA synchronous = %s; CREATE TEMP TABLE seen (id INTEGER PRIMARY KEY, kept);"
         "BEGIN IMMEDIATE; CREATE TABLE IF NOT EXISTS _no_ftrace_raw (trace_id INTEGER PRIMARY KEY)",
         options->sync ? "FULL" : "OFF");
+    revision_make_table(catalog);
     *ledger = (struct ledger){catalog, options, trace_tables(catalog),
                               labeller_begin(&options->labels, catalog)};
 }
@@ -29,20 +32,28 @@ void ledger_commit(struct ledger *ledger)
     catalog_execute(ledger->catalog, "COMMIT; BEGIN IMMEDIATE");
 }
 
+/* A failure that needed no new attempt is told again, and does not count as up to date. */
+static void sum_up(struct catalog *catalog, struct batch_summary *summary)
+{
+    static const char sql[] =
+        "SELECT status, kept, source, error FROM seen CROSS JOIN trace USING (id)";
+    struct progress progress = progress_begin(0);
+    for (sqlite3_stmt *row = catalog_query(catalog, sql, NULL, 0); catalog_step(catalog, row);) {
+        const char *name = column_text(row, 0);
+        for (enum status status = 0; status < STATUS_COUNT; status++)
+            summary->by_status[status] += strcmp(name, status_name(status)) == 0;
+        if (sqlite3_column_int(row, 1) && strcmp(name, status_name(STATUS_FAILED)) == 0)
+            progress_note(&progress, name, column_text(row, 2),
+                          column_text(row, 3) ? column_text(row, 3) : "");
+        else
+            summary->up_to_date += sqlite3_column_int(row, 1);
+    }
+}
+
 void ledger_end(struct ledger *ledger, bool is_complete, struct batch_summary *summary)
 {
     struct catalog *catalog = ledger->catalog;
-    for (sqlite3_stmt *row = catalog_query(catalog,
-                                           "SELECT status, kept, status IN ('ok', 'damaged'), "
-                                           "format FROM seen CROSS JOIN trace USING (id)",
-                                           NULL, 0);
-         catalog_step(catalog, row);) {
-        for (enum status status = 0; status < STATUS_COUNT; status++)
-            summary->by_status[status] += strcmp(column_text(row, 0), status_name(status)) == 0;
-        summary->up_to_date += sqlite3_column_int(row, 1);
-        summary->by_kind[file_kind_of(column_text(row, 3), NULL, NULL)] +=
-            sqlite3_column_int(row, 2);
-    }
+    sum_up(catalog, summary);
     labeller_end(&ledger->labeller);
     if (is_complete)
         trace_tables_finalize_ids(catalog);
@@ -55,10 +66,20 @@ static bool needs_no_work(const struct ledger *ledger, sqlite3_stmt *row)
     if (sqlite3_column_int(row, IS_PRUNED))
         return true;
     const char *converter = column_text(row, CONVERTER), *path = column_text(row, PATH);
-    bool is_as_asked = sqlite3_column_int(row, NO_FTRACE_RAW) == ledger->options->no_ftrace_raw;
-    return !sqlite3_column_int(row, HAS_FAILED) && converter &&
-           strverscmp(converter, PACKAGE_VERSION) >= 0 &&
-           (!path || (is_as_asked && store_has(ledger->catalog, path)));
+    const bool is_final = sqlite3_column_int(row, IS_FINAL);
+    if (!converter || strverscmp(converter, PACKAGE_VERSION) < 0)
+        return false;
+    if (!path)
+        return is_final;
+    if (sqlite3_column_int(row, NO_FTRACE_RAW) != ledger->options->no_ftrace_raw ||
+        !store_has(ledger->catalog, path))
+        return false;
+    if (is_final)
+        return true;
+    if (revision_would_add_to(ledger->catalog, path))
+        return false;
+    revision_note(ledger->catalog, sqlite3_column_int64(row, ID));
+    return true;
 }
 
 static void see(struct ledger *ledger, int64_t id, const char *source, bool is_kept)
@@ -191,6 +212,9 @@ void ledger_record(struct ledger *ledger, const struct task *task, const Batch__
     if (has_database && ledger->options->no_ftrace_raw)
         catalog_run(ledger->catalog, "INSERT INTO _no_ftrace_raw VALUES (?)",
                     CELLS(cell_integer(id)));
+    /* Any other failure may have been the machine's. */
+    if (has_database || (outcome->is_no_trace && !task->damage))
+        revision_note(ledger->catalog, id);
     if (task->content_hash)
         supersede_others(ledger, task->source, id);
     for (size_t i = 0; i < outcome->n_facts; i += 2)
@@ -208,7 +232,8 @@ void ledger_doubt_members(struct ledger *ledger, const struct origin *origin, co
     catalog_run(
         ledger->catalog,
         "UPDATE trace SET status = 'damaged', error = ? "
-        "WHERE file = ? AND file_stamp = ? AND instr(source, ? || '/') = 1 AND status = 'ok'",
+        "WHERE file = ? AND file_stamp = ? AND instr(source, ? || '/') = 1 AND status = 'ok' "
+        "AND id IN (SELECT id FROM seen)",
         CELLS(cell_text(doubt), cell_text(origin->file), cell_integer(origin->stamp),
               cell_text(archive)));
 }

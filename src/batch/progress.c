@@ -33,7 +33,9 @@ void progress_note(struct progress *progress, const char *word, const char *sour
                    const char *error)
 {
     progress_end(progress);
-    if (!progress->is_terminal)
+    if (!progress->is_terminal && progress->is_open_ended)
+        fprintf(stderr, "[%s] ", format_size((uint64_t)progress->done_bytes).text);
+    else if (!progress->is_terminal)
         fprintf(stderr, "[%3d%%] ", (int)(share_done(progress) * 100));
     fprintf(stderr, "%-7s ", word);
     print_printable(stderr, bytes_of(source));
@@ -60,10 +62,17 @@ void progress_tick(struct progress *progress)
     double elapsed = MAX(now - progress->began, 1e-3);
     const int bar_size = sizeof BAR - 1;
     char line[256];
-    snprintf(line, sizeof line, "[%-*.*s] %3d%%  %s done  %s/s  %s left", bar_size,
-             (int)(share * bar_size), BAR, (int)(share * 100), format_count(progress->traces).text,
-             format_size((uint64_t)((double)progress->done_bytes / elapsed)).text,
-             share > 0 ? format_seconds(elapsed * (1 - share) / share).text : "?");
+    if (progress->is_open_ended)
+        snprintf(line, sizeof line, "%s read  %s done  %s/s",
+                 format_size((uint64_t)progress->done_bytes).text,
+                 format_count(progress->traces).text,
+                 format_size((uint64_t)((double)progress->done_bytes / elapsed)).text);
+    else
+        snprintf(line, sizeof line, "[%-*.*s] %3d%%  %s done  %s/s  %s left", bar_size,
+                 (int)(share * bar_size), BAR, (int)(share * 100),
+                 format_count(progress->traces).text,
+                 format_size((uint64_t)((double)progress->done_bytes / elapsed)).text,
+                 share > 0 ? format_seconds(elapsed * (1 - share) / share).text : "?");
     struct winsize window = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
     fprintf(stderr, "\r%.*s\033[K", window.ws_col ? window.ws_col - 1 : 79, line);

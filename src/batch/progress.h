@@ -11,6 +11,7 @@ struct progress {
     int64_t total_bytes, done_bytes;
     int64_t traces;
     double began, drawn_at;
+    bool is_open_ended; /* A stream is among the inputs, so there is no share to show. */
     bool is_terminal, has_bar;
 };
 

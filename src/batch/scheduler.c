@@ -10,6 +10,8 @@
 #include "process/supervisor.h"
 #include "unpack/unpack.h"
 
+#include <math.h>
+
 #define TICK_SECONDS 0.1
 #define COMMIT_SECONDS 0.5
 #define DEFAULT_TIMEOUT_SECONDS(size) (600 + (double)(size) / 1e6)
@@ -40,6 +42,8 @@ struct scheduler {
 
 static double timeout_of(const struct scheduler *scheduler, const struct task *task)
 {
+    if (task_is_stream(task)) /* Its sender sets the pace. */
+        return INFINITY;
     return scheduler->options->timeout > 0 ? scheduler->options->timeout
                                            : DEFAULT_TIMEOUT_SECONDS(task->size);
 }
@@ -69,6 +73,7 @@ static void send_order(const struct scheduler *scheduler, const struct runner *r
     order.memory = runner->slots * scheduler->budget.slot_memory;
     order.source = runner->task->source;
     order.path = path;
+    order.is_stream = task_is_stream(runner->task);
     child_send(&runner->child, &order.base);
 }
 
@@ -151,7 +156,7 @@ static void lose_worker(struct scheduler *scheduler, struct runner *runner, cons
         return;
     Batch__Outcome outcome =
         unconverted(STATUS_FAILED, error_without_subject(why, runner->task->source));
-    outcome.may_pass_alone = true;
+    outcome.may_pass_alone = !task_is_stream(runner->task); /* What it has read is gone. */
     conclude(scheduler, release(scheduler, runner), outcome);
 }
 
@@ -176,6 +181,12 @@ static void on_member(struct scheduler *scheduler, struct runner *runner,
                       const Batch__Member *member)
 {
     struct task *task = task_of_member(runner->task, member);
+    if (task_is_stream(runner->task)) { /* Its size shows only as it is read. */
+        const int64_t more = member->archive_offset - runner->task->archive_offset;
+        runner->task->archive_offset += more;
+        scheduler->progress.total_bytes += more;
+        scheduler->progress.done_bytes += more;
+    }
     take_slots(scheduler, runner, 0);
     if (task->spool)
         start(scheduler, task);
@@ -303,6 +314,7 @@ int scheduler_run(const struct batch_options *options, struct queue *queue, stru
                                   .settings = {scratch, options->sync, options->no_ftrace_raw},
                                   .budget = budget_plan(options->jobs, options->memory),
                                   .progress = progress_begin(queue->bytes)};
+    scheduler.progress.is_open_ended = queue->has_stream;
     scheduler.supervisor =
         (struct supervisor){worker_serve, &scheduler.settings, &batch__report__descriptor};
     scheduler.free_slots = scheduler.budget.slots;

@@ -9,7 +9,10 @@
 struct task *task_of_file(const struct input *input)
 {
     struct origin *origin = xmalloc(sizeof *origin);
-    *origin = (struct origin){.file = xstrdup(input->file), .stamp = input->stamp, .tasks = 1};
+    *origin = (struct origin){.file = xstrdup(input->file),
+                              .stamp = input->stamp,
+                              .is_stream = input->is_stream,
+                              .tasks = 1};
     struct task *task = xmalloc(sizeof *task);
     *task = (struct task){.origin = origin,
                           .source = xstrdup(input->file),

@@ -5,11 +5,12 @@
 #include "batch/inputs/inputs.h"
 #include "batch/worker/messages.pb-c.h"
 
-/* A file on disk, shared by its own task and those of its members. */
+/* A file on disk or a stream, shared by its own task and those of its members. */
 struct origin {
     char *file;
     int64_t stamp;
     bool is_unpacked; /* It is an archive, and all of its members have been handed out. */
+    bool is_stream;
     size_t tasks;
     VEC(char *) doubted; /* The sources of the corrupt archives in it, itself included. */
 };
@@ -30,6 +31,12 @@ struct task {
 
 struct task *task_of_file(const struct input *input);
 struct task *task_of_member(struct task *archive, const Batch__Member *member);
+
+/* Whether it is the reading of a stream, and not of one of its members. */
+static inline bool task_is_stream(const struct task *task)
+{
+    return task->origin->is_stream && task->depth == 0;
+}
 
 /* Also removes its spool file. */
 void task_free(struct task *task);

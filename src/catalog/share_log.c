@@ -19,13 +19,11 @@ static const char schema[] =
 void share_log_add(struct catalog *catalog, struct input_share share, const char *first_input,
                    uint64_t listing, bool is_finished)
 {
-    char *resolved = realpath(first_input, NULL);
     catalog_execute(catalog, "%s", schema);
     catalog_run(catalog, "REPLACE INTO _shard VALUES (?, ?, ?, ?, ?, julianday())",
                 CELLS(cell_integer((int64_t)listing), cell_integer(share.count),
                       cell_integer(share.index), cell_integer(is_finished),
-                      cell_text(resolved ? resolved : first_input)));
-    free(resolved);
+                      cell_text(first_input)));
 }
 
 static void print_shares(struct catalog *catalog, FILE *out, struct cell listing, int64_t count)

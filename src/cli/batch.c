@@ -9,8 +9,8 @@ static const char help[] =
     "usage: tracemill batch INPUT... -o DIR [OPTION]...\n"
     "\n"
     "Converts every trace into DIR/traces/, and lists them in DIR/catalog.db. An INPUT is a\n"
-    "file, a folder, a tar or zip archive, or @LIST, a file with one path on each line. Run it\n"
-    "again to convert only what is new, changed or failed.\n"
+    "file, a folder, a tar or zip archive, @LIST, a file with one path on each line, or -, a\n"
+    "tar on standard input. Run it again to convert only what is new, changed or failed.\n"
     "\n"
     "  -o, --output DIR         where the databases and the catalog go\n"
     "  -j, --jobs N             cores to use (default: all)\n"
@@ -20,6 +20,7 @@ static const char help[] =
     "                           had_failures also fill that column where a trace has none\n"
     "      --path-pattern P     take tags from the end of each path: '{label}/{story}/*'\n"
     "                           (Macrobenchmark's and Crossbench's output needs none)\n"
+    "      --source-name NAME   what the catalog calls the tar on standard input (default: stdin)\n"
     "      --shard I/N          do only share I (from 0) of N; auto or auto/N reads I from a\n"
     "                           Slurm job array or a Kubernetes Indexed Job\n"
     "      --no-ftrace-raw      leave out the rows of ftrace_event, to save time and space\n"
@@ -29,10 +30,21 @@ static const char help[] =
     "\n"
     "Examples:\n"
     "  tracemill batch nightly/ -o archive\n"
-    "  tracemill batch runs.tar.zst -o archive --tag label=build-1234\n";
+    "  tracemill batch runs.tar.zst -o archive --tag label=build-1234\n"
+    "  rclone cat s3:lab/runs.tar.zst | tracemill batch - -o archive --source-name runs.tar.zst\n";
 /* clang-format on */
 
-enum { MEMORY = 256, TIMEOUT, TAG, PATH_PATTERN, SHARD, NO_FTRACE_RAW, STRICT, NO_SYNC };
+enum {
+    MEMORY = 256,
+    TIMEOUT,
+    TAG,
+    PATH_PATTERN,
+    SOURCE_NAME,
+    SHARD,
+    NO_FTRACE_RAW,
+    STRICT,
+    NO_SYNC
+};
 
 static const struct option long_options[] = {
     {"output", required_argument, NULL, 'o'},
@@ -41,6 +53,7 @@ static const struct option long_options[] = {
     {"timeout", required_argument, NULL, TIMEOUT},
     {"tag", required_argument, NULL, TAG},
     {"path-pattern", required_argument, NULL, PATH_PATTERN},
+    {"source-name", required_argument, NULL, SOURCE_NAME},
     {"shard", required_argument, NULL, SHARD},
     {"no-ftrace-raw", no_argument, NULL, NO_FTRACE_RAW},
     {"strict", no_argument, NULL, STRICT},
@@ -68,6 +81,8 @@ static void read_options(const struct command *command, int argc, char **argv,
             is_valid = labels_add_tag(&options->labels, optarg, &error);
         else if (option == PATH_PATTERN)
             is_valid = labels_set_pattern(&options->labels, optarg, &error);
+        else if (option == SOURCE_NAME)
+            options->inputs.stream_name = optarg;
         else if (option == SHARD)
             is_valid = input_share_parse(optarg, &options->inputs.share, &error);
         else if (option == NO_FTRACE_RAW)
@@ -85,6 +100,9 @@ static void read_options(const struct command *command, int argc, char **argv,
     options->inputs.count = (size_t)(argc - optind);
     if (!options->inputs.count)
         usage_error(command, "batch needs at least one input");
+    if (options->inputs.stream_name &&
+        !(*options->inputs.stream_name && inputs_have_stream(&options->inputs)))
+        usage_error(command, "--source-name takes a name for the input -, a tar on standard input");
     if (!options->folder)
         usage_error(command, "batch needs -o DIR");
     module_request_check(command, modules);

@@ -1,4 +1,4 @@
-/* Decompresses bytes that are all in memory, a piece at a time, in any number of members or frames.
+/* Decompresses bytes, a piece at a time, in any number of members or frames.
  * It uses the heap and not the pool, so it can run on any thread. */
 #pragma once
 
@@ -8,6 +8,12 @@ enum inflate_status { INFLATE_MORE, INFLATE_DONE, INFLATE_DAMAGED };
 
 struct inflater;
 struct inflater *inflater_new(enum codec codec, struct bytes compressed);
+
+/* For input that comes in parts. Each lasts until the next is asked for, and an empty one ends it.
+ */
+struct inflater *inflater_new_fed(enum codec codec, struct bytes (*next_part)(void *source),
+                                  void *source);
+
 void inflater_free(struct inflater *inflater);
 
 /* Fills `out` unless the data ends first. What precedes damage is delivered too. */

@@ -20,10 +20,11 @@ static la_ssize_t read_block(struct archive *archive, void *context, const void 
 {
     (void)archive;
     struct archive_file *file = context;
-    size_t size = inflate_block(file);
-    file->has_run_dry = size == 0;
-    *block = file->block;
-    return (la_ssize_t)size;
+    const struct bytes part = file->inflater ? (struct bytes){file->block, inflate_block(file)}
+                                             : stream_next_part(file->stream);
+    file->has_run_dry = part.size == 0;
+    *block = part.data;
+    return (la_ssize_t)part.size;
 }
 
 static void add_filters(struct archive *archive)
@@ -54,33 +55,49 @@ static int start_reading(struct archive_file *file, int fd)
     return archive_read_open(file->archive, file, NULL, read_block, NULL);
 }
 
-struct archive_file *archive_file_open(int fd, void (*add_formats)(struct archive *archive))
+static struct archive_file *new_file(int64_t size, void (*add_formats)(struct archive *archive))
 {
-    struct stat status;
-    if (fstat(fd, &status) != 0)
-        return NULL;
     struct archive_file *file = xcalloc(1, sizeof *file);
     file->archive = allocated(archive_read_new());
-    file->size = status.st_size;
-    add_filters(file->archive);
+    file->size = size;
     add_formats(file->archive);
-    if (start_reading(file, fd) == ARCHIVE_OK)
+    return file;
+}
+
+static struct archive_file *keep_if_open(struct archive_file *file, int code)
+{
+    if (code == ARCHIVE_OK)
         return file;
     archive_file_close(file);
     return NULL;
 }
 
+struct archive_file *archive_file_open(int fd, void (*add_formats)(struct archive *archive))
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return NULL;
+    struct archive_file *file = new_file(status.st_size, add_formats);
+    add_filters(file->archive);
+    return keep_if_open(file, start_reading(file, fd));
+}
+
 struct archive_file *archive_file_open_memory(struct bytes content,
                                               void (*add_formats)(struct archive *archive))
 {
-    struct archive_file *file = xcalloc(1, sizeof *file);
-    file->archive = allocated(archive_read_new());
-    file->size = (int64_t)content.size;
-    add_formats(file->archive);
-    if (archive_read_open_memory(file->archive, content.data, content.size) == ARCHIVE_OK)
-        return file;
-    archive_file_close(file);
-    return NULL;
+    struct archive_file *file = new_file((int64_t)content.size, add_formats);
+    return keep_if_open(file, archive_read_open_memory(file->archive, content.data, content.size));
+}
+
+struct archive_file *archive_file_open_stream(struct stream *stream, struct bytes head,
+                                              void (*add_formats)(struct archive *archive))
+{
+    struct archive_file *file = new_file(0, add_formats);
+    add_filters(file->archive);
+    file->stream = stream;
+    if (codec_of(head))
+        file->inflater = inflater_new_fed(codec_of(head), stream_next_part, stream);
+    return keep_if_open(file, archive_read_open(file->archive, file, NULL, read_block, NULL));
 }
 
 void archive_file_close(struct archive_file *file)
@@ -88,10 +105,10 @@ void archive_file_close(struct archive_file *file)
     if (!file)
         return;
     archive_read_free(file->archive);
-    if (file->inflater) {
+    if (file->inflater)
         inflater_free(file->inflater);
+    if (file->inflater && !file->stream)
         munmap((void *)file->mapped.data, file->mapped.size);
-    }
     free(file);
 }
 

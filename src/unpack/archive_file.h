@@ -3,14 +3,16 @@
 #pragma once
 
 #include "tokenizer/inflater.h"
+#include "unpack/stream.h"
 
 #include <archive.h>
 
 struct archive_file {
     struct archive *archive;
     int64_t size;
-    struct bytes mapped;       /* These are set */
-    struct inflater *inflater; /* if it is compressed. */
+    struct stream *stream;     /* NULL for a file, which has a size. */
+    struct inflater *inflater; /* NULL unless it is compressed. */
+    struct bytes mapped;       /* A compressed file. */
     enum inflate_status status;
     bool has_run_dry; /* libarchive asked for more than there was. */
     char block[1 << 16];
@@ -20,6 +22,9 @@ struct archive_file {
  * of them. */
 struct archive_file *archive_file_open(int fd, void (*add_formats)(struct archive *archive));
 struct archive_file *archive_file_open_memory(struct bytes content,
+                                              void (*add_formats)(struct archive *archive));
+/* The stream must outlast it. `head` is from stream_begin(). */
+struct archive_file *archive_file_open_stream(struct stream *stream, struct bytes head,
                                               void (*add_formats)(struct archive *archive));
 void archive_file_close(struct archive_file *file);
 

@@ -22,7 +22,6 @@ struct unpacker {
     struct archive_file *file;
     struct archive_entry *entry; /* A header that was read and not yet used, or NULL. */
     const char *scratch_folder;
-    int64_t member_bytes_max;
     struct map names; /* How often each has come up: a tar may hold one name several times. */
     struct error first_fault;
 };
@@ -42,6 +41,13 @@ static void add_archive_formats(struct archive *archive)
 {
     archive_read_support_format_tar(archive);
     archive_read_support_format_zip(archive);
+}
+
+/* A zip is only sure to be read right from its end. */
+static void add_stream_format(struct archive *archive)
+{
+    archive_read_support_format_tar(archive);
+    archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1");
 }
 
 struct bytes unpack_head(int fd, char *space, size_t capacity)
@@ -65,8 +71,7 @@ static struct unpacker *unpacker_of(struct archive_file *file, const char *scrat
         return NULL;
     }
     struct unpacker *unpacker = xmalloc(sizeof *unpacker);
-    *unpacker = (struct unpacker){file, entry, scratch_folder,
-                                  MAX(MEMBER_BYTES_ALLOWED, file->size * MEMBER_RATIO_MAX)};
+    *unpacker = (struct unpacker){file, entry, scratch_folder};
     return unpacker;
 }
 
@@ -80,11 +85,42 @@ struct unpacker *unpacker_open_memory(struct bytes archive)
     return unpacker_of(archive_file_open_memory(archive, add_archive_formats), NULL);
 }
 
+struct unpacker *unpacker_open_stream(int fd, const char *scratch_folder, struct error *error)
+{
+    struct stream *stream = xmalloc(sizeof *stream);
+    const struct bytes head = stream_begin(stream, fd);
+    const bool is_zip = bytes_start_with(head, BYTES("PK"));
+    struct unpacker *unpacker =
+        unpacker_of(archive_file_open_stream(stream, head, add_stream_format), scratch_folder);
+    if (unpacker)
+        return unpacker;
+    if (stream->error)
+        fail(error, "cannot read it: %s", strerror(stream->error));
+    else if (!stream->bytes_read)
+        fail(error, "the stream is empty");
+    else if (is_zip)
+        fail(error, "a zip cannot be read as a stream; save it as a file first");
+    else
+        fail(error, "the stream is no tar, or ends before its first file; 'tracemill convert -' "
+                    "reads a single trace");
+    free(stream);
+    return NULL;
+}
+
 void unpacker_close(struct unpacker *unpacker)
 {
+    struct stream *stream = unpacker->file->stream;
     archive_file_close(unpacker->file);
+    free(stream);
     map_free(&unpacker->names);
     free(unpacker);
+}
+
+static int64_t member_bytes_max(const struct unpacker *unpacker)
+{
+    const struct archive_file *file = unpacker->file;
+    return MAX(MEMBER_BYTES_ALLOWED,
+               (file->stream ? file->stream->bytes_read : file->size) * MEMBER_RATIO_MAX);
 }
 
 static const char *fault(struct unpacker *unpacker)
@@ -135,10 +171,10 @@ static enum member_state copy_content(struct unpacker *unpacker, int fd, struct 
 {
     static char block[BLOCK_SIZE];
     for (size_t size; (size = unpacker_read(unpacker, member, block, sizeof block));) {
-        if (member->size > unpacker->member_bytes_max) {
+        if (member->size > member_bytes_max(unpacker)) {
             fail(&member->error,
                  "it unpacks to more than %s, the limit for an archive of this size",
-                 format_size((uint64_t)unpacker->member_bytes_max).text);
+                 format_size((uint64_t)member_bytes_max(unpacker)).text);
             return MEMBER_UNREADABLE;
         }
         if (!file_write(fd, block, size))
@@ -166,13 +202,33 @@ static enum member_state spool(struct unpacker *unpacker, struct member *member)
 static enum unpack_step finish(struct unpacker *unpacker, const char *cause, struct error *error)
 {
     struct archive_file *file = unpacker->file;
-    bool is_whole = archive_file_finish(file, unpacker->member_bytes_max);
+    bool is_whole = archive_file_finish(file, member_bytes_max(unpacker));
     /* A checksum that is wrong hides no member, if the archive's own end was reached. */
     if (!cause && (is_whole || (unpacker_has_doubts(unpacker) && !file->has_run_dry)))
         return UNPACK_END;
-    fail(error, "the archive cannot be read to its end, so members may be missing: %s",
-         is_whole ? cause : "its compressed data is cut off or corrupt");
+    cause = is_whole ? cause : "its compressed data is cut off or corrupt";
+    if (!file->stream)
+        fail(error, "the archive cannot be read to its end, so members may be missing: %s", cause);
+    else
+        fail(error,
+             "the stream %s after %s (%s); the members before that are kept, and the same command "
+             "adds the rest",
+             file->stream->has_ended ? "is cut off" : "is corrupt",
+             format_size((uint64_t)file->stream->bytes_read).text,
+             file->stream->error ? strerror(file->stream->error) : cause);
     return UNPACK_BROKEN;
+}
+
+/* Why no header came, or NULL at the archive's end. libarchive takes a tar that stops between two
+ * members for whole, but a broken connection can do just that. */
+static const char *cause_of_end(struct unpacker *unpacker, int code)
+{
+    struct archive *archive = unpacker->file->archive;
+    if (code != ARCHIVE_EOF)
+        return fault(unpacker);
+    const bool has_end_mark =
+        archive_filter_bytes(archive, 0) > archive_read_header_position(archive);
+    return has_end_mark || !unpacker->file->stream ? NULL : "the tar has no end mark";
 }
 
 bool unpacker_has_doubts(const struct unpacker *unpacker)
@@ -193,7 +249,7 @@ enum unpack_step unpacker_next(struct unpacker *unpacker, struct member *member,
         return finish(unpacker, unpacker->first_fault.message, error);
     for (int code = 0; !entry || archive_entry_filetype(entry) == AE_IFDIR;)
         if (!read_header(unpacker->file->archive, &entry, &code))
-            return finish(unpacker, code == ARCHIVE_EOF ? NULL : fault(unpacker), error);
+            return finish(unpacker, cause_of_end(unpacker, code), error);
     *member = (struct member){.modified_ms = archive_entry_mtime(entry) * 1000};
     name_member(unpacker, entry, member);
     const char *target = archive_entry_hardlink(entry);
@@ -207,6 +263,10 @@ enum unpack_step unpacker_next(struct unpacker *unpacker, struct member *member,
         member->state = MEMBER_UNREADABLE;
     } else if (unpacker->scratch_folder) {
         member->state = spool(unpacker, member);
+    }
+    if (unpacker->file->stream && unpacker->first_fault.message[0]) {
+        unlink(member->spool);
+        return finish(unpacker, unpacker->first_fault.message, error);
     }
     member->archive_offset = archive_file_position(unpacker->file);
     return UNPACK_MEMBER;

@@ -32,6 +32,10 @@ struct unpacker *unpacker_open(int fd, const char *scratch_folder);
  * gives their content. */
 struct unpacker *unpacker_open_memory(struct bytes archive);
 
+/* Reads a tar from a pipe, or several in a row. A member that the stream's end cuts is not given
+ * out, as another attempt may bring all of it. NULL, with the reason, if no tar begins. */
+struct unpacker *unpacker_open_stream(int fd, const char *scratch_folder, struct error *error);
+
 void unpacker_close(struct unpacker *unpacker);
 
 /* `error` is set for UNPACK_BROKEN. The caller removes the member's spool file. */

@@ -10,7 +10,10 @@
 #include <fts.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
+
+#define STREAM "-"
 
 struct walk {
     struct input_share share;
@@ -130,6 +133,40 @@ static bool walk_list(const struct walk *walk, const char *path, struct error *e
     return is_read;
 }
 
+static const char *stream_name(const struct inputs *inputs)
+{
+    return inputs->stream_name ? inputs->stream_name : "stdin";
+}
+
+static void offer_stream(const struct walk *walk, const char *name)
+{
+    *walk->listing += hash_bytes(bytes_of(name), 0);
+    if (input_share_has(walk->share, name))
+        walk->visit(walk->context,
+                    &(struct input){name, .modified_ms = time(NULL) * 1000, .is_stream = true});
+}
+
+static size_t count_named(const struct inputs *inputs, const char *name)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < inputs->count; i++)
+        count += strcmp(inputs->names[i], name) == 0;
+    return count;
+}
+
+bool inputs_have_stream(const struct inputs *inputs)
+{
+    return count_named(inputs, STREAM);
+}
+
+char *inputs_first_name(const struct inputs *inputs)
+{
+    if (strcmp(inputs->names[0], STREAM) == 0)
+        return xstrdup(stream_name(inputs));
+    char *resolved = realpath(inputs->names[0], NULL);
+    return resolved ? resolved : xstrdup(inputs->names[0]);
+}
+
 bool inputs_list(const struct inputs *inputs, const char *output, input_visitor *visit,
                  void *context, uint64_t *listing, struct error *error)
 {
@@ -137,7 +174,9 @@ bool inputs_list(const struct inputs *inputs, const char *output, input_visitor 
     struct walk walk = {inputs->share, output, visit, context, listing};
     for (size_t i = 0; i < inputs->count; i++) {
         const char *input = inputs->names[i];
-        if (input[0] != '@')
+        if (strcmp(input, STREAM) == 0)
+            offer_stream(&walk, stream_name(inputs));
+        else if (input[0] != '@')
             walk_path(&walk, input);
         else if (!walk_list(&walk, input + 1, error))
             return false;
@@ -147,6 +186,10 @@ bool inputs_list(const struct inputs *inputs, const char *output, input_visitor 
 
 bool inputs_check(const struct inputs *inputs, const char *output, struct error *error)
 {
+    if (inputs_have_stream(inputs) && count_named(inputs, STREAM) + count_named(inputs, "@-") > 1)
+        return fail(error, "standard input can be read only once");
+    if (inputs_have_stream(inputs) && isatty(STDIN_FILENO))
+        return fail(error, "- reads a tar from a pipe, but standard input is a terminal");
     for (size_t i = 0; i < inputs->count; i++) {
         const char *input = inputs->names[i];
         if (input[0] == '@' && strcmp(input, "@-") != 0 && access(input + 1, R_OK) != 0)

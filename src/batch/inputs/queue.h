@@ -1,5 +1,6 @@
-/* The files that a batch has yet to do, largest first. They wait in a temporary database, so
- * memory does not grow with their number. Everything is added before anything is taken. */
+/* The files that a batch has yet to do, largest first, but after a stream, whose sender would not
+ * wait. They wait in a temporary database, so memory does not grow with their number. Everything is
+ * added before anything is taken. */
 #pragma once
 
 #include "batch/inputs/inputs.h"
@@ -10,6 +11,7 @@ struct queue {
     sqlite3 *db;
     sqlite3_stmt *add, *take;
     int64_t files, bytes; /* Of all that was added. */
+    bool has_stream;
     int64_t taken;
 };
 

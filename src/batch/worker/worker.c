@@ -122,9 +122,23 @@ static void identify(struct worker *worker)
     parent_send(&report.base);
 }
 
+static void inspect_stream(struct worker *worker)
+{
+    struct error error;
+    worker->unpacker = unpacker_open_stream(STDIN_FILENO, worker->settings->scratch_folder, &error);
+    if (worker->unpacker)
+        next_member(worker);
+    else
+        report_unconverted(worker, STATUS_FAILED, error.message);
+}
+
 static void inspect(struct worker *worker)
 {
     forget_input(worker);
+    if (worker->order->is_stream) {
+        inspect_stream(worker);
+        return;
+    }
     worker->input = open(worker->order->path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (worker->input >= 0)
         worker->unpacker = unpacker_open(worker->input, worker->settings->scratch_folder);
@@ -176,6 +190,7 @@ static void convert(struct worker *worker)
     outcome.status = description.status;
     outcome.error = description.error.message;
     outcome.may_pass_alone = converted == CONVERT_FAILED;
+    outcome.is_no_trace = converted == CONVERT_NOT_A_TRACE || converted == CONVERT_EMPTY;
     outcome.format = (char *)result.format;
     outcome.trace_bytes = (int64_t)result.trace_bytes;
     outcome.database_bytes = (int64_t)result.output_bytes;
