@@ -1,12 +1,11 @@
 /* What ART says of a process when it dumps its heap: who it is and, if it ran out of memory,
  * where. */
-#include "generated/tables/heap_graph.h"
 #include "model/frames.h"
+#include "model/heap_graph.h"
 #include "model/packages.h"
 #include "model/threads.h"
 #include "parser/profiles/art_process.pb-c.h"
 #include "parser/profiles/families.h"
-#include "parser/profiles/heap_graph.h"
 #include "parser/proto/field_values.h"
 
 /* "void a.B.c(int)" is "a.B.c". */

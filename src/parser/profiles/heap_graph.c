@@ -1,13 +1,12 @@
 #include "parser/profiles/heap_graph.h"
 
-#include "base/hash.h"
-#include "generated/tables/heap_graph.h"
 #include "generated/wire/packet.h"
 #include "generated/wire/profiles.h"
 #include "model/threads.h"
 #include "parser/profiles/families.h"
 #include "parser/proto/field_values.h"
 #include "parser/stacks/deobfuscation.h"
+#include "wire/descriptor.h"
 
 struct numbers {
     uint64_t *items;
@@ -16,7 +15,6 @@ struct numbers {
 
 struct heap_graphs {
     struct map open;                                   /* By sequence. */
-    struct map field_rows;                             /* Ids + 1, by name and type. */
     struct numbers field_ids, owned_ids, internal_ids; /* Of the message being read. */
 };
 
@@ -25,52 +23,45 @@ IMPORT_STATE(heap_graphs_of, struct heap_graphs)
 /* One packet while it is read. */
 struct reading {
     struct import *import;
-    struct heap_graph *graph;
+    struct java_dump *dump;
     uint32_t upid;
     int64_t ts;
 };
 
-/* Indexes have 32 bits, and distances 31. */
-static uint32_t checked_index(size_t count)
+uint32_t java_dump_object(struct java_dump *dump, uint64_t id)
 {
-    if (count >= INT32_MAX)
-        fatal("a Java heap graph has more than %d objects or references", INT32_MAX);
-    return (uint32_t)count;
-}
-
-uint32_t heap_graph_object(struct heap_graph *graph, uint64_t id)
-{
-    uint64_t *known = map_slot(&graph->object_indexes, id);
+    uint64_t *known = map_slot(&dump->object_indexes, id);
     if (!*known) {
-        VEC_PUSH(&graph->objects,
-                 (struct heap_object){
-                     .self_size = -1, .type = NO_ID, .data_row = NO_ID, .root_distance = -1});
-        *known = checked_index(graph->objects.count);
+        VEC_PUSH(&dump->graph.objects, (struct heap_object){.class_row = NO_ID});
+        VEC_PUSH(&dump->objects,
+                 (struct dumped_object){.self_size = -1, .type = NO_ID, .data_row = NO_ID});
+        *known = heap_graph_index(dump->objects.count);
     }
     return (uint32_t)*known - 1;
 }
 
-static uint32_t add_field(struct heap_graph *graph)
+static uint32_t add_field(struct java_dump *dump)
 {
-    VEC_PUSH(&graph->fields, (struct heap_field){.row = NO_ID});
-    return checked_index(graph->fields.count) - 1;
+    VEC_PUSH(&dump->field_rows, NO_ID);
+    return heap_graph_index(dump->field_rows.count) - 1;
 }
 
-uint32_t heap_graph_field(struct heap_graph *graph, uint64_t id)
+uint32_t java_dump_field(struct java_dump *dump, uint64_t id)
 {
-    uint64_t *known = map_slot(&graph->field_indexes, id);
+    uint64_t *known = map_slot(&dump->field_indexes, id);
     if (!*known)
-        *known = add_field(graph) + 1;
+        *known = add_field(dump) + 1;
     return (uint32_t)*known - 1;
 }
 
-static uint32_t type_index(struct database *db, struct heap_graph *graph, uint64_t id)
+static uint32_t type_index(struct database *db, struct java_dump *dump, uint64_t id)
 {
-    uint64_t *known = map_slot(&graph->type_indexes, id);
+    uint64_t *known = map_slot(&dump->type_indexes, id);
     if (!*known) {
-        VEC_PUSH(&graph->types, (struct heap_type){.class_row = heap_graph_class_row_count(db)});
+        VEC_PUSH(&dump->types,
+                 (struct heap_type){heap_graph_index(heap_graph_class_row_count(db))});
         heap_graph_class_row_add(db);
-        *known = checked_index(graph->types.count);
+        *known = heap_graph_index(dump->types.count);
     }
     return (uint32_t)*known - 1;
 }
@@ -80,9 +71,9 @@ static void count_malformed(struct import *import, uint32_t upid)
     ++*stats_at(import->stats, STAT_heap_graph_malformed_packet, upid);
 }
 
-void heap_graph_count_malformed(struct import *import, const struct heap_graph *graph)
+void java_dump_count_malformed(struct import *import, const struct java_dump *dump)
 {
-    count_malformed(import, graph->upid);
+    count_malformed(import, dump->graph.upid);
 }
 
 /* False if a packed run is cut off. */
@@ -98,66 +89,64 @@ static bool read_numbers(struct numbers *numbers, struct bytes message, uint32_t
 /* False if the sequence has moved on to another dump without finishing this one. */
 static bool belongs_to_graph(const struct reading *reading)
 {
-    struct heap_graph *graph = reading->graph;
-    if ((graph->upid && graph->upid != reading->upid) || (graph->ts && graph->ts != reading->ts)) {
+    struct java_dump *dump = reading->dump;
+    if ((dump->graph.upid && dump->graph.upid != reading->upid) ||
+        (dump->graph.ts && dump->graph.ts != reading->ts)) {
         import_count(reading->import, STAT_heap_graph_non_finalized_graph);
         return false;
     }
-    graph->upid = reading->upid;
-    graph->ts = reading->ts;
+    dump->graph.upid = reading->upid;
+    dump->graph.ts = reading->ts;
     return true;
 }
 
 /* The text is "TYPE NAME", or in older dumps only the name. */
-static struct heap_field describe_field(struct import *import, struct bytes text)
+static uint32_t describe_field(struct import *import, struct bytes text)
 {
     struct database *db = import->db;
-    uint64_t *known = map_slot(&heap_graphs_of(import)->field_rows, hash_bytes(text, 0));
-    if (!*known) {
-        struct bytes name = text;
-        struct bytes type = bytes_find(text, BYTES(" ")) < 0 ? NO_BYTES : bytes_split(&name, ' ');
-        struct heap_field_row *row = heap_field_row_add(db);
-        row->name = intern(db, name);
-        row->type_name = intern(db, type);
-        row->deobfuscated_name = deobfuscate_field(import, name);
-        *known = heap_field_row_count(db);
-    }
-    uint32_t row = (uint32_t)*known - 1;
-    return (struct heap_field){(string_id)heap_field_row_at(db, row)->name, row};
+    struct bytes name = text;
+    struct bytes type = bytes_find(text, BYTES(" ")) < 0 ? NO_BYTES : bytes_split(&name, ' ');
+    const string_id name_id = intern(db, name);
+    const uint32_t row = heap_field_row_of(import, name_id, intern(db, type));
+    heap_field_row_at(db, row)->deobfuscated_name = deobfuscate_field(import, name);
+    return row;
 }
 
 static void add_references(const struct reading *reading, uint32_t owner, uint64_t id_base)
 {
-    struct heap_graph *graph = reading->graph;
+    struct java_dump *dump = reading->dump;
     const struct heap_graphs *read = heap_graphs_of(reading->import);
-    struct heap_reference reference = {checked_index(graph->references.count), owner};
+    const uint32_t first = heap_graph_index(dump->graph.references.count);
+    struct heap_reference reference;
     for (size_t i = 0; i < read->owned_ids.count; i++) {
         uint64_t id = read->owned_ids.items[i];
-        reference.owned = id ? heap_graph_object(graph, id + id_base) : NO_ID;
+        reference.owned = id ? java_dump_object(dump, id + id_base) : NO_ID;
         reference.field =
-            read->field_ids.count ? heap_graph_field(graph, read->field_ids.items[i]) : NO_ID;
-        VEC_PUSH(&graph->references, reference);
+            read->field_ids.count ? java_dump_field(dump, read->field_ids.items[i]) : NO_ID;
+        VEC_PUSH(&dump->graph.references, reference);
     }
-    if (read->internal_ids.count && graph->internal_field == NO_ID) {
-        graph->internal_field = add_field(graph);
-        *VEC_LAST(&graph->fields) =
+    if (read->internal_ids.count && dump->internal_field == NO_ID) {
+        dump->internal_field = add_field(dump);
+        *VEC_LAST(&dump->field_rows) =
             describe_field(reading->import, BYTES("runtimeInternalObjects"));
     }
-    reference.field = graph->internal_field;
+    reference.field = dump->internal_field;
     VEC_FOR_EACH (id, &read->internal_ids) {
-        reference.owned = heap_graph_object(graph, *id);
-        VEC_PUSH(&graph->references, reference);
+        reference.owned = java_dump_object(dump, *id);
+        VEC_PUSH(&dump->graph.references, reference);
     }
-    if (graph->references.count == reference.set)
+    const uint32_t count = heap_graph_index(dump->graph.references.count) - first;
+    if (!count)
         return;
-    struct heap_object *object = &graph->objects.items[owner];
-    object->first_reference = reference.set;
-    object->reference_count = checked_index(graph->references.count) - reference.set;
-    object->takes_fields_from_type = read->owned_ids.count && !read->field_ids.count;
+    VEC_PUSH(&dump->sets, (struct reference_set){owner, count});
+    dump->graph.objects.items[owner].first_reference = first;
+    dump->graph.objects.items[owner].reference_count = count;
+    dump->objects.items[owner].takes_fields_from_type =
+        read->owned_ids.count && !read->field_ids.count;
 }
 
 /* The only primitive fields that a dump has are those that identify a bitmap. */
-static void add_primitives(struct database *db, struct heap_object *object,
+static void add_primitives(struct import *import, struct dumped_object *object,
                            const struct flat_message *fields)
 {
     static const struct {
@@ -170,44 +159,48 @@ static void add_primitives(struct database *db, struct heap_object *object,
         {HeapGraphObject_bitmap_width_field, false, "android.graphics.Bitmap.mWidth"},
         {HeapGraphObject_bitmap_height_field, false, "android.graphics.Bitmap.mHeight"},
     };
-    const int64_t set = heap_graph_primitive_row_count(db);
+    struct database *db = import->db;
+    const int64_t set = heap_primitive_row_count(db);
     for (size_t i = 0; i < COUNT_OF(primitives); i++) {
         if (!flat_has(fields, primitives[i].field))
             continue;
-        struct heap_graph_primitive_row *row = heap_graph_primitive_row_add(db);
+        struct heap_primitive_row *row = heap_primitive_row_add(db);
         row->field_set_id = set;
-        row->field_name = intern_c(db, primitives[i].name);
-        row->field_type = intern_c(db, primitives[i].is_long ? "long" : "int");
+        const string_id name = intern_c(db, primitives[i].name);
+        row->field_id =
+            heap_field_row_of(import, name, intern_c(db, primitives[i].is_long ? "long" : "int"));
         if (primitives[i].is_long)
             row->long_value = (int64_t)fields->of[primitives[i].field].value;
         else
             row->int_value = flat_uint32_cell(fields, primitives[i].field);
     }
-    if (heap_graph_primitive_row_count(db) > set) {
-        object->data_row = (uint32_t)heap_graph_object_data_row_count(db);
-        heap_graph_object_data_row_add(db)->field_set_id = set;
+    if (heap_primitive_row_count(db) > set) {
+        object->data_row = (uint32_t)heap_object_data_row_count(db);
+        heap_object_data_row_add(db)->field_set_id = set;
     }
 }
 
 static void add_object(const struct reading *reading, const struct flat_message *fields)
 {
-    struct heap_graph *graph = reading->graph;
+    struct java_dump *dump = reading->dump;
     struct database *db = reading->import->db;
     const struct field *of = fields->of;
     uint64_t step = of[HeapGraphObject_id_delta].value;
-    graph->last_object_id = step ? graph->last_object_id + step : of[HeapGraphObject_id].value;
+    dump->last_object_id = step ? dump->last_object_id + step : of[HeapGraphObject_id].value;
     if (flat_has(fields, HeapGraphObject_heap_type_delta))
-        graph->last_heap_type = (uint8_t)MIN(of[HeapGraphObject_heap_type_delta].value, UINT8_MAX);
+        dump->last_heap_type = (uint8_t)MIN(of[HeapGraphObject_heap_type_delta].value, UINT8_MAX);
 
-    uint32_t index = heap_graph_object(graph, graph->last_object_id);
-    struct heap_object *object = &graph->objects.items[index];
+    uint32_t index = java_dump_object(dump, dump->last_object_id);
+    struct dumped_object *object = &dump->objects.items[index];
     object->self_size = (int64_t)of[HeapGraphObject_self_size].value;
-    object->type = type_index(db, graph, of[HeapGraphObject_type_id].value);
-    object->heap_type = graph->last_heap_type;
-    add_primitives(db, object, fields);
+    object->type = type_index(db, dump, of[HeapGraphObject_type_id].value);
+    object->heap_type = dump->last_heap_type;
+    dump->graph.objects.items[index].class_row = dump->types.items[object->type].class_row;
+    add_primitives(reading->import, object, fields);
+    /* The lowest bit of a registry's size only says whether the memory is from malloc. */
     if (flat_has(fields, HeapGraphObject_native_allocation_registry_size_field))
-        *map_slot(&graph->registry_sizes, index) =
-            of[HeapGraphObject_native_allocation_registry_size_field].value;
+        *map_slot(&dump->graph.registry_sizes, index) =
+            of[HeapGraphObject_native_allocation_registry_size_field].value & ~UINT64_C(1);
     /* Despite its name, the base is that of the objects' ids. */
     add_references(reading, index, of[HeapGraphObject_reference_field_id_base].value);
 }
@@ -236,24 +229,24 @@ static void read_objects(const struct reading *reading, struct bytes packet)
 static void read_descriptions(const struct reading *reading, struct bytes packet)
 {
     struct import *import = reading->import;
-    struct heap_graph *graph = reading->graph;
+    struct java_dump *dump = reading->dump;
     FOR_EACH_MESSAGE (message, packet, HeapGraph_types) {
         if (!read_numbers(&heap_graphs_of(import)->field_ids, message,
                           HeapGraphType_reference_field_id)) {
             count_malformed(import, reading->upid);
             continue;
         }
-        uint32_t type = type_index(import->db, graph, proto_find(message, HeapGraphType_id).value);
-        graph->types.items[type].message = message;
+        uint32_t type = type_index(import->db, dump, proto_find(message, HeapGraphType_id).value);
+        dump->types.items[type].message = message;
     }
     FOR_EACH_MESSAGE (message, packet, HeapGraph_field_names) {
-        uint32_t field = heap_graph_field(graph, proto_find(message, InternedString_iid).value);
-        if (graph->fields.items[field].row == NO_ID)
-            graph->fields.items[field] =
+        uint32_t field = java_dump_field(dump, proto_find(message, InternedString_iid).value);
+        if (dump->field_rows.items[field] == NO_ID)
+            dump->field_rows.items[field] =
                 describe_field(import, proto_find(message, InternedString_str).bytes);
     }
     FOR_EACH_MESSAGE (message, packet, HeapGraph_location_names) {
-        uint64_t *name = map_slot(&graph->locations, proto_find(message, InternedString_iid).value);
+        uint64_t *name = map_slot(&dump->locations, proto_find(message, InternedString_iid).value);
         if (!*name)
             *name = intern(import->db, proto_find(message, InternedString_str).bytes);
     }
@@ -272,29 +265,80 @@ static void read_roots(const struct reading *reading, struct bytes packet)
             type = HeapGraphRoot_ROOT_UNKNOWN;
         if (belongs_to_graph(reading))
             VEC_FOR_EACH (id, ids)
-                VEC_PUSH(&reading->graph->roots, (struct heap_root){*id, (uint8_t)type});
+                VEC_PUSH(&reading->dump->roots,
+                         (struct heap_root){*id, (enum heap_root_type)(HEAP_ROOT_UNKNOWN + type)});
     }
 }
 
-static void finish_graph(struct import *import, struct heap_graph *graph)
+static void mark_roots(struct java_dump *dump)
 {
-    heap_graph_apply_types(import, graph);
-    heap_graph_note_superclasses(import, graph);
-    heap_graph_measure_distances(import, graph);
-    heap_graph_add_native_sizes(import, graph);
-    heap_graph_write(import, graph);
+    VEC_FOR_EACH (root, &dump->roots) {
+        const uint64_t *known = map_find(&dump->object_indexes, root->object_id);
+        if (known)
+            heap_graph_mark_root(&dump->graph, (uint32_t)*known - 1, root->type);
+    }
+    /* The collector never frees what came from the zygote or the boot image. */
+    for (uint32_t i = 0; i < dump->objects.count; i++) {
+        uint8_t heap = dump->objects.items[i].heap_type;
+        if (heap == HeapGraphObject_HEAP_TYPE_ZYGOTE ||
+            heap == HeapGraphObject_HEAP_TYPE_BOOT_IMAGE)
+            heap_graph_mark_root(&dump->graph, i, HEAP_ROOT_VM_INTERNAL);
+    }
+}
 
-    VEC_FREE(&graph->objects);
-    VEC_FREE(&graph->references);
-    VEC_FREE(&graph->types);
-    VEC_FREE(&graph->fields);
-    VEC_FREE(&graph->declared_fields);
-    VEC_FREE(&graph->roots);
-    struct map *const maps[] = {&graph->object_indexes, &graph->type_indexes, &graph->field_indexes,
-                                &graph->locations, &graph->registry_sizes};
+static string_id heap_name(struct database *db, uint8_t heap_type)
+{
+    if (!heap_type)
+        return NULL_STRING;
+    return intern(db, descriptor_enum_name(builtin_type(ENUM_HeapGraphObject_HeapType), heap_type));
+}
+
+static void put_rows(struct import *import, struct java_dump *dump)
+{
+    struct database *db = import->db;
+    struct heap_graph *graph = &dump->graph;
+    const int64_t graph_row = heap_graph_row_of(import, graph->upid, graph->ts);
+    if (dump->heap_size != NULL_CELL)
+        heap_graph_row_at(db, graph_row)->heap_size = dump->heap_size;
+    for (uint32_t i = 0; i < dump->objects.count; i++) {
+        const struct dumped_object *object = &dump->objects.items[i];
+        const struct heap_object_details details = {
+            object->self_size, heap_name(db, object->heap_type), object->data_row};
+        heap_graph_put_object(db, graph, i, details);
+    }
+    uint32_t first = 0;
+    VEC_FOR_EACH (set, &dump->sets) {
+        for (uint32_t i = 0; i < set->count; i++) {
+            const struct heap_reference reference = graph->references.items[first + i];
+            const int64_t type_name = reference.field == NO_ID
+                                          ? NULL_STRING
+                                          : heap_field_row_at(db, reference.field)->type_name;
+            heap_graph_put_reference(db, graph, set->owner, first, reference, (string_id)type_name);
+        }
+        first += set->count;
+    }
+}
+
+static void finish_graph(struct import *import, struct java_dump *dump)
+{
+    java_dump_apply_types(import, dump);
+    java_dump_note_superclasses(import, dump);
+    mark_roots(dump);
+    heap_graph_walk(import, &dump->graph);
+    put_rows(import, dump);
+
+    heap_graph_free(&dump->graph);
+    VEC_FREE(&dump->objects);
+    VEC_FREE(&dump->sets);
+    VEC_FREE(&dump->types);
+    VEC_FREE(&dump->field_rows);
+    VEC_FREE(&dump->declared_fields);
+    VEC_FREE(&dump->roots);
+    struct map *const maps[] = {&dump->object_indexes, &dump->type_indexes, &dump->field_indexes,
+                                &dump->locations};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(maps[i]);
-    pool_release(graph, sizeof *graph);
+    pool_release(dump, sizeof *dump);
 }
 
 /* A dump that was cut off is still worth having. */
@@ -304,7 +348,7 @@ static void finish_open_graphs(struct import *import)
     stats_add(import->stats, STAT_heap_graph_non_finalized_graph, open->count > 0);
     MAP_FOR_EACH (entry, open)
         finish_graph(import, map_find_object(open, entry->key));
-    heap_graph_link_superclasses(import);
+    java_dumps_link_superclasses(import);
 }
 
 void heap_graph_apply(struct import *import, const struct packet *packet)
@@ -312,28 +356,29 @@ void heap_graph_apply(struct import *import, const struct packet *packet)
     import_on(import, HOOK_MERGED, finish_open_graphs);
     struct map *open = &heap_graphs_of(import)->open;
     const uint32_t sequence = packet->state->sequence->id;
-    struct heap_graph *graph = map_find_object(open, sequence);
-    if (!graph) {
-        graph = map_object(open, sequence, sizeof *graph);
-        graph->heap_size = NULL_CELL;
-        graph->internal_field = NO_ID;
+    struct java_dump *dump = map_find_object(open, sequence);
+    if (!dump) {
+        dump = map_object(open, sequence, sizeof *dump);
+        dump->graph.root_prefix = "ROOT_";
+        dump->heap_size = NULL_CELL;
+        dump->internal_field = NO_ID;
     }
     struct flat_message fields;
     if (!flat_read(&fields, packet->payload))
         packet_count_malformed(import);
     const struct reading reading = {
-        import, graph, process_get(import, (uint32_t)fields.of[HeapGraph_pid].value), packet->ts};
+        import, dump, process_get(import, (uint32_t)fields.of[HeapGraph_pid].value), packet->ts};
 
-    if (fields.of[HeapGraph_index].value != graph->next_packet_index)
-        ++*stats_at(import->stats, STAT_heap_graph_missing_packet, graph->upid);
-    graph->next_packet_index = fields.of[HeapGraph_index].value + 1;
+    if (fields.of[HeapGraph_index].value != dump->next_packet_index)
+        ++*stats_at(import->stats, STAT_heap_graph_missing_packet, dump->graph.upid);
+    dump->next_packet_index = fields.of[HeapGraph_index].value + 1;
     if (flat_has(&fields, HeapGraph_heap_bytes_allocated))
-        graph->heap_size = (int64_t)fields.of[HeapGraph_heap_bytes_allocated].value;
+        dump->heap_size = (int64_t)fields.of[HeapGraph_heap_bytes_allocated].value;
     read_objects(&reading, packet->payload);
     read_descriptions(&reading, packet->payload);
     read_roots(&reading, packet->payload);
     if (!fields.of[HeapGraph_continued].value) {
-        finish_graph(import, graph);
+        finish_graph(import, dump);
         map_remove(open, sequence);
     }
 }

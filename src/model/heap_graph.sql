@@ -47,44 +47,63 @@ CREATE TABLE _heap_field (
 );
 
 CREATE TABLE _heap_reference ( -- streamed
-    reference_set_id INTEGER,
-    owner_id INTEGER,
+    reference_set_id INTEGER NOT NULL,
+    owner_id INTEGER NOT NULL,
     owned_id INTEGER,
-    field_id INTEGER,
+    field_id INTEGER, -- For an array's element, -1 less its index.
+    type_name_id INTEGER REFERENCES _string,
     id INTEGER PRIMARY KEY
 );
 
 CREATE VIEW heap_graph_reference AS
 SELECT id, reference_set_id, owner_id, owned_id,
-    (SELECT name FROM _heap_field f WHERE f.id = field_id) AS field_name,
-    (SELECT type_name FROM _heap_field f WHERE f.id = field_id) AS field_type_name,
+    CAST(CASE WHEN field_id < 0 THEN '[' || CAST(-1 - field_id AS TEXT) || ']'
+        ELSE (SELECT name FROM _heap_field f WHERE f.id = field_id)
+    END AS TEXT) AS field_name,
+    (SELECT text FROM _string s WHERE s.id = type_name_id) AS field_type_name,
     (SELECT deobfuscated_name FROM _heap_field f WHERE f.id = field_id) AS deobfuscated_field_name
 FROM _heap_reference;
 
-CREATE TABLE heap_graph_object_data (
-    id INTEGER PRIMARY KEY,
+CREATE TABLE _heap_object_data ( -- streamed
     field_set_id INTEGER,
-    value_string TEXT,
-    array_element_type TEXT,
+    text_id INTEGER REFERENCES _string,
+    element_type_id INTEGER REFERENCES _string,
     array_element_count INTEGER,
     array_data_id INTEGER,
-    array_data_hash INTEGER
+    array_data_hash INTEGER,
+    id INTEGER PRIMARY KEY
 );
 
-CREATE TABLE heap_graph_primitive (
-    id INTEGER PRIMARY KEY,
-    field_set_id INTEGER,
-    field_name TEXT,
-    field_type TEXT,
+CREATE VIEW heap_graph_object_data AS
+SELECT id, field_set_id,
+    (SELECT text FROM _string s WHERE s.id = text_id) AS value_string,
+    (SELECT text FROM _string s WHERE s.id = element_type_id) AS array_element_type,
+    array_element_count, array_data_id, array_data_hash
+FROM _heap_object_data;
+
+-- The commonest types come first, since trailing NULLs take no room.
+CREATE TABLE _heap_primitive ( -- streamed
+    field_set_id INTEGER NOT NULL,
+    field_id INTEGER NOT NULL,
+    int_value INTEGER,
     bool_value INTEGER,
     byte_value INTEGER,
-    char_value INTEGER,
-    short_value INTEGER,
-    int_value INTEGER,
     long_value INTEGER,
     float_value REAL,
-    double_value REAL
+    double_value REAL,
+    char_value INTEGER,
+    short_value INTEGER,
+    static_value INTEGER,
+    id INTEGER PRIMARY KEY
 );
+
+CREATE VIEW heap_graph_primitive AS
+SELECT id, field_set_id,
+    (SELECT name FROM _heap_field f WHERE f.id = field_id) AS field_name,
+    (SELECT type_name FROM _heap_field f WHERE f.id = field_id) AS field_type,
+    bool_value, byte_value, char_value, short_value, int_value, long_value, float_value,
+    double_value, static_value
+FROM _heap_primitive;
 
 CREATE TABLE heap_graph_thread_callsite (
     id INTEGER PRIMARY KEY,
