@@ -86,6 +86,13 @@ struct hprof_class {
     bool has_name;
 };
 
+/* Divides the ids of some objects into ranges of equal width. */
+struct id_ranges {
+    uint64_t first_id;
+    uint32_t first_range, count;
+    unsigned shift;
+};
+
 struct hprof {
     struct import *import;
     struct bytes file;
@@ -100,9 +107,9 @@ struct hprof {
     VEC(struct hprof_object) objects;
     VEC(uint64_t) heap_name_ids; /* Of the heaps from 1 on; heap 0 has no name. */
 
-    /* Where the objects begin in each of some equal ranges of ids. */
-    VEC(uint32_t) range_starts;
-    unsigned range_shift;
+    struct id_ranges all_ids;
+    VEC(struct id_ranges) regions; /* One for each range of `all_ids`. */
+    VEC(uint32_t) range_starts;    /* The index of each range's first object. */
 
     uint32_t first_class_row;
     uint32_t array_classes[HPROF_TYPES]; /* By the type of the elements, or NO_ID. */

@@ -17,6 +17,7 @@ static void free_dump(struct hprof *dump)
     VEC_FREE(&dump->roots);
     VEC_FREE(&dump->objects);
     VEC_FREE(&dump->heap_name_ids);
+    VEC_FREE(&dump->regions);
     VEC_FREE(&dump->range_starts);
 }
 
