@@ -63,8 +63,6 @@ include src/parser/graphics/module.am
 include src/parser/profiles/module.am
 include src/parser/text/module.am
 include src/parser/fuchsia/module.am
-include src/parser/hprof/module.am
-include src/parser/art_method/module.am
 include src/parser/pprof/module.am
 include src/parser/collapsed/module.am
 include src/parser/gecko/module.am
