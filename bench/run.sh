@@ -28,3 +28,4 @@ measure strings 200M
 measure chrome 200M
 measure json 500M
 measure perf 200M
+measure hprof 200M

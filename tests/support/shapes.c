@@ -1,6 +1,7 @@
 #include "support/shapes.h"
 
 #include "generated/wire/packet.h"
+#include "support/heaps.h"
 #include "support/text_encoder.h"
 
 enum { MONOTONIC = 3, BOOTTIME = 6, OWN_CLOCK = 64, BUNDLE_EVENTS = 500 };
@@ -157,6 +158,21 @@ static void write_moving_tid(struct shape_writer *writer, int n)
                100 + i);
 }
 
+static void write_heap_list(struct shape_writer *writer, int n)
+{
+    heap_write_list(n, writer->out);
+}
+
+static void write_heap_array(struct shape_writer *writer, int n)
+{
+    heap_write_array(n, writer->out);
+}
+
+static void write_heap_classes(struct shape_writer *writer, int n)
+{
+    heap_write_classes(n, writer->out);
+}
+
 const struct shape shapes[] = {
     {"late-clock", write_late_clock},
     {"late-ends", write_late_ends},
@@ -168,6 +184,9 @@ const struct shape shapes[] = {
     {"wakelocks", write_wakelocks},
     {"reused-tids", write_reused_tids},
     {"moving-tid", write_moving_tid},
+    {"heap-list", write_heap_list},
+    {"heap-array", write_heap_array},
+    {"heap-classes", write_heap_classes},
     {0},
 };
 

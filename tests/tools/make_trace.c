@@ -1,13 +1,14 @@
 /* Writes a made-up trace to standard output, for benchmarks and examples. */
 #include "base/units.h"
 #include "generated/wire/packet.h"
+#include "support/heaps.h"
 #include "support/perf_data.h"
 #include "support/shapes.h"
 #include "support/synthetic.h"
 #include "support/text_encoder.h"
 
 static const char usage[] = "usage: make-trace linux|chrome|strings|json SIZE [reversed]\n"
-                            "       make-trace perf SIZE\n"
+                            "       make-trace perf|hprof SIZE\n"
                             "       make-trace shape [NAME N]     (without a name, lists them)\n"
                             "       make-trace text < TRACE.txtpb\n";
 
@@ -46,6 +47,8 @@ int main(int argc, char **argv)
     size_t size = 0;
     if (argc == 3 && !strcmp(argv[1], "perf") && parse_size(argv[2], &size))
         return !perf_write_workload(size, stdout);
+    if (argc == 3 && !strcmp(argv[1], "hprof") && parse_size(argv[2], &size))
+        return !heap_write_server(size, stdout);
     struct synthetic trace = {.reversed = argc == 4 && !strcmp(argv[3], "reversed")};
     for (size_t i = 0; argc == 3 + trace.reversed && i < COUNT_OF(kinds); i++) {
         trace.shape = (enum synthetic_shape)i;
