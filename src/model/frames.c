@@ -8,7 +8,8 @@ enum { TEXT_BUILD_ID_SIZE = 33 };
 /* The maps hold a row's id + 1. */
 struct frames {
     struct map mappings, frames, callsites;
-    VEC(uint64_t) modules;            /* By mapping. */
+    VEC(uint64_t) modules;  /* By mapping. */
+    VEC(uint32_t) unlisted; /* Frames with an address that the next two lack, as few traces ask. */
     struct map newest_at_address;     /* By module and address. */
     VEC(uint64_t) earlier_at_address; /* By frame: the rest of that list. */
     bool keeps_uses;
@@ -107,11 +108,8 @@ int64_t frame_at_address(struct import *import, int64_t mapping, uint64_t rel_pc
     uint64_t *known = map_slot(&frames->frames, key);
     if (!*known) {
         bool has_source = source->file.data || source->line != NULL_CELL;
-        int64_t frame = add_frame(import->db, mapping, rel_pc, source, has_source);
-        uint64_t *newest =
-            map_slot(&frames->newest_at_address, key_mix(frames->modules.items[mapping], rel_pc));
-        *VEC_AT(&frames->earlier_at_address, frame) = *newest;
-        *known = *newest = frame + 1;
+        *known = add_frame(import->db, mapping, rel_pc, source, has_source) + 1;
+        VEC_PUSH(&frames->unlisted, (uint32_t)*known - 1);
     }
     return (int64_t)*known - 1;
 }
@@ -126,26 +124,52 @@ int64_t frame_of_source(struct import *import, int64_t mapping, const struct fra
     return (int64_t)*known - 1;
 }
 
+static void list_by_address(struct database *db, struct frames *frames)
+{
+    VEC_FOR_EACH (id, &frames->unlisted) {
+        const struct stack_profile_frame_row *frame = stack_profile_frame_row_at(db, *id);
+        uint64_t *newest = map_slot(&frames->newest_at_address,
+                                    key_mix(frames->modules.items[frame->mapping], frame->rel_pc));
+        *VEC_AT(&frames->earlier_at_address, *id) = *newest;
+        *newest = *id + 1;
+    }
+    frames->unlisted.count = 0;
+}
+
 bool frames_set_symbols(struct import *import, uint64_t module, uint64_t rel_pc, int64_t symbol_set)
 {
-    const struct frames *frames = frames_of(import);
+    struct frames *frames = frames_of(import);
+    list_by_address(import->db, frames);
     const uint64_t *newest = map_find(&frames->newest_at_address, key_mix(module, rel_pc));
     for (uint64_t at = newest ? *newest : 0; at; at = frames->earlier_at_address.items[at - 1])
         stack_profile_frame_row_at(import->db, (int64_t)at - 1)->symbol_set_id = symbol_set;
     return newest != NULL;
 }
 
+static int64_t add_callsite(struct database *db, int64_t parent, int64_t frame)
+{
+    int64_t depth = parent == NULL_CELL ? 0 : stack_profile_callsite_row_at(db, parent)->depth + 1;
+    *stack_profile_callsite_row_add(db) =
+        (struct stack_profile_callsite_row){.depth = depth, .parent_id = parent, .frame_id = frame};
+    return stack_profile_callsite_row_count(db) - 1;
+}
+
+/* The new part of a stack is a run of rows, each the child of the one before. Those are found in
+ * place, so the map has one entry for a new stack and not one for each of its frames. */
 int64_t callsite_intern(struct import *import, int64_t parent, int64_t frame)
 {
     struct database *db = import->db;
-    uint64_t *known = map_slot(&frames_of(import)->callsites, key_mix(parent, frame));
-    if (!*known) {
-        int64_t depth =
-            parent == NULL_CELL ? 0 : stack_profile_callsite_row_at(db, parent)->depth + 1;
-        *stack_profile_callsite_row_add(db) = (struct stack_profile_callsite_row){
-            .depth = depth, .parent_id = parent, .frame_id = frame};
-        *known = stack_profile_callsite_row_count(db);
+    if (parent != NULL_CELL) {
+        if (parent + 1 == stack_profile_callsite_row_count(db))
+            return add_callsite(db, parent, frame);
+        const struct stack_profile_callsite_row *next =
+            stack_profile_callsite_row_at(db, parent + 1);
+        if (next->parent_id == parent && next->frame_id == frame)
+            return parent + 1;
     }
+    uint64_t *known = map_slot(&frames_of(import)->callsites, key_mix(parent, frame));
+    if (!*known)
+        *known = add_callsite(db, parent, frame) + 1;
     return (int64_t)*known - 1;
 }
 

@@ -41,7 +41,7 @@ struct perf_recording {
     struct map exited;    /* Tids. */
     struct perf_kernel host, guest;
     uint64_t last_version, kernel_version;
-    struct map known_stacks;
+    struct map known_stacks, known_frames;
     VEC(struct chain_link) chain;
 };
 

@@ -1,5 +1,8 @@
 #include "parser/perf/records.h"
 
+/* Each header gives the place of the next, so the processor cannot load them ahead by itself. */
+enum { USUAL_RECORD_LINES = 4 };
+
 static bool is_plausible(uint32_t type)
 {
     return (type && type < RECORD_PERF_END) ||
@@ -21,6 +24,8 @@ static uint64_t attached_size(struct perf_record record)
 enum record_status perf_take_record(struct perf_reader *records, struct perf_record *record)
 {
     struct perf_reader reader = *records;
+    for (size_t line = 0; line < USUAL_RECORD_LINES; line++)
+        PREFETCH_BEYOND(reader.rest.data, 4 * KIB + line * CACHE_LINE_BYTES);
     record->type = perf_u32(&reader);
     record->misc = (uint16_t)perf_number(&reader, sizeof record->misc);
     uint64_t size = perf_number(&reader, sizeof(uint16_t));

@@ -1,24 +1,23 @@
-/* Turns a sample's addresses into a callsite. What was made of a stack and of each of its callers
- * is remembered while the mappings stay the same, so only the new part of a stack costs look-ups.
- */
+/* Turns a sample's addresses into a callsite. While a process's mappings stay the same, three
+ * things are remembered: what was made of a whole stack, of its callers, and of each address. */
 #include "base/hash.h"
 #include "model/frames.h"
 #include "model/model.h"
 #include "parser/perf/recording.h"
 
-/* Stacks of mappings that have since changed are never asked for again, so all are forgotten now
- * and then. */
-enum { KNOWN_STACKS_MAX = 1 << 20 };
+/* What is remembered of mappings that have since changed is never asked for again, so all is
+ * forgotten now and then. */
+enum { REMEMBERED_MAX = 1000000 };
 
 struct chain_link {
     uint64_t address;
-    uint64_t key; /* Of the stack from the root to here. */
+    uint64_t key;
     unsigned mode;
 };
 
-/* It fits a map's value. */
-struct known_stack {
-    uint32_t callsite;
+/* A frame or a callsite. It fits a map's value. */
+struct known_row {
+    uint32_t id;
     uint32_t unmapped; /* How many of its addresses lie in no mapping. */
 };
 
@@ -37,6 +36,7 @@ void perf_callsite_foresee(const struct perf_recording *recording, uint32_t pid,
                            const struct perf_stack *stack)
 {
     const struct perf_process *process = map_find_object(&recording->processes, pid);
+    PREFETCH(stack->chain.rest.data);
     if (process)
         map_foresee(&recording->known_stacks, key_mix(root_key(recording, process), stack->hash));
 }
@@ -76,17 +76,25 @@ static void list_links(struct perf_recording *recording, unsigned sample_mode,
         VEC_PUSH(&recording->chain, (struct chain_link){stack->ip, .mode = sample_mode});
 }
 
-static bool recall(const struct perf_recording *recording, uint64_t key, struct known_stack *known)
+static bool recall(const struct map *memory, uint64_t key, struct known_row *known)
 {
-    const uint64_t *value = map_find(&recording->known_stacks, key);
+    const uint64_t *value = map_find(memory, key);
     if (value)
         memcpy(known, value, sizeof *known);
     return value;
 }
 
-static struct known_stack extend(struct perf_recording *recording,
-                                 const struct perf_process *process, int64_t upid,
-                                 struct known_stack caller, const struct chain_link *link)
+static struct known_row remember(struct map *memory, uint64_t key, struct known_row known)
+{
+    if (memory->count >= REMEMBERED_MAX)
+        map_clear(memory);
+    memcpy(map_slot(memory, key), &known, sizeof known);
+    return known;
+}
+
+static struct known_row make_frame(struct perf_recording *recording,
+                                   const struct perf_process *process, int64_t upid,
+                                   const struct chain_link *link)
 {
     struct import *import = recording->import;
     struct perf_mapping nowhere = {0};
@@ -98,43 +106,53 @@ static struct known_stack extend(struct perf_recording *recording,
     }
     const struct frame_source source = {
         .function = perf_symbol_at(&recording->symbols, mapping, link->address), .line = NULL_CELL};
-    const int64_t frame = frame_at_address(
-        import, mapping->row, link->address - mapping->start + mapping->file_offset, &source);
-    return (struct known_stack){
-        (uint32_t)callsite_intern(import, id_to_cell(caller.callsite), frame),
-        caller.unmapped + (mapping == &nowhere)};
+    const uint64_t in_file = link->address - mapping->start + mapping->file_offset;
+    return (struct known_row){(uint32_t)frame_at_address(import, mapping->row, in_file, &source),
+                              mapping == &nowhere};
 }
 
-static NOINLINE struct known_stack learn(struct perf_recording *recording,
-                                         const struct perf_process *process, int64_t upid,
-                                         unsigned mode, const struct perf_stack *stack)
+static struct known_row extend(struct perf_recording *recording, const struct perf_process *process,
+                               int64_t upid, struct known_row caller, const struct chain_link *link)
 {
-    if (recording->known_stacks.count > KNOWN_STACKS_MAX)
-        map_clear(&recording->known_stacks);
-    list_links(recording, mode, stack);
-    struct chain_link *links = recording->chain.items;
-    uint64_t key = root_key(recording, process);
-    links[0].key = key_mix(key, stack->hash);
-    for (size_t i = recording->chain.count; --i > 0;)
-        links[i].key = key = key_mix(key_mix(key, links[i].mode), links[i].address);
+    struct known_row frame;
+    if (!recall(&recording->known_frames, link->key, &frame))
+        frame = remember(&recording->known_frames, link->key,
+                         make_frame(recording, process, upid, link));
+    return (struct known_row){
+        (uint32_t)callsite_intern(recording->import, id_to_cell(caller.id), frame.id),
+        caller.unmapped + frame.unmapped};
+}
 
-    struct known_stack known = {NO_ID};
-    size_t unknown = 1;
-    while (unknown < recording->chain.count && !recall(recording, links[unknown].key, &known))
-        unknown++;
-    while (unknown--) {
-        known = extend(recording, process, upid, known, &links[unknown]);
-        memcpy(map_slot(&recording->known_stacks, links[unknown].key), &known, sizeof known);
+static NOINLINE struct known_row learn(struct perf_recording *recording,
+                                       const struct perf_process *process, int64_t upid,
+                                       unsigned mode, const struct perf_stack *stack)
+{
+    list_links(recording, mode, stack);
+    const uint64_t root = root_key(recording, process);
+    struct chain_link *links = recording->chain.items;
+    uint64_t callers_key = root;
+    for (size_t i = 0; i < recording->chain.count; i++) {
+        links[i].key = key_mix(key_mix(root, links[i].mode), links[i].address);
+        map_foresee(&recording->known_frames, links[i].key);
+        callers_key = i ? key_mix(callers_key, links[i].key) : callers_key;
     }
-    return known;
+    struct known_row callers = {NO_ID};
+    if (!recall(&recording->known_stacks, callers_key, &callers)) {
+        for (size_t i = recording->chain.count; --i > 0;)
+            callers = extend(recording, process, upid, callers, &links[i]);
+        remember(&recording->known_stacks, callers_key, callers);
+    }
+    return extend(recording, process, upid, callers, &links[0]);
 }
 
 int64_t perf_callsite(struct perf_recording *recording, const struct perf_process *process,
                       int64_t upid, unsigned mode, const struct perf_stack *stack)
 {
-    struct known_stack known;
-    if (!recall(recording, key_mix(root_key(recording, process), stack->hash), &known))
-        known = learn(recording, process, upid, mode, stack);
+    const uint64_t key = key_mix(root_key(recording, process), stack->hash);
+    struct known_row known;
+    if (!recall(&recording->known_stacks, key, &known))
+        known =
+            remember(&recording->known_stacks, key, learn(recording, process, upid, mode, stack));
     stats_add(recording->import->stats, STAT_perf_dummy_mapping_used, known.unmapped);
-    return known.callsite;
+    return known.id;
 }
