@@ -214,7 +214,10 @@ static bool is_bare_profile(struct bytes content)
     if (samples.size)
         return samples.data[0] == '{' && (json_file_member(threads, "stackTable").size ||
                                           json_file_member(meta, "interval").size);
-    return json_file_find(meta, telling_keys).size &&
+    struct bytes categories = json_file_member(meta, "categories");
+    take_char(&categories, '[');
+    return (json_file_find(meta, telling_keys).size ||
+            json_file_member(categories, "subcategories").size) &&
            !json_file_member(content, "profileJSON").size;
 }
 
