@@ -57,7 +57,8 @@ static const struct {
 } texts[] = {
     {"^" SPACE "\\{" SPACE "\"snapshot\".*\"node_fields\"", {"a V8 heap snapshot", true}},
     {"^" SPACE "\\{.*\"meta\"" SPACE ":.*\"(stackwalk|interval)\"",
-     {"a Firefox profile in a form from before 2016", true}},
+     {"a Firefox profile that is damaged at its start, or in one of the earliest forms", true,
+      true}},
     {"^" SPACE "\\{.*speedscope\\.app/file-format", {"a speedscope profile", true}},
     {"^" SPACE "\\{.*\"resourceSpans\"", {"OpenTelemetry JSON", true}},
     {"^" SPACE "<\\?xml.*<trace-query-result", {"an Instruments export", true}},

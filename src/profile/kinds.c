@@ -110,19 +110,38 @@ static void add_slices(struct gathering *gathering)
     VEC_FREE(&placed);
 }
 
-#define SAMPLES_WITH_EVENTS "stack_sample s LEFT JOIN stack_sample_event e USING (id)"
+/* What each session sampled, for samples that do not name their event. */
+#define WITH_TIMEBASE                                                     \
+    "WITH timebase AS MATERIALIZED (SELECT session_id, min(name) AS name" \
+    "  FROM stack_sample_counter_track WHERE is_timebase GROUP BY 1) "
 
 /* perf's counters run on between samples, so they are no weights. Its periods are. */
 #define WEIGHED_SAMPLES                                                                    \
     "SELECT s.*, NULL AS event, value FROM stack_sample_counter CROSS JOIN stack_sample s" \
     "  ON s.id = stack_sample_id WHERE source != 'linux.perf'"                             \
     "  AND track_id IN (SELECT id FROM stack_sample_counter_track WHERE is_timebase) "     \
-    "UNION ALL SELECT s.*, e.name, period FROM " SAMPLES_WITH_EVENTS " WHERE period > 0"
+    "UNION ALL SELECT s.*, e.name, iif(:unit = 'samples', 1, period)"                      \
+    "  FROM stack_sample_event e CROSS JOIN stack_sample s USING (id)"
+
+/* An event with no periods counts its samples. Without sessions, the commonest is first. */
+static const char weighed_sources[] = WITH_TIMEBASE
+    "SELECT label, CASE WHEN NOT weighed THEN 'samples'"
+    "    WHEN label GLOB '*cpu-clock*' OR label GLOB '*task-clock*' OR label = 'time'"
+    "      THEN '" UNIT_NANOSECONDS "'"
+    "    WHEN label = '" UNIT_BYTES "' THEN label"
+    "    WHEN event IS NULL THEN ifnull((SELECT timebase_unit FROM stack_sample_session"
+    "      WHERE id = first_session), '" UNIT_COUNT "') ELSE '" UNIT_COUNT "' END "
+    "FROM (SELECT coalesce(event, timebase.name, source) AS label, max(event) AS event,"
+    "    count(value) AS weighed, count(*) AS samples, min(session_id) AS first_session"
+    "  FROM (" WEIGHED_SAMPLES ") LEFT JOIN timebase USING (session_id) GROUP BY 1) "
+    "ORDER BY first_session, samples DESC, label";
 
 static const struct profile_measure cpu_measures[] = {
     {"samples", "CPU samples", UNIT_COUNT,
-     "SELECT s.*, e.name AS event, 1 AS value FROM " SAMPLES_WITH_EVENTS},
-    {"weight", "weights of CPU samples", UNIT_COUNT, WEIGHED_SAMPLES},
+     "SELECT s.*, e.name AS event, 1 AS value"
+     "  FROM stack_sample s LEFT JOIN stack_sample_event e USING (id)"},
+    {"weight", "weights of CPU samples", UNIT_COUNT, WEIGHED_SAMPLES, weighed_sources,
+     .default_if = "SELECT 1 FROM stack_sample_event WHERE period > 1 OR name NOT NULL"},
     {0},
 };
 
@@ -159,14 +178,13 @@ static const struct profile_measure slice_measures[] = {
 
 const struct profile_kind profile_kinds[] = {
     {"cpu", "CPU samples", "stack_sample", .has_threads = true, .has_sources = true,
-     .rows = "WITH timebase AS MATERIALIZED (SELECT session_id, min(name) AS name"
-             "  FROM stack_sample_counter_track WHERE is_timebase GROUP BY 1) "
-             "SELECT coalesce(event, timebase.name, source), upid, utid, NULL, callsite_id, value "
-             "FROM (SELECT session_id, source, event, task_context_id, callsite_id,"
-             "  sum(value) AS value FROM (%s) WHERE " IN_RANGE(
-                 "ts") " GROUP BY 1, 2, 3, 4, 5) "
-                       "LEFT JOIN timebase USING (session_id) "
-                       "LEFT JOIN stack_sample_task_context c ON c.id = task_context_id",
+     .rows = WITH_TIMEBASE
+     "SELECT coalesce(event, timebase.name, source), upid, utid, NULL, callsite_id, value "
+     "FROM (SELECT session_id, source, event, task_context_id, callsite_id,"
+     "  total(value) AS value FROM (%s) WHERE " IN_RANGE(
+         "ts") " GROUP BY 1, 2, 3, 4, 5) "
+               "LEFT JOIN timebase USING (session_id) "
+               "LEFT JOIN stack_sample_task_context c ON c.id = task_context_id",
      .add = add_stack, .measures = cpu_measures},
     {"heap", "heapprofd allocations", "heap_profile_allocation", .has_sources = true,
      .rows = "SELECT heap_name, upid, NULL, NULL, ifnull(callsite_id, -1), sum(%s) "
@@ -252,6 +270,7 @@ static const char picked_rows[] =
     "    coalesce(t.name, '[tid ' || tid || ']', lane), item, value"
     "  FROM r LEFT JOIN thread t USING (utid) LEFT JOIN owner p ON p.upid = ifnull(r.upid, t.upid)"
     "  WHERE (:source IS NULL OR source GLOB :source)"
+    "    AND (:counted IS NULL OR source = :counted)"
     "    AND (:process IS NULL OR p.name GLOB :process OR CAST(pid AS TEXT) = :process)"
     "    AND (:thread IS NULL OR t.name GLOB :thread OR CAST(tid AS TEXT) = :thread)) "
     "SELECT *, (SELECT count(DISTINCT source) > 1 FROM picked),"

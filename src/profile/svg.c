@@ -61,15 +61,9 @@ static const struct known_unit {
     double nanoseconds;
     bool is_bytes;
 } known_units[] = {
-    {UNIT_COUNT},
-    {UNIT_NANOSECONDS, 1},
-    {"microseconds", 1e3},
-    {"milliseconds", 1e6},
-    {"seconds", 1e9},
-    {UNIT_BYTES, .is_bytes = true},
-    {"ns", 1},
-    {"us", 1e3},
-    {"ms", 1e6},
+    {UNIT_COUNT},          {"samples"},      {UNIT_NANOSECONDS, 1},          {"microseconds", 1e3},
+    {"milliseconds", 1e6}, {"seconds", 1e9}, {UNIT_BYTES, .is_bytes = true}, {"ns", 1},
+    {"us", 1e3},           {"ms", 1e6},
 };
 
 static const struct known_unit *unit_of(const struct profile *profile)

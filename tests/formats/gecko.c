@@ -50,6 +50,19 @@ Test(formats_gecko, processed_profiles_share_more_with_each_version)
     }
 }
 
+Test(formats_gecko, weights_are_periods)
+{
+#define WEIGHED(weights)                                                                           \
+    "{" META ",'threads':[{'samples':{'stack':[1,0],'time':[1,2]," weights "}," STACKS "," STRINGS \
+    "}]}"
+    static const char periods[] = "SELECT name, period FROM stack_sample_event";
+    expect_rows(convert_json(WEIGHED("'weight':[7,1],'weightType':'samples'")), periods,
+                "NULL|7\nNULL|1");
+    const char *db = convert_json(WEIGHED("'weight':[0.5,-1],'weightType':'tracing-ms'"));
+    expect_rows(db, periods, "time|500000\ntime|NULL");
+    cr_expect_eq(stat_of(db, "tracemill_gecko_weights_skipped"), 1);
+}
+
 Test(formats_gecko, markers_are_slices_on_a_track_for_each_name)
 {
     static const char *const layouts[] = {

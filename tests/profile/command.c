@@ -279,3 +279,18 @@ Test(profile_command, functions_without_a_name_go_by_their_place)
                    "\"file:///lib/a.js\",\"lineNumber\":6}}],\"samples\":[1],\"timeDeltas\":[5]}"));
     expect_folded("p", "", "JavaScript;[anonymous a.js:7] 1\n");
 }
+
+Test(profile_command, perf_is_shown_by_period_and_one_event_at_a_time)
+{
+    write_file("script", BYTES("app 7/7 [001] 5.000001: 2000 cpu-clock:\n\t1f main (/app)\n\n"
+                               "app 7/7 [001] 5.000002: 30 faults:\n\t2f touch (/app)\n\n"
+                               "app 7/7 [001] 5.000003: 500 cpu-clock:\n\t1f main (/app)\n\n"));
+    expect_folded("script", "", "app;main 2500\n");
+    expect_folded("script", "--source faults", "app;touch 30\n");
+    expect_folded("script", "--measure samples", "cpu-clock;app;main 2\nfaults;app;touch 1\n");
+    const struct run result = run("tracemill profile script");
+    expect_contains(result.out, "Total 2.50 µs</text>");
+    expect_contains(result.err, "showing cpu-clock; --source picks one of its others: faults");
+    write_file("bare", BYTES("app 7/7 [001] 5.000001: cpu-clock:\n\t1f main (/app)\n\n"));
+    expect_contains(run_ok("tracemill profile bare"), "Total 1</text>");
+}

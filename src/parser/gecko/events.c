@@ -6,7 +6,7 @@
 #include "model/tracks.h"
 #include "parser/gecko/table.h"
 #include "parser/json_args.h"
-#include "parser/json_outline.h"
+#include "parser/json_file.h"
 
 #include <math.h>
 
@@ -16,6 +16,8 @@ enum event_type { INSTANT, INTERVAL, INTERVAL_START, INTERVAL_END, SAMPLE };
 struct gecko_sample {
     struct gecko_thread *thread;
     int64_t callsite;
+    uint64_t weight;
+    string_id weight_type;
 };
 
 struct gecko_marker {
@@ -63,6 +65,8 @@ static void apply_sample(struct merge *merge, int64_t ts, const struct gecko_sam
     sample.task =
         sample_task(merge->import, NULL_CELL, utid_of(merge, event->thread, ts), NULL_CELL);
     sample.callsite = event->callsite;
+    sample.event = event->weight_type;
+    sample.period = event->weight;
     sample_add(merge->import, &sample);
 }
 
@@ -131,12 +135,36 @@ static int64_t ns_of(double ms)
     return fabs(ms) < 4e12 ? (int64_t)(ms * 1000 * 1000) : NULL_CELL;
 }
 
+struct weighing {
+    string_id type; /* None if a weight is a number of samples. */
+    double factor;
+};
+
+static struct weighing weighing_of(struct import *import, struct bytes samples)
+{
+    const struct bytes type = json_file_member(samples, "weightType");
+    if (bytes_start_with(type, BYTES("\"tracing-ms\"")))
+        return (struct weighing){intern_c(import->db, "time"), 1e6};
+    const bool is_size = bytes_start_with(type, BYTES("\"bytes\""));
+    return (struct weighing){is_size ? intern_c(import->db, "bytes") : NULL_STRING, 1};
+}
+
+static uint64_t weight_of(struct import *import, const struct gecko_cell *cell, double factor)
+{
+    const double weight = round((cell->text.size ? number_or_nan(cell) : 1) * factor);
+    if (weight >= 0 && weight < 0x1p62)
+        return (uint64_t)weight;
+    import_count(import, STAT_tracemill_gecko_weights_skipped);
+    return 0;
+}
+
 void gecko_read_samples(const struct gecko_scope *scope, struct bytes samples)
 {
-    enum { STACK, TIME, TIME_DELTA };
+    enum { STACK, TIME, TIME_DELTA, WEIGHT };
     struct import *import = scope->import;
     struct gecko_table table = gecko_table_open(
-        import, samples, (const char *const[]){"stack", "time", "timeDeltas", NULL});
+        import, samples, (const char *const[]){"stack", "time", "timeDeltas", "weight", NULL});
+    const struct weighing weighing = weighing_of(import, samples);
     if (samples.size && !table.has[STACK])
         import_count(import, STAT_tracemill_gecko_events_skipped);
     for (double ms = 0; gecko_table_next(&table);) {
@@ -145,7 +173,8 @@ void gecko_read_samples(const struct gecko_scope *scope, struct bytes samples)
         const int64_t ts = ns_of(scope->start_ms + ms);
         const int64_t stack = gecko_index(&table.row[STACK], scope->stacks->count);
         const struct gecko_sample sample = {
-            scope->thread, stack == NULL_CELL ? NULL_CELL : scope->stacks->items[stack]};
+            scope->thread, stack == NULL_CELL ? NULL_CELL : scope->stacks->items[stack],
+            weight_of(import, &table.row[WEIGHT], weighing.factor), weighing.type};
         if (!table.row[STACK].text.size)
             import_count(import, STAT_tracemill_gecko_samples_without_stack);
         else if (ts == NULL_CELL || sample.callsite == NULL_CELL)
