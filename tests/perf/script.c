@@ -23,6 +23,7 @@ Test(perf_script, any_choice_of_fields_is_read)
         {"12 5.500000: ", "5500000000|12|NULL", ""},
         {"worker 2    12 cpu-clock: ", "0|12|worker 2", "cpu-clock|NULL"},
         {"app    12       1000 faults: ", "0|12|app", "faults|1000"},
+        {"app 12 2026-01-31 12:00:00.123456 5.500000: ", "5500000000|12|app", ""},
         {"app 12 ", "0|12|app", ""},
         {"Binder:1_2\t11/12 [003] 5.500000: 7 task-clock:u:", "5500000000|12|Binder:1_2",
          "task-clock:u|7"},

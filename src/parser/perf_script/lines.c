@@ -93,9 +93,21 @@ static struct bytes take_after_id(struct bytes *text, enum shape shape, size_t w
     return word.text;
 }
 
+/* Removes "2026-01-31 12:00:00.123456" from the end. */
+static void skip_time_of_day(struct bytes *text)
+{
+    const struct word time = last_word(*text);
+    if (time.shape != OTHER || !is_made_of(time.text, BYTES("0123456789:.")))
+        return;
+    const struct word date = last_word(bytes_head(*text, text->size - time.width));
+    if (date.text.size == strlen("2026-01-31") && is_made_of(date.text, BYTES("0123456789-")))
+        text->size -= time.width + date.width;
+}
+
 /* A comm may hold spaces and numbers, so the fields are taken from the right. */
 static void parse_thread(struct bytes text, struct script_heading *heading)
 {
+    skip_time_of_day(&text);
     take_after_id(&text, MISC, 0);
     struct word word = last_word(text);
     if (word.shape == CPU) {

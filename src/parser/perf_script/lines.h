@@ -1,6 +1,6 @@
 /* The lines of `perf script`. Any field may be left out with -F:
  *
- *     comm  pid/tid  [cpu]  misc  time:  period  event:  details  address symbol+offset (binary)
+ *     comm  pid/tid  [cpu]  misc  tod  time:  period  event:  details  address symbol (binary)
  *
  * With call chains the frames have a line each instead, from the leaf up, and then a blank one. */
 #pragma once
