@@ -36,12 +36,15 @@ void ledger_commit(struct ledger *ledger)
 static void sum_up(struct catalog *catalog, struct batch_summary *summary)
 {
     static const char sql[] =
-        "SELECT status, kept, source, error FROM seen CROSS JOIN trace USING (id)";
+        "SELECT status, kept, source, error, format, status IN ('ok', 'damaged') "
+        "FROM seen CROSS JOIN trace USING (id)";
     struct progress progress = progress_begin(0);
     for (sqlite3_stmt *row = catalog_query(catalog, sql, NULL, 0); catalog_step(catalog, row);) {
         const char *name = column_text(row, 0);
         for (enum status status = 0; status < STATUS_COUNT; status++)
             summary->by_status[status] += strcmp(name, status_name(status)) == 0;
+        summary->by_kind[file_kind_of(column_text(row, 4), NULL, NULL)] +=
+            sqlite3_column_int(row, 5);
         if (sqlite3_column_int(row, 1) && strcmp(name, status_name(STATUS_FAILED)) == 0)
             progress_note(&progress, name, column_text(row, 2),
                           column_text(row, 3) ? column_text(row, 3) : "");

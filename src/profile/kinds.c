@@ -85,7 +85,9 @@ static void add_slices(struct gathering *gathering)
         prepare(gathering,
                 "SELECT id, ifnull(parent_id, id), track_id, ifnull(name, '[unnamed]'), %s "
                 "FROM (SELECT *, min(ends, " TO_TS ") - max(ts, " FROM_TS ") AS within"
-                "  FROM (SELECT *, iif(dur < 0, trace_end(), ts + dur) AS ends FROM main.slice)) "
+                "  FROM (SELECT s.*, iif(dur < 0, trace_end(), ts + dur) AS ends,"
+                "    ifnull(s.thread_dur, m.thread_dur) AS cpu_dur"
+                "    FROM main.slice s LEFT JOIN art_method_cpu_time m ON m.slice_id = s.id)) "
                 "WHERE within > 0 OR " IN_RANGE("ts") " ORDER BY id",
                 gathering->choice->measure->sql);
     VEC(struct placed_slice) placed = {0}; /* By id. */
@@ -171,7 +173,7 @@ static const struct profile_measure sum_measures[] = {
 static const struct profile_measure slice_measures[] = {
     {"time", "wall time of slices", UNIT_NANOSECONDS, "within"},
     {"cpu-time", "CPU time of slices", UNIT_NANOSECONDS,
-     "iif(within < ends - ts, 1.0 * thread_dur * within / (ends - ts), thread_dur)"},
+     "iif(within < ends - ts, 1.0 * cpu_dur * within / (ends - ts), cpu_dur)"},
     {"count", "number of slices", UNIT_COUNT, "1"},
     {0},
 };

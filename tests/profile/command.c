@@ -294,3 +294,17 @@ Test(profile_command, perf_is_shown_by_period_and_one_event_at_a_time)
     write_file("bare", BYTES("app 7/7 [001] 5.000001: cpu-clock:\n\t1f main (/app)\n\n"));
     expect_contains(run_ok("tracemill profile bare"), "Total 1</text>");
 }
+
+Test(profile_command, method_traces_keep_their_cpu_time_in_a_table_of_their_own)
+{
+    const char *db = CONVERT(TRACKS, SLICE(1, 10, 90, "a", ""));
+    query(db, "INSERT INTO art_method_cpu_time VALUES (0, 5, 30, 0)");
+    expect_folded(db, "--by nothing --measure cpu-time", "a 30\n");
+}
+
+Test(profile_command, a_database_of_the_first_release_is_drawn)
+{
+    run_ok("gzip -dc %s >old.db", source_path("tests/core/trace-v1.db.gz"));
+    expect_contains(run_ok("tracemill profile old.db"), "old.db: wall time of slices");
+    expect_failure("old.db", "--kind sums", 1, "has no sums; it has --kind slices");
+}

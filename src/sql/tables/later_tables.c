@@ -27,6 +27,9 @@ static const struct later_table {
      "SELECT 1 FROM main.heap_graph WHERE dump_reason = 'OOME'"},
     {"stack_sample_event",
      .source = {{"id INTEGER, name TEXT, period INTEGER", 3}, .compute = compute}},
+    {"art_method_cpu_time",
+     .source = {{"slice_id INTEGER, thread_ts INTEGER, thread_dur INTEGER, id INTEGER", 4},
+                .compute = compute}},
     {"aggregate_profile",
      .source = {{"id INTEGER, scope TEXT, name TEXT, sample_type_type TEXT, sample_type_unit TEXT, "
                  "is_default INTEGER, arg_set_id INTEGER",
