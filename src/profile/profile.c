@@ -140,15 +140,15 @@ static bool add_trace(struct summing *summing, enum profile_side side, struct er
 static bool take_end(void *context, size_t index, const char *failure, struct error *error)
 {
     struct summing *summing = context;
-    const struct selected_trace *trace = &summing->selection.traces.items[index];
+    struct selected_trace *trace = &summing->selection.traces.items[index];
     if (failure && summing->selection.traces.count == 1)
         return fail(error, "%s: %s", trace->name, failure);
     if (failure) {
         profile_tell(trace->name, "%s", failure);
         summing->profile->failures++;
     }
-    const bool is_added =
-        failure || !summing->nodes.count || add_trace(summing, trace->side, error);
+    trace->is_summed = !failure && summing->nodes.count;
+    const bool is_added = !trace->is_summed || add_trace(summing, trace->side, error);
     summing->nodes.count = 0;
     return is_added;
 }

@@ -207,8 +207,8 @@ static void tell_of_damage(const struct selection *selection, const struct profi
 {
     size_t all = 0, damaged = 0;
     VEC_FOR_EACH (trace, &selection->traces) {
-        all += trace->side == side;
-        damaged += trace->side == side && trace->is_damaged;
+        all += trace->is_summed && trace->side == side;
+        damaged += trace->is_summed && trace->side == side && trace->is_damaged;
     }
     if (damaged)
         profile_tell(

@@ -9,6 +9,7 @@ struct selected_trace {
     const char *path;
     enum profile_side side;
     bool is_damaged, is_side_file;
+    bool is_summed; /* Set once it has added to the profile. */
 };
 
 struct selection {

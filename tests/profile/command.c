@@ -272,6 +272,15 @@ Test(profile_command, side_files_are_taken_only_for_what_the_traces_lack)
     expect_folded("archive", "--where \"format = 'collapsed_stack'\"", "a;b 2\n");
 }
 
+Test(profile_command, only_damaged_traces_that_add_something_get_a_note)
+{
+    run_ok("mkdir in && printf 'a;b 2\\na;c' >in/1");
+    write_pprof("in/2", "bytes", 10);
+    run_ok("tracemill batch in -o archive");
+    expect_failure("archive", "--source samples", 0, "damaged traces count too (1 of 1)");
+    cr_expect_null(strstr(run("tracemill profile archive --source space").err, "damaged"));
+}
+
 Test(profile_command, functions_without_a_name_go_by_their_place)
 {
     write_file(
