@@ -12,6 +12,10 @@ AC_PROG_RANLIB
 AC_SYS_LARGEFILE
 PKG_PROG_PKG_CONFIG
 
+AC_ARG_VAR([EMULATOR], [in a cross build, what runs the code generators, such as qemu-aarch64])
+AS_IF([test "$cross_compiling" = yes && test -z "$EMULATOR"],
+      [AC_MSG_ERROR([a cross build needs EMULATOR, to run its code generators])])
+
 AC_PATH_PROG([PROTOC_C], [protoc-c])
 AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protoc-c is missing (Debian: protobuf-c-compiler)])])
 
