@@ -1,47 +1,7 @@
-/* Reads a message's fields by number, for callers that don't want them in order. */
+/* Reads a message's fields by number and in place, for callers that don't want them in order. */
 #pragma once
 
 #include "wire/cursor.h"
-
-/* Sets fields[N] to the last field N, for N below `count`. A missing one is all zero, so its
- * `number` tells whether it was there. False if the message is malformed. */
-static inline bool proto_gather(struct bytes message, struct field *fields, size_t count)
-{
-    memset(fields, 0, count * sizeof *fields);
-    struct cursor cursor = cursor_over(message);
-    for (struct field field; cursor_next(&cursor, &field);)
-        if (field.number < count)
-            fields[field.number] = field;
-    return !cursor.malformed;
-}
-
-#define PROTO_GATHER(message, array) proto_gather(message, array, COUNT_OF(array))
-
-/* The same as a value, for the many messages whose field numbers are all low. */
-enum { FLAT_FIELDS_MAX = 24 };
-
-struct flat_message {
-    struct field of[FLAT_FIELDS_MAX];
-};
-
-/* False if it is malformed, which leaves the fields before the fault. */
-static inline bool flat_read(struct flat_message *flat, struct bytes message)
-{
-    return PROTO_GATHER(message, flat->of);
-}
-
-/* For callers that take what there is of a malformed message. */
-static inline struct flat_message flat_message_of(struct bytes message)
-{
-    struct flat_message flat;
-    flat_read(&flat, message);
-    return flat;
-}
-
-static inline bool flat_has(const struct flat_message *flat, uint32_t number)
-{
-    return flat->of[number].number != 0;
-}
 
 enum { FIELD_SET_SIZE = 64 };
 
@@ -82,6 +42,14 @@ static inline bool fields_read(struct field_set *set, struct bytes message)
     return !cursor.malformed;
 }
 
+/* For callers that take what there is of a malformed message. */
+static inline struct field_set fields_of(struct bytes message)
+{
+    struct field_set set;
+    fields_read(&set, message);
+    return set;
+}
+
 static inline bool fields_have(const struct field_set *set, uint32_t number)
 {
     return set->present & FIELD_BIT(number);
@@ -99,6 +67,15 @@ static inline struct bytes fields_bytes(const struct field_set *set, uint32_t nu
     if (!fields_have(set, number) || !set->starts[number])
         return NO_BYTES;
     return (struct bytes){set->starts[number], set->values[number]};
+}
+
+/* All zero for a field that is missing. The type of any number is given as WIRE_VARINT. */
+static inline struct field fields_get(const struct field_set *set, uint32_t number)
+{
+    if (!fields_have(set, number))
+        return (struct field){0};
+    return (struct field){number, set->starts[number] ? WIRE_BYTES : WIRE_VARINT,
+                          fields_number(set, number), fields_bytes(set, number)};
 }
 
 /* The values of one repeated field, in order. */

@@ -5,13 +5,15 @@
 
 Test(wire_fields, gathers_the_last_of_each_number)
 {
-    struct field fields[4];
-    cr_expect(PROTO_GATHER(text_message(NO_TYPE, "1: 5 3: 'x' 1: 6 4: 9"), fields));
-    cr_expect_eq(fields[1].value, 6);
-    cr_expect_eq(fields[2].number, 0);
-    cr_expect(bytes_equal(fields[3].bytes, BYTES("x")));
-    cr_expect_not(PROTO_GATHER(BYTES("\x0a\x05"), fields));
-    cr_expect_eq(fields[1].number, 0);
+    struct field_set fields;
+    cr_expect(fields_read(&fields, text_message(NO_TYPE, "1: 5 3: 'x' 1: 6 64: 9")));
+    cr_expect_eq(fields_number(&fields, 1), 6);
+    cr_expect_eq(fields_get(&fields, 2).number, 0);
+    cr_expect(bytes_equal(fields_get(&fields, 3).bytes, BYTES("x")));
+    cr_expect_eq(fields_number(&fields, 3), 0);
+    cr_expect(fields.has_higher);
+    cr_expect_not(fields_read(&fields, BYTES("\x0a\x05")));
+    cr_expect_not(fields_have(&fields, 1));
 }
 
 Test(wire_fields, reads_varints_packed_or_not)

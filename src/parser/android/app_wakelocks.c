@@ -31,17 +31,18 @@ static const struct wakelock *wakelock_of(struct import *import, struct bytes me
         map_object(wakelocks_by_address(import), (uintptr_t)message.data, sizeof *wakelock);
     if (wakelock->is_read)
         return wakelock;
-    const struct flat_message info = flat_message_of(message);
+    const struct field_set info = fields_of(message);
     wakelock->is_read = true;
-    wakelock->tag = intern(import->db, info.of[AppWakelockInfo_tag].bytes);
+    wakelock->tag = intern(import->db, fields_bytes(&info, AppWakelockInfo_tag));
     wakelock->args = args_new(import->db);
-    args_add(&wakelock->args, "flags", ARG_INT, (int32_t)info.of[AppWakelockInfo_flags].value);
+    args_add(&wakelock->args, "flags", ARG_INT,
+             (int32_t)fields_number(&info, AppWakelockInfo_flags));
     args_add_fields(&wakelock->args, &info, owner_args);
 
     /* A release has no id: it is paired with the acquisition that says all the same. */
     wakelock->cookie = wakelock->tag;
     for (size_t field = AppWakelockInfo_flags; field <= AppWakelockInfo_work_uid; field++)
-        wakelock->cookie = key_mix(wakelock->cookie, info.of[field].value);
+        wakelock->cookie = key_mix(wakelock->cookie, fields_number(&info, field));
     return wakelock;
 }
 

@@ -20,20 +20,20 @@ static const struct field_arg packet_args[] = {
 
 void bluetooth_apply(struct import *import, const struct packet *packet)
 {
-    const struct flat_message event = flat_message_of(packet->payload);
+    const struct field_set event = fields_of(packet->payload);
     struct arg_list args = args_new(import->db);
-    const struct field *type = &event.of[BluetoothTraceEvent_packet_type];
-    if (type->number) {
+    const struct field type = fields_get(&event, BluetoothTraceEvent_packet_type);
+    if (type.number) {
         struct bytes name =
-            descriptor_enum_name(builtin_type(ENUM_BluetoothTracePacketType), (int32_t)type->value);
+            descriptor_enum_name(builtin_type(ENUM_BluetoothTracePacketType), (int32_t)type.value);
         args_add_string(&args, "TracePacketType",
                         name.data ? name : BYTES("PBZERO_UNKNOWN_ENUM_VALUE"));
     }
     args_add_fields(&args, &event, packet_args);
     uint32_t track = track_get(import, &bluetooth_kind, NO_DIMENSIONS);
-    struct slice *slice =
-        slice_complete(import, packet->ts, (uint32_t)event.of[BluetoothTraceEvent_duration].value,
-                       track, NULL_STRING, intern_c(import->db, bluetooth_kind.name));
+    struct slice *slice = slice_complete(
+        import, packet->ts, (uint32_t)fields_number(&event, BluetoothTraceEvent_duration), track,
+        NULL_STRING, intern_c(import->db, bluetooth_kind.name));
     slice_add_args(import, slice, &args);
     VEC_FREE(&args);
 }

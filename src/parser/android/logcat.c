@@ -12,18 +12,18 @@ IMPORT_STATE(scratch_text, struct buffer)
 /* Appends " name=value" for one field of a binary event. */
 static void append_field(struct buffer *text, struct bytes message)
 {
-    const struct flat_message arg = flat_message_of(message);
-    const struct field *name = &arg.of[AndroidLogPacket_LogEvent_Arg_name];
-    const struct field *string = &arg.of[AndroidLogPacket_LogEvent_Arg_string_value];
-    const struct field *integer = &arg.of[AndroidLogPacket_LogEvent_Arg_int_value];
-    const struct field *real = &arg.of[AndroidLogPacket_LogEvent_Arg_float_value];
-    buffer_printf(text, " %.*s=", BYTES_FORMAT(name->bytes));
-    if (string->number)
-        buffer_printf(text, "\"%.*s\"", BYTES_FORMAT(string->bytes));
-    else if (integer->number)
-        buffer_printf(text, "%lld", (long long)integer->value);
-    else if (real->number)
-        buffer_printf(text, "%f", (double)field_float(*real));
+    const struct field_set arg = fields_of(message);
+    const struct field name = fields_get(&arg, AndroidLogPacket_LogEvent_Arg_name);
+    const struct field string = fields_get(&arg, AndroidLogPacket_LogEvent_Arg_string_value);
+    const struct field integer = fields_get(&arg, AndroidLogPacket_LogEvent_Arg_int_value);
+    const struct field real = fields_get(&arg, AndroidLogPacket_LogEvent_Arg_float_value);
+    buffer_printf(text, " %.*s=", BYTES_FORMAT(name.bytes));
+    if (string.number)
+        buffer_printf(text, "\"%.*s\"", BYTES_FORMAT(string.bytes));
+    else if (integer.number)
+        buffer_printf(text, "%lld", (long long)integer.value);
+    else if (real.number)
+        buffer_printf(text, "%f", (double)field_float(real));
 }
 
 static struct bytes with_fields(struct import *import, struct bytes event, struct bytes message)
@@ -40,18 +40,18 @@ static struct bytes with_fields(struct import *import, struct bytes event, struc
 static void add_message(struct import *import, const struct packet *packet)
 {
     struct database *db = import->db;
-    const struct flat_message event = flat_message_of(packet->payload);
-    uint32_t utid =
-        thread_get_in_process(import, (uint32_t)event.of[AndroidLogPacket_LogEvent_tid].value,
-                              (uint32_t)event.of[AndroidLogPacket_LogEvent_pid].value);
-    uint8_t priority = (uint8_t)event.of[AndroidLogPacket_LogEvent_prio].value;
-    struct bytes message = text_or_empty(event.of[AndroidLogPacket_LogEvent_message].bytes);
-    if (event.of[AndroidLogPacket_LogEvent_args].number)
+    const struct field_set event = fields_of(packet->payload);
+    uint32_t utid = thread_get_in_process(
+        import, (uint32_t)fields_number(&event, AndroidLogPacket_LogEvent_tid),
+        (uint32_t)fields_number(&event, AndroidLogPacket_LogEvent_pid));
+    uint8_t priority = (uint8_t)fields_number(&event, AndroidLogPacket_LogEvent_prio);
+    struct bytes message = text_or_empty(fields_bytes(&event, AndroidLogPacket_LogEvent_message));
+    if (fields_have(&event, AndroidLogPacket_LogEvent_args))
         message = with_fields(import, packet->payload, message);
 
     struct logs_row *row = log_add(import, packet->ts, utid, intern_c(db, "android_logcat"));
     row->prio = priority ? priority : AndroidLogPriority_PRIO_INFO;
-    row->tag = intern(db, event.of[AndroidLogPacket_LogEvent_tag].bytes);
+    row->tag = intern(db, fields_bytes(&event, AndroidLogPacket_LogEvent_tag));
     row->msg = intern(db, message);
 }
 

@@ -68,28 +68,28 @@ static void add_tcp_flags(struct arg_list *args, uint64_t flags)
 static void read_context(struct import *import, struct context *context)
 {
     struct database *db = import->db;
-    const struct flat_message event = flat_message_of(context->message);
-    uint64_t way = event.of[NetworkPacketEvent_direction].value;
+    const struct field_set event = fields_of(context->message);
+    uint64_t way = fields_number(&event, NetworkPacketEvent_direction);
     const char *direction = way == TrafficDirection_DIR_INGRESS  ? "Received"
                             : way == TrafficDirection_DIR_EGRESS ? "Transmitted"
                                                                  : "DIR_UNKNOWN";
-    string_id interface = intern(db, event.of[NetworkPacketEvent_network_interface].bytes);
+    string_id interface = intern(db, fields_bytes(&event, NetworkPacketEvent_network_interface));
     context->tracks =
         track_set_get(import, &traffic_kind, DIMENSIONS(interface, intern_c(db, direction)));
 
-    uint32_t uid = (uint32_t)event.of[NetworkPacketEvent_uid].value;
+    uint32_t uid = (uint32_t)fields_number(&event, NetworkPacketEvent_uid);
     string_id package = uid ? package_of_app(import, uid % UIDS_PER_ANDROID_USER) : NULL_STRING;
     context->name = package ? package : intern_printf(db, "uid=%u", uid);
 
     struct arg_list *args = &context->args;
     *args = args_new(db);
     args_add(args, "packet_transport", ARG_STRING,
-             transport_name(db, (uint32_t)event.of[NetworkPacketEvent_ip_proto].value));
+             transport_name(db, (uint32_t)fields_number(&event, NetworkPacketEvent_ip_proto)));
     args_add(args, "socket_uid", ARG_INT, uid);
     args_add(args, "socket_tag", ARG_STRING,
-             intern_printf(db, "0x%x", (unsigned)event.of[NetworkPacketEvent_tag].value));
-    if (event.of[NetworkPacketEvent_tcp_flags].number)
-        add_tcp_flags(args, event.of[NetworkPacketEvent_tcp_flags].value);
+             intern_printf(db, "0x%x", (unsigned)fields_number(&event, NetworkPacketEvent_tag)));
+    if (fields_have(&event, NetworkPacketEvent_tcp_flags))
+        add_tcp_flags(args, fields_number(&event, NetworkPacketEvent_tcp_flags));
     args_add_fields(args, &event, socket_args);
 }
 

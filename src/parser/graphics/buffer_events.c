@@ -199,11 +199,11 @@ static void advance_phase(struct import *import, const struct buffer_event *even
 void buffer_event_apply(struct import *import, const struct packet *packet)
 {
     struct field message = proto_find(packet->payload, GraphicsFrameEvent_buffer_event);
-    struct field fields[GraphicsFrameEvent_BufferEvent_buffer_id + 1];
+    struct field_set fields;
     if (!message.number)
         return;
-    if (!PROTO_GATHER(message.bytes, fields) ||
-        !fields[GraphicsFrameEvent_BufferEvent_buffer_id].number) {
+    if (!fields_read(&fields, message.bytes) ||
+        !fields_have(&fields, GraphicsFrameEvent_BufferEvent_buffer_id)) {
         import_count(import, STAT_graphics_frame_event_parser_errors);
         return;
     }
@@ -212,11 +212,11 @@ void buffer_event_apply(struct import *import, const struct packet *packet)
         state->args = args_new(import->db);
     struct buffer_event event = {
         .ts = packet->ts,
-        .dur = (int64_t)fields[GraphicsFrameEvent_BufferEvent_duration_ns].value,
-        .buffer_id = (uint32_t)fields[GraphicsFrameEvent_BufferEvent_buffer_id].value,
-        .frame = (uint32_t)fields[GraphicsFrameEvent_BufferEvent_frame_number].value,
-        .type = fields[GraphicsFrameEvent_BufferEvent_type],
-        .layer = fields[GraphicsFrameEvent_BufferEvent_layer_name].bytes,
+        .dur = (int64_t)fields_number(&fields, GraphicsFrameEvent_BufferEvent_duration_ns),
+        .buffer_id = (uint32_t)fields_number(&fields, GraphicsFrameEvent_BufferEvent_buffer_id),
+        .frame = (uint32_t)fields_number(&fields, GraphicsFrameEvent_BufferEvent_frame_number),
+        .type = fields_get(&fields, GraphicsFrameEvent_BufferEvent_type),
+        .layer = fields_bytes(&fields, GraphicsFrameEvent_BufferEvent_layer_name),
     };
     event.layer_label = intern(import->db, event.layer.data ? event.layer : BYTES("no_layer_name"));
     event.buffer =

@@ -5,13 +5,13 @@
 static void add_extra_arg(struct import *import, const struct packet *packet, struct bytes message,
                           struct arg_list *args)
 {
-    struct field arg[GpuRenderStageEvent_ExtraComputeArg_string_value_iid + 1];
-    PROTO_GATHER(message, arg);
-    const struct field *key_iid = &arg[GpuRenderStageEvent_ExtraComputeArg_name_iid];
+    struct field_set arg;
+    fields_read(&arg, message);
+    const struct field key_iid = fields_get(&arg, GpuRenderStageEvent_ExtraComputeArg_name_iid);
     string_id key =
-        key_iid->number
-            ? graphics_interned_text(import, packet, InternedData_compute_arg_names, key_iid->value)
-            : intern(import->db, arg[GpuRenderStageEvent_ExtraComputeArg_name].bytes);
+        key_iid.number
+            ? graphics_interned_text(import, packet, InternedData_compute_arg_names, key_iid.value)
+            : intern(import->db, fields_bytes(&arg, GpuRenderStageEvent_ExtraComputeArg_name));
     if (key == NULL_STRING)
         return;
     static const struct {
@@ -21,17 +21,20 @@ static void add_extra_arg(struct import *import, const struct packet *packet, st
                    {GpuRenderStageEvent_ExtraComputeArg_uint_value, ARG_UINT},
                    {GpuRenderStageEvent_ExtraComputeArg_double_value, ARG_REAL}};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        if (arg[numbers[i].field].number) {
-            args_put(args, key, key, numbers[i].type, (int64_t)arg[numbers[i].field].value);
+        if (fields_have(&arg, numbers[i].field)) {
+            args_put(args, key, key, numbers[i].type,
+                     (int64_t)fields_number(&arg, numbers[i].field));
             return;
         }
     }
-    const struct field *text_iid = &arg[GpuRenderStageEvent_ExtraComputeArg_string_value_iid];
+    const struct field text_iid =
+        fields_get(&arg, GpuRenderStageEvent_ExtraComputeArg_string_value_iid);
     string_id text =
-        text_iid->number
+        text_iid.number
             ? graphics_interned_text(import, packet, InternedData_debug_annotation_string_values,
-                                     text_iid->value)
-            : intern(import->db, arg[GpuRenderStageEvent_ExtraComputeArg_string_value].bytes);
+                                     text_iid.value)
+            : intern(import->db,
+                     fields_bytes(&arg, GpuRenderStageEvent_ExtraComputeArg_string_value));
     if (text != NULL_STRING)
         args_put(args, key, key, ARG_STRING, text);
 }

@@ -44,10 +44,10 @@ static const struct frame_layout layouts[] = {
 
 struct frame {
     const struct frame_layout *layout;
-    struct field fields[FrameTimelineEvent_ActualSurfaceFrameStart_animation_time_millis + 1];
+    struct field_set fields;
 };
 
-#define FIELD(frame, member) ((frame)->fields[(frame)->layout->member])
+#define FIELD(frame, member) (fields_get(&(frame)->fields, (frame)->layout->member))
 
 typedef VEC(int64_t) slice_list;
 
@@ -132,26 +132,28 @@ static void add_outcome(struct import *import, const struct frame *frame, struct
                   field_float(FIELD(frame, jank_debug_metadata)));
 }
 
-static void add_display_outcome(const struct field *fields, struct arg_list *args)
+static void add_display_outcome(const struct field_set *fields, struct arg_list *args)
 {
     struct field latched =
-        fields[FrameTimelineEvent_ActualDisplayFrameStart_latched_unsignaled_count];
-    struct field addressable =
-        fields[FrameTimelineEvent_ActualDisplayFrameStart_addressable_unsignaled_latch_count];
+        fields_get(fields, FrameTimelineEvent_ActualDisplayFrameStart_latched_unsignaled_count);
+    struct field addressable = fields_get(
+        fields, FrameTimelineEvent_ActualDisplayFrameStart_addressable_unsignaled_latch_count);
     if (latched.number)
         args_add(args, "Latched unsignaled count", ARG_INT, (int64_t)latched.value);
     if (addressable.number)
         args_add(args, "Addressable unsignaled latch count", ARG_INT, (int64_t)addressable.value);
 }
 
-static void add_surface_outcome(const struct field *fields, struct arg_list *args)
+static void add_surface_outcome(const struct field_set *fields, struct arg_list *args)
 {
     struct field animation =
-        fields[FrameTimelineEvent_ActualSurfaceFrameStart_animation_time_millis];
+        fields_get(fields, FrameTimelineEvent_ActualSurfaceFrameStart_animation_time_millis);
     struct field jitter =
-        fields[FrameTimelineEvent_ActualSurfaceFrameStart_vsync_resynced_jitter_millis];
-    struct field is_buffer = fields[FrameTimelineEvent_ActualSurfaceFrameStart_is_buffer];
-    struct field fence = fields[FrameTimelineEvent_ActualSurfaceFrameStart_latched_fence_state];
+        fields_get(fields, FrameTimelineEvent_ActualSurfaceFrameStart_vsync_resynced_jitter_millis);
+    struct field is_buffer =
+        fields_get(fields, FrameTimelineEvent_ActualSurfaceFrameStart_is_buffer);
+    struct field fence =
+        fields_get(fields, FrameTimelineEvent_ActualSurfaceFrameStart_latched_fence_state);
     if (animation.number)
         args_add_real(args, "Animation Time (ms)", field_float(animation));
     args_add_real(args, "Vsync Resynced Jitter (ms)", field_float(jitter));
@@ -174,7 +176,7 @@ static struct arg_list *frame_args(struct import *import, const struct frame *fr
     args_add(args, "Display frame token", ARG_INT, token);
     if (frame->layout->is_actual) {
         add_outcome(import, frame, args);
-        (frame->layout->is_surface ? add_surface_outcome : add_display_outcome)(frame->fields,
+        (frame->layout->is_surface ? add_surface_outcome : add_display_outcome)(&frame->fields,
                                                                                 args);
     }
     return args;
@@ -213,7 +215,7 @@ static bool begin_frame(struct import *import, int64_t ts, const struct frame_la
                         struct bytes message)
 {
     struct frame frame = {layout};
-    if (!PROTO_GATHER(message, frame.fields) || !FIELD(&frame, cookie).number ||
+    if (!fields_read(&frame.fields, message) || !FIELD(&frame, cookie).number ||
         !FIELD(&frame, token).number || !FIELD(&frame, pid).number ||
         (layout->is_surface && !FIELD(&frame, display_frame_token).number))
         return false;

@@ -184,21 +184,21 @@ static uint64_t add_interned_list(struct import *import, const struct packet *pa
 static void add_sample(struct import *import, int64_t ts, uint64_t scope, struct bytes message)
 {
     struct gpu_counters *state = gpu_counters(import);
-    struct field sample[GpuCounterEvent_GpuCounter_double_value + 1];
-    PROTO_GATHER(message, sample);
-    const struct field *id = &sample[GpuCounterEvent_GpuCounter_counter_id];
-    const struct field *whole = &sample[GpuCounterEvent_GpuCounter_int_value];
-    const struct field *real = &sample[GpuCounterEvent_GpuCounter_double_value];
+    struct field_set sample;
+    fields_read(&sample, message);
+    const struct field id = fields_get(&sample, GpuCounterEvent_GpuCounter_counter_id);
+    const struct field whole = fields_get(&sample, GpuCounterEvent_GpuCounter_int_value);
+    const struct field real = fields_get(&sample, GpuCounterEvent_GpuCounter_double_value);
     const struct gpu_counter *counter =
-        map_find_object(&state->counters, key_mix(scope, (uint32_t)id->value));
-    bool complete = id->number && (whole->number || real->number);
+        map_find_object(&state->counters, key_mix(scope, (uint32_t)id.value));
+    bool complete = id.number && (whole.number || real.number);
     if (!complete || !counter) {
         import_count(import, complete && scope != WHOLE_TRACE
                                  ? STAT_gpu_counters_invalid_spec
                                  : STAT_tracemill_gpu_counters_unusable);
         return;
     }
-    double value = whole->number ? (double)(int64_t)whole->value : field_double(*real);
+    double value = whole.number ? (double)(int64_t)whole.value : field_double(real);
     uint64_t *last_row = map_slot(&state->last_rows, counter->track);
     if (!counter->looks_forward && *last_row)
         counter_set_value(import, (int64_t)*last_row - 1, value);
@@ -217,20 +217,21 @@ static void apply_samples(struct import *import, const struct packet *packet)
 
 void gpu_counters_scan(struct import *import, const struct packet *packet)
 {
-    struct field event[GpuCounterEvent_counter_descriptor_iid + 1];
-    if (!PROTO_GATHER(packet->payload, event)) {
+    struct field_set event;
+    if (!fields_read(&event, packet->payload)) {
         packet_count_malformed(import);
         return;
     }
     struct packet samples = *packet;
     samples.extra = WHOLE_TRACE;
-    if (event[GpuCounterEvent_counter_descriptor_iid].number)
-        samples.extra =
-            add_interned_list(import, packet, event[GpuCounterEvent_counter_descriptor_iid].value);
-    else if (event[GpuCounterEvent_counter_descriptor].number)
-        add_counter_list(import, WHOLE_TRACE, (uint32_t)event[GpuCounterEvent_gpu_id].value,
-                         event[GpuCounterEvent_counter_descriptor].bytes);
-    if (!event[GpuCounterEvent_counters].number)
+    if (fields_have(&event, GpuCounterEvent_counter_descriptor_iid))
+        samples.extra = add_interned_list(
+            import, packet, fields_number(&event, GpuCounterEvent_counter_descriptor_iid));
+    else if (fields_have(&event, GpuCounterEvent_counter_descriptor))
+        add_counter_list(import, WHOLE_TRACE,
+                         (uint32_t)fields_number(&event, GpuCounterEvent_gpu_id),
+                         fields_bytes(&event, GpuCounterEvent_counter_descriptor));
+    if (!fields_have(&event, GpuCounterEvent_counters))
         return;
     if (packet->has_ts)
         packet_schedule(import, &samples, apply_samples);

@@ -24,7 +24,7 @@ IMPORT_STATE(render_stages, struct render_stages)
 
 struct stage_event {
     const struct packet *packet;
-    struct field fields[GpuRenderStageEvent_launch + 1];
+    struct field_set fields;
     uint32_t gpu, pid;
     uint64_t queue;
 };
@@ -91,7 +91,7 @@ static void list_queue(struct import *import, uint32_t gpu, uint32_t queue, stru
 static void read_specifications(struct import *import, struct stage_event *event)
 {
     uint32_t queue = 0;
-    PROTO_FOR_EACH (field, event->fields[GpuRenderStageEvent_specifications].bytes) {
+    PROTO_FOR_EACH (field, fields_bytes(&event->fields, GpuRenderStageEvent_specifications)) {
         if (field.number == GpuRenderStageEvent_Specifications_hw_queue) {
             list_queue(import, event->gpu, queue++, listed_label(import->db, field.bytes));
         } else if (field.number == GpuRenderStageEvent_Specifications_stage) {
@@ -108,11 +108,11 @@ static void read_specifications(struct import *import, struct stage_event *event
 
 static void read_context(struct import *import, struct stage_event *event)
 {
-    const struct field *iid = &event->fields[GpuRenderStageEvent_context];
-    if (!iid->number)
+    const struct field iid = fields_get(&event->fields, GpuRenderStageEvent_context);
+    if (!iid.number)
         return;
     struct bytes context = interned_or_counted(import, event->packet->state,
-                                               InternedData_graphics_contexts, iid->value);
+                                               InternedData_graphics_contexts, iid.value);
     if (context.data)
         event->pid = (uint32_t)proto_find(context, InternedGraphicsContext_pid).value;
 }
@@ -121,13 +121,14 @@ static void read_context(struct import *import, struct stage_event *event)
 static uint32_t place_on_queue(struct import *import, struct stage_event *event)
 {
     struct render_stages *state = render_stages(import);
-    const struct field *iid = &event->fields[GpuRenderStageEvent_hw_queue_iid];
+    const struct field iid = fields_get(&event->fields, GpuRenderStageEvent_hw_queue_iid);
     struct label label = {0};
-    event->queue =
-        iid->number ? iid->value : (uint32_t)event->fields[GpuRenderStageEvent_hw_queue_id].value;
-    if (iid->number) {
+    event->queue = iid.number
+                       ? iid.value
+                       : (uint32_t)fields_number(&event->fields, GpuRenderStageEvent_hw_queue_id);
+    if (iid.number) {
         struct bytes queue = interned_or_counted(import, event->packet->state,
-                                                 InternedData_gpu_specifications, iid->value);
+                                                 InternedData_gpu_specifications, iid.value);
         if (!queue.data)
             return NO_ID;
         label = interned_label(import->db, queue);
@@ -137,13 +138,14 @@ static uint32_t place_on_queue(struct import *import, struct stage_event *event)
         label = state->queues.items[event->queue];
     }
     struct track_set *tracks =
-        queue_tracks(import, event->gpu, iid->number ? "iid" : "id", event->queue, label.name);
-    if (!iid->number && label.name == NULL_STRING) {
+        queue_tracks(import, event->gpu, iid.number ? "iid" : "id", event->queue, label.name);
+    if (!iid.number && label.name == NULL_STRING) {
         label.name = intern_printf(import->db, "Unknown GPU Queue %" PRIu64, event->queue);
         map_slot(&state->unnamed_queues, event->queue);
     }
-    uint32_t track = track_set_place(import, tracks, event->packet->ts,
-                                     (int64_t)event->fields[GpuRenderStageEvent_duration].value);
+    uint32_t track =
+        track_set_place(import, tracks, event->packet->ts,
+                        (int64_t)fields_number(&event->fields, GpuRenderStageEvent_duration));
     if (track_needs_details(import, track))
         label_track(import, track, label, label.description != NULL_STRING);
     return track;
@@ -152,12 +154,12 @@ static uint32_t place_on_queue(struct import *import, struct stage_event *event)
 static struct bytes interned_stage(struct import *import, const struct stage_event *event)
 {
     return interned_or_counted(import, event->packet->state, InternedData_gpu_specifications,
-                               event->fields[GpuRenderStageEvent_stage_iid].value);
+                               fields_number(&event->fields, GpuRenderStageEvent_stage_iid));
 }
 
 static uint64_t stage_position(const struct stage_event *event)
 {
-    return (uint64_t)(int32_t)event->fields[GpuRenderStageEvent_stage_id].value;
+    return (uint64_t)(int32_t)fields_number(&event->fields, GpuRenderStageEvent_stage_id);
 }
 
 /* Has no name if it is not listed. */
@@ -170,13 +172,13 @@ static struct label listed_stage(struct import *import, const struct stage_event
 
 static string_id stage_name(struct import *import, const struct stage_event *event)
 {
-    const struct field *fields = event->fields;
-    if (fields[GpuRenderStageEvent_name_iid].number)
+    const struct field_set *fields = &event->fields;
+    if (fields_have(fields, GpuRenderStageEvent_name_iid))
         return graphics_interned_text(import, event->packet, InternedData_event_names,
-                                      fields[GpuRenderStageEvent_name_iid].value);
-    if (fields[GpuRenderStageEvent_name].number)
-        return intern(import->db, fields[GpuRenderStageEvent_name].bytes);
-    if (fields[GpuRenderStageEvent_stage_iid].number)
+                                      fields_number(fields, GpuRenderStageEvent_name_iid));
+    if (fields_have(fields, GpuRenderStageEvent_name))
+        return intern(import->db, fields_bytes(fields, GpuRenderStageEvent_name));
+    if (fields_have(fields, GpuRenderStageEvent_stage_iid))
         return interned_label(import->db, interned_stage(import, event)).name;
     string_id name = listed_stage(import, event).name;
     return name ? name
@@ -186,14 +188,14 @@ static string_id stage_name(struct import *import, const struct stage_event *eve
 static void add_description(struct import *import, const struct stage_event *event,
                             struct arg_list *args)
 {
-    if (event->fields[GpuRenderStageEvent_stage_iid].number) {
+    if (fields_have(&event->fields, GpuRenderStageEvent_stage_iid)) {
         struct bytes stage = interned_stage(import, event);
         if (!stage.data)
             return;
         args_add(args, "render_stage_category", ARG_INT,
                  (int32_t)proto_find(stage, InternedGpuRenderStageSpecification_category).value);
         args_add(args, "description", ARG_STRING, interned_label(import->db, stage).description);
-    } else if (event->fields[GpuRenderStageEvent_stage_id].number) {
+    } else if (fields_have(&event->fields, GpuRenderStageEvent_stage_id)) {
         string_id description = listed_stage(import, event).description;
         if (description != NULL_STRING)
             args_add(args, "description", ARG_STRING, description);
@@ -203,7 +205,7 @@ static void add_description(struct import *import, const struct stage_event *eve
 /* The numbers of the bits that are set, such as "0,3,64". */
 static string_id subpass_list(struct database *db, const struct stage_event *event)
 {
-    if (!event->fields[GpuRenderStageEvent_render_subpass_index_mask].number)
+    if (!fields_have(&event->fields, GpuRenderStageEvent_render_subpass_index_mask))
         return NULL_STRING;
     struct buffer list = {0};
     struct repeated words =
@@ -245,27 +247,29 @@ static void add_stage_args(struct import *import, const struct stage_event *even
         {GpuRenderStageEvent_command_buffer_handle, VULKAN_COMMAND_BUFFER, "command_buffer",
          "command_buffer_name"},
     };
-    const struct field *fields = event->fields;
+    const struct field_set *fields = &event->fields;
     add_description(import, event, args);
-    if (fields[GpuRenderStageEvent_kernel_iid].number)
-        compute_add_kernel_args(import, event->packet, fields[GpuRenderStageEvent_kernel_iid].value,
-                                args);
-    compute_add_launch_args(import, event->packet, fields[GpuRenderStageEvent_launch].bytes, args);
-    uint64_t pass = fields[GpuRenderStageEvent_render_pass_instance_id].value;
+    if (fields_have(fields, GpuRenderStageEvent_kernel_iid))
+        compute_add_kernel_args(import, event->packet,
+                                fields_number(fields, GpuRenderStageEvent_kernel_iid), args);
+    compute_add_launch_args(import, event->packet, fields_bytes(fields, GpuRenderStageEvent_launch),
+                            args);
+    uint64_t pass = fields_number(fields, GpuRenderStageEvent_render_pass_instance_id);
     if (pass)
         args_add(args, "correlation_id", ARG_STRING,
                  intern_printf(import->db, "rp:#%" PRIu64, pass));
     add_extra_data(event, args);
-    args_add(args, "context_id", ARG_UINT, (int64_t)fields[GpuRenderStageEvent_context].value);
+    args_add(args, "context_id", ARG_UINT,
+             (int64_t)fields_number(fields, GpuRenderStageEvent_context));
     for (size_t i = 0; i < COUNT_OF(handles); i++) {
-        uint64_t handle = fields[handles[i].field].value;
+        uint64_t handle = fields_number(fields, handles[i].field);
         args_add(args, handles[i].key, ARG_UINT, (int64_t)handle);
         args_add(args, handles[i].name_key, ARG_STRING,
                  vulkan_object_name(import, handles[i].type, handle));
     }
     args_add(args, "render_subpasses", ARG_STRING, subpass_list(import->db, event));
     args_add(args, "submission_id", ARG_INT,
-             (uint32_t)fields[GpuRenderStageEvent_submission_id].value);
+             (uint32_t)fields_number(fields, GpuRenderStageEvent_submission_id));
     args_add(args, "hw_queue_id", ARG_UINT, (int64_t)event->queue);
     args_add(args, "upid", ARG_INT, process_get(import, event->pid));
 }
@@ -273,27 +277,27 @@ static void add_stage_args(struct import *import, const struct stage_event *even
 void render_stage_apply(struct import *import, const struct packet *packet)
 {
     struct stage_event event = {packet};
-    const struct field *fields = event.fields;
-    if (!PROTO_GATHER(packet->payload, event.fields)) {
+    const struct field_set *fields = &event.fields;
+    if (!fields_read(&event.fields, packet->payload)) {
         import_count(import, STAT_gpu_render_stage_parser_errors);
         return;
     }
-    event.gpu = (uint32_t)fields[GpuRenderStageEvent_gpu_id].value;
+    event.gpu = (uint32_t)fields_number(fields, GpuRenderStageEvent_gpu_id);
     read_specifications(import, &event);
     read_context(import, &event);
     uint32_t track =
-        fields[GpuRenderStageEvent_event_id].number ? place_on_queue(import, &event) : NO_ID;
+        fields_have(fields, GpuRenderStageEvent_event_id) ? place_on_queue(import, &event) : NO_ID;
     if (track == NO_ID)
         return;
-    struct slice *slice =
-        slice_complete(import, packet->ts, (int64_t)fields[GpuRenderStageEvent_duration].value,
-                       track, NULL_STRING, stage_name(import, &event));
+    struct slice *slice = slice_complete(
+        import, packet->ts, (int64_t)fields_number(fields, GpuRenderStageEvent_duration), track,
+        NULL_STRING, stage_name(import, &event));
     if (!slice)
         return;
     struct arg_list args = args_new(import->db);
     add_stage_args(import, &event, &args);
     slice_add_args(import, slice, &args);
     VEC_FREE(&args);
-    gpu_flows_add_stage(import, slice->id, fields[GpuRenderStageEvent_event_id].value,
+    gpu_flows_add_stage(import, slice->id, fields_number(fields, GpuRenderStageEvent_event_id),
                         packet->payload);
 }

@@ -5,8 +5,6 @@
 #include "parser/graphics/graphics.h"
 #include "storage/arg_sets.h"
 
-enum { EVENT_FIELDS = VulkanMemoryEvent_object_handle + 1 };
-
 static const char *const sources[] = {"UNSPECIFIED",       "DRIVER",     "DEVICE",
                                       "GPU_DEVICE_MEMORY", "GPU_BUFFER", "GPU_IMAGE"};
 static const char *const operations[] = {"UNSPECIFIED", "CREATE",        "DESTROY",
@@ -45,15 +43,15 @@ static const struct total totals[] = {
 /* By total and by scope or memory type. As in Perfetto, all processes add to the same sums. */
 IMPORT_STATE(sums, struct map)
 
-static void update_total(struct import *import, const struct field *event,
+static void update_total(struct import *import, const struct field_set *event,
                          const struct vulkan_memory_allocations_row *row, unsigned which,
                          int64_t part)
 {
     const struct total *total = &totals[which];
-    uint64_t operation = event[VulkanMemoryEvent_operation].value;
+    uint64_t operation = fields_number(event, VulkanMemoryEvent_operation);
     if (operation != total->adding && operation != total->removing)
         return;
-    uint64_t size = event[VulkanMemoryEvent_memory_size].value;
+    uint64_t size = fields_number(event, VulkanMemoryEvent_memory_size);
     uint64_t *sum = map_slot(sums(import), key_mix(which, (uint64_t)part));
     *sum += operation == total->adding ? size : -size;
     counter_add(import, row->timestamp,
@@ -61,13 +59,13 @@ static void update_total(struct import *import, const struct field *event,
                 (double)(int64_t)*sum);
 }
 
-static void update_totals(struct import *import, const struct field *event,
+static void update_totals(struct import *import, const struct field_set *event,
                           const struct vulkan_memory_allocations_row *row)
 {
-    uint32_t memory_type = (uint32_t)event[VulkanMemoryEvent_memory_type].value;
-    switch (event[VulkanMemoryEvent_source].value) {
+    uint32_t memory_type = (uint32_t)fields_number(event, VulkanMemoryEvent_memory_type);
+    switch (fields_number(event, VulkanMemoryEvent_source)) {
     case VulkanMemoryEvent_SOURCE_DRIVER:
-        if (event[VulkanMemoryEvent_allocation_scope].value && row->scope)
+        if (fields_number(event, VulkanMemoryEvent_allocation_scope) && row->scope)
             update_total(import, event, row, DRIVER_TOTAL, row->scope);
         break;
     case VulkanMemoryEvent_SOURCE_DEVICE_MEMORY:
@@ -85,23 +83,24 @@ static void update_totals(struct import *import, const struct field *event,
 static void add_annotation(struct import *import, const struct packet *packet, struct bytes message,
                            struct arg_list *args)
 {
-    struct field note[VulkanMemoryEventAnnotation_string_iid + 1];
-    PROTO_GATHER(message, note);
-    string_id key = graphics_interned_text(import, packet, InternedData_vulkan_memory_keys,
-                                           note[VulkanMemoryEventAnnotation_key_iid].value);
-    const struct field *whole = &note[VulkanMemoryEventAnnotation_int_value];
-    const struct field *real = &note[VulkanMemoryEventAnnotation_double_value];
-    const struct field *text = &note[VulkanMemoryEventAnnotation_string_iid];
+    struct field_set note;
+    fields_read(&note, message);
+    string_id key =
+        graphics_interned_text(import, packet, InternedData_vulkan_memory_keys,
+                               fields_number(&note, VulkanMemoryEventAnnotation_key_iid));
+    const struct field whole = fields_get(&note, VulkanMemoryEventAnnotation_int_value);
+    const struct field real = fields_get(&note, VulkanMemoryEventAnnotation_double_value);
+    const struct field text = fields_get(&note, VulkanMemoryEventAnnotation_string_iid);
     if (key == NULL_STRING)
         return;
-    if (whole->number)
-        args_put(args, key, key, ARG_INT, (int64_t)whole->value);
-    else if (real->number)
-        args_put(args, key, key, ARG_REAL, (int64_t)real->value);
-    else if (text->number)
+    if (whole.number)
+        args_put(args, key, key, ARG_INT, (int64_t)whole.value);
+    else if (real.number)
+        args_put(args, key, key, ARG_REAL, (int64_t)real.value);
+    else if (text.number)
         args_put(
             args, key, key, ARG_STRING,
-            graphics_interned_text(import, packet, InternedData_vulkan_memory_keys, text->value));
+            graphics_interned_text(import, packet, InternedData_vulkan_memory_keys, text.value));
 }
 
 static int64_t store_annotations(struct import *import, const struct packet *packet)
@@ -117,32 +116,33 @@ static int64_t store_annotations(struct import *import, const struct packet *pac
 
 void vulkan_memory_apply(struct import *import, const struct packet *packet)
 {
-    struct field event[EVENT_FIELDS];
-    if (!PROTO_GATHER(packet->payload, event)) {
+    struct field_set event;
+    if (!fields_read(&event, packet->payload)) {
         packet_count_malformed(import);
         return;
     }
     struct database *db = import->db;
     struct vulkan_memory_allocations_row *row = vulkan_memory_allocations_row_add(db);
-    row->source = intern_c(db, NAME_OR(sources, event[VulkanMemoryEvent_source].value, NULL));
+    row->source =
+        intern_c(db, NAME_OR(sources, fields_number(&event, VulkanMemoryEvent_source), NULL));
     row->operation =
-        intern_c(db, NAME_OR(operations, event[VulkanMemoryEvent_operation].value, NULL));
-    row->timestamp = (int64_t)event[VulkanMemoryEvent_timestamp].value;
-    row->upid = process_get(import, (uint32_t)event[VulkanMemoryEvent_pid].value);
-    row->device = field_cell(event[VulkanMemoryEvent_device]);
-    row->device_memory = field_cell(event[VulkanMemoryEvent_device_memory]);
-    row->memory_type = field_cell(event[VulkanMemoryEvent_memory_type]);
-    row->heap = field_cell(event[VulkanMemoryEvent_heap]);
-    row->object_handle = field_cell(event[VulkanMemoryEvent_object_handle]);
-    row->memory_address = field_cell(event[VulkanMemoryEvent_memory_address]);
-    row->memory_size = field_cell(event[VulkanMemoryEvent_memory_size]);
-    const struct field *caller = &event[VulkanMemoryEvent_caller_iid];
-    if (caller->number)
+        intern_c(db, NAME_OR(operations, fields_number(&event, VulkanMemoryEvent_operation), NULL));
+    row->timestamp = (int64_t)fields_number(&event, VulkanMemoryEvent_timestamp);
+    row->upid = process_get(import, (uint32_t)fields_number(&event, VulkanMemoryEvent_pid));
+    row->device = field_cell(fields_get(&event, VulkanMemoryEvent_device));
+    row->device_memory = field_cell(fields_get(&event, VulkanMemoryEvent_device_memory));
+    row->memory_type = field_cell(fields_get(&event, VulkanMemoryEvent_memory_type));
+    row->heap = field_cell(fields_get(&event, VulkanMemoryEvent_heap));
+    row->object_handle = field_cell(fields_get(&event, VulkanMemoryEvent_object_handle));
+    row->memory_address = field_cell(fields_get(&event, VulkanMemoryEvent_memory_address));
+    row->memory_size = field_cell(fields_get(&event, VulkanMemoryEvent_memory_size));
+    const struct field caller = fields_get(&event, VulkanMemoryEvent_caller_iid);
+    if (caller.number)
         row->function_name =
-            graphics_interned_text(import, packet, InternedData_function_names, caller->value);
-    const struct field *scope = &event[VulkanMemoryEvent_allocation_scope];
-    if (scope->number)
-        row->scope = intern_c(db, NAME_OR(scopes, scope->value, NULL));
+            graphics_interned_text(import, packet, InternedData_function_names, caller.value);
+    const struct field scope = fields_get(&event, VulkanMemoryEvent_allocation_scope);
+    if (scope.number)
+        row->scope = intern_c(db, NAME_OR(scopes, scope.value, NULL));
     row->arg_set_id = store_annotations(import, packet);
-    update_totals(import, event, row);
+    update_totals(import, &event, row);
 }

@@ -55,19 +55,20 @@ static bool read_file(struct perf_symbols *symbols, struct perf_reader entry)
 
 static bool read_file_message(struct perf_symbols *symbols, struct perf_reader entry)
 {
-    struct flat_message fields, symbol;
-    if (entry.has_overrun || !flat_read(&fields, entry.rest))
+    struct field_set fields, symbol;
+    if (entry.has_overrun || !fields_read(&fields, entry.rest))
         return false;
-    struct symbol_file *file = add_file(symbols, fields.of[FILE_PATH].bytes,
-                                        fields.of[FILE_TYPE].value, fields.of[FILE_BASE].value);
+    struct symbol_file *file =
+        add_file(symbols, fields_bytes(&fields, FILE_PATH), fields_number(&fields, FILE_TYPE),
+                 fields_number(&fields, FILE_BASE));
     const struct bytes part =
-        fields.of[file->type == FILE_ELF ? FILE_ELF_PART : FILE_MODULE_PART].bytes;
+        fields_bytes(&fields, file->type == FILE_ELF ? FILE_ELF_PART : FILE_MODULE_PART);
     file->base_offset = proto_find(part, PART_OFFSET).value;
     FOR_EACH_MESSAGE (message, entry.rest, FILE_SYMBOL) {
-        if (!flat_read(&symbol, message))
+        if (!fields_read(&symbol, message))
             return false;
-        add_symbol(symbols, file, symbol.of[SYMBOL_ADDRESS].value, symbol.of[SYMBOL_SIZE].value,
-                   symbol.of[SYMBOL_NAME].bytes);
+        add_symbol(symbols, file, fields_number(&symbol, SYMBOL_ADDRESS),
+                   fields_number(&symbol, SYMBOL_SIZE), fields_bytes(&symbol, SYMBOL_NAME));
     }
     return true;
 }

@@ -78,29 +78,30 @@ static void list_parts(struct profile *profile, struct bytes trace)
 
 static void read_mapping(struct profile *profile, struct bytes message)
 {
-    const struct flat_message fields = flat_message_of(message);
+    const struct field_set fields = fields_of(message);
     const struct mapping mapping = {
-        .name = text_in(profile, fields.of[MAPPING_FILENAME], UNKNOWN),
-        .build_id = text_in(profile, fields.of[MAPPING_BUILD_ID], NO_BYTES),
-        .start = fields.of[MAPPING_START].value,
-        .end = fields.of[MAPPING_LIMIT].value,
-        .exact_offset = fields.of[MAPPING_OFFSET].value,
+        .name = text_in(profile, fields_get(&fields, MAPPING_FILENAME), UNKNOWN),
+        .build_id = text_in(profile, fields_get(&fields, MAPPING_BUILD_ID), NO_BYTES),
+        .start = fields_number(&fields, MAPPING_START),
+        .end = fields_number(&fields, MAPPING_LIMIT),
+        .exact_offset = fields_number(&fields, MAPPING_OFFSET),
     };
     struct placed_mapping *placed =
-        map_object(&profile->mappings, fields.of[MAPPING_ID].value, sizeof *placed);
+        map_object(&profile->mappings, fields_number(&fields, MAPPING_ID), sizeof *placed);
     *placed = (struct placed_mapping){mapping_intern(profile->import, &mapping), mapping.start};
 }
 
 static void read_function(struct profile *profile, struct bytes message)
 {
     struct database *db = profile->import->db;
-    const struct flat_message fields = flat_message_of(message);
-    const struct bytes system_name = text_in(profile, fields.of[FUNCTION_SYSTEM_NAME], UNKNOWN);
+    const struct field_set fields = fields_of(message);
+    const struct bytes system_name =
+        text_in(profile, fields_get(&fields, FUNCTION_SYSTEM_NAME), UNKNOWN);
     struct function *function =
-        map_object(&profile->functions, fields.of[FUNCTION_ID].value, sizeof *function);
-    function->name = intern(db, text_in(profile, fields.of[FUNCTION_NAME], system_name));
-    function->file = intern(db, text_in(profile, fields.of[FUNCTION_FILENAME], NO_BYTES));
-    function->start_line = (int64_t)fields.of[FUNCTION_START_LINE].value;
+        map_object(&profile->functions, fields_number(&fields, FUNCTION_ID), sizeof *function);
+    function->name = intern(db, text_in(profile, fields_get(&fields, FUNCTION_NAME), system_name));
+    function->file = intern(db, text_in(profile, fields_get(&fields, FUNCTION_FILENAME), NO_BYTES));
+    function->start_line = (int64_t)fields_number(&fields, FUNCTION_START_LINE);
 }
 
 /* Adds a symbol for each line, the innermost first. Returns a hash of their functions' names. */
@@ -153,16 +154,16 @@ static void read_location(struct profile *profile, struct bytes message)
 {
     struct import *import = profile->import;
     struct database *db = import->db;
-    const struct flat_message fields = flat_message_of(message);
-    const uint64_t id = fields.of[LOCATION_ID].value,
-                   mapping_id = fields.of[LOCATION_MAPPING].value;
+    const struct field_set fields = fields_of(message);
+    const uint64_t id = fields_number(&fields, LOCATION_ID),
+                   mapping_id = fields_number(&fields, LOCATION_MAPPING);
     const struct placed_mapping *known = map_find_object(&profile->mappings, mapping_id);
     if (!known && mapping_id)
         count_bad_reference(profile);
     /* Nothing says that two locations without a mapping are in the same binary. */
     const struct placed_mapping mapping =
         known ? *known : (struct placed_mapping){mapping_placeholder(import, UNKNOWN.data, id)};
-    uint64_t rel_pc = fields.of[LOCATION_ADDRESS].value;
+    uint64_t rel_pc = fields_number(&fields, LOCATION_ADDRESS);
     rel_pc -= rel_pc >= mapping.start ? mapping.start : 0;
 
     const int64_t set = stack_profile_symbol_row_count(db);
@@ -203,11 +204,13 @@ static int64_t describe_profile(struct profile *profile)
         else if (field.value)
             args_add(args, facts[i].key, ARG_INT, (int64_t)field.value);
     }
-    const struct flat_message period = flat_message_of(profile->last[PROFILE_PERIOD_TYPE].bytes);
-    if (period.of[VALUE_TYPE].value)
-        args_add_string(args, "period_type", text_in(profile, period.of[VALUE_TYPE], UNKNOWN));
-    if (period.of[VALUE_UNIT].value)
-        args_add_string(args, "period_unit", text_in(profile, period.of[VALUE_UNIT], UNKNOWN));
+    const struct field_set period = fields_of(profile->last[PROFILE_PERIOD_TYPE].bytes);
+    if (fields_number(&period, VALUE_TYPE))
+        args_add_string(args, "period_type",
+                        text_in(profile, fields_get(&period, VALUE_TYPE), UNKNOWN));
+    if (fields_number(&period, VALUE_UNIT))
+        args_add_string(args, "period_unit",
+                        text_in(profile, fields_get(&period, VALUE_UNIT), UNKNOWN));
     for (size_t i = 0; i < profile->comments.count; i++)
         args_put(args, intern_printf(db, "comment[%zu]", i), intern_c(db, "comment"), ARG_STRING,
                  intern(db, text_at(profile, profile->comments.items[i], UNKNOWN)));
@@ -233,10 +236,10 @@ static void read_types(struct profile *profile)
     const int64_t arg_set = describe_profile(profile);
     const struct bytes *first_shown = default_type(profile);
     VEC_FOR_EACH (message, &profile->parts[PROFILE_SAMPLE_TYPE]) {
-        const struct flat_message fields = flat_message_of(*message);
-        const struct field unit = fields.of[VALUE_UNIT];
+        const struct field_set fields = fields_of(*message);
+        const struct field unit = fields_get(&fields, VALUE_UNIT);
         const struct aggregate_type type = {
-            "pprof", text_in(profile, fields.of[VALUE_TYPE], BYTES("unknown")),
+            "pprof", text_in(profile, fields_get(&fields, VALUE_TYPE), BYTES("unknown")),
             text_in(profile, unit, unit.number ? BYTES("unknown") : BYTES("count")),
             message == first_shown, arg_set};
         VEC_PUSH(&profile->types, aggregate_profile_add(profile->import, &type));
@@ -247,22 +250,23 @@ static void read_types(struct profile *profile)
 static void add_label(struct profile *profile, struct bytes message)
 {
     struct database *db = profile->import->db;
-    const struct flat_message fields = flat_message_of(message);
-    const string_id flat_key = intern(
-        db, bytes_head(text_in(profile, fields.of[LABEL_KEY], UNKNOWN), LABEL_KEY_BYTES_MAX));
+    const struct field_set fields = fields_of(message);
+    const string_id flat_key =
+        intern(db, bytes_head(text_in(profile, fields_get(&fields, LABEL_KEY), UNKNOWN),
+                              LABEL_KEY_BYTES_MAX));
     const size_t earlier = (*map_slot(&profile->label_counts, flat_key))++;
     const string_id key =
         earlier ? intern_printf(db, "%s[%zu]", text_of(db, flat_key).data, earlier) : flat_key;
-    if (fields.of[LABEL_TEXT].value) {
+    if (fields_number(&fields, LABEL_TEXT)) {
         args_put(&profile->args, key, flat_key, ARG_STRING,
-                 intern(db, text_in(profile, fields.of[LABEL_TEXT], UNKNOWN)));
+                 intern(db, text_in(profile, fields_get(&fields, LABEL_TEXT), UNKNOWN)));
         return;
     }
-    args_put(&profile->args, key, flat_key, ARG_INT, (int64_t)fields.of[LABEL_NUMBER].value);
-    if (fields.of[LABEL_UNIT].value)
+    args_put(&profile->args, key, flat_key, ARG_INT, (int64_t)fields_number(&fields, LABEL_NUMBER));
+    if (fields_number(&fields, LABEL_UNIT))
         args_put(&profile->args, intern_printf(db, "%s.unit", text_of(db, key).data),
                  intern_printf(db, "%s.unit", text_of(db, flat_key).data), ARG_STRING,
-                 intern(db, text_in(profile, fields.of[LABEL_UNIT], UNKNOWN)));
+                 intern(db, text_in(profile, fields_get(&fields, LABEL_UNIT), UNKNOWN)));
 }
 
 static int64_t frame_of_location(struct profile *profile, uint64_t id)

@@ -73,8 +73,9 @@ bool pprof_recognize(struct bytes content)
         if (!counts[field.number]++ && field.number == PROFILE_STRING && field.bytes.size)
             return false;
         if (field.number == PROFILE_SAMPLE_TYPE) {
-            const struct flat_message type = flat_message_of(field.bytes);
-            last_name = MAX(last_name, MAX(type.of[VALUE_TYPE].value, type.of[VALUE_UNIT].value));
+            const struct field_set type = fields_of(field.bytes);
+            last_name = MAX(
+                last_name, MAX(fields_number(&type, VALUE_TYPE), fields_number(&type, VALUE_UNIT)));
         } else if (field.number == PROFILE_SAMPLE) {
             matching_samples +=
                 last_name && count_numbers(field.bytes, SAMPLE_LOCATIONS) &&

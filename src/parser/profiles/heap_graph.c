@@ -147,7 +147,7 @@ static void add_references(const struct reading *reading, uint32_t owner, uint64
 
 /* The only primitive fields that a dump has are those that identify a bitmap. */
 static void add_primitives(struct import *import, struct dumped_object *object,
-                           const struct flat_message *fields)
+                           const struct field_set *fields)
 {
     static const struct {
         uint32_t field;
@@ -162,7 +162,7 @@ static void add_primitives(struct import *import, struct dumped_object *object,
     struct database *db = import->db;
     const int64_t set = heap_primitive_row_count(db);
     for (size_t i = 0; i < COUNT_OF(primitives); i++) {
-        if (!flat_has(fields, primitives[i].field))
+        if (!fields_have(fields, primitives[i].field))
             continue;
         struct heap_primitive_row *row = heap_primitive_row_add(db);
         row->field_set_id = set;
@@ -170,9 +170,9 @@ static void add_primitives(struct import *import, struct dumped_object *object,
         row->field_id =
             heap_field_row_of(import, name, intern_c(db, primitives[i].is_long ? "long" : "int"));
         if (primitives[i].is_long)
-            row->long_value = (int64_t)fields->of[primitives[i].field].value;
+            row->long_value = (int64_t)fields_number(fields, primitives[i].field);
         else
-            row->int_value = flat_uint32_cell(fields, primitives[i].field);
+            row->int_value = fields_uint32_cell(fields, primitives[i].field);
     }
     if (heap_primitive_row_count(db) > set) {
         object->data_row = (uint32_t)heap_object_data_row_count(db);
@@ -180,37 +180,39 @@ static void add_primitives(struct import *import, struct dumped_object *object,
     }
 }
 
-static void add_object(const struct reading *reading, const struct flat_message *fields)
+static void add_object(const struct reading *reading, const struct field_set *fields)
 {
     struct java_dump *dump = reading->dump;
     struct database *db = reading->import->db;
-    const struct field *of = fields->of;
-    uint64_t step = of[HeapGraphObject_id_delta].value;
-    dump->last_object_id = step ? dump->last_object_id + step : of[HeapGraphObject_id].value;
-    if (flat_has(fields, HeapGraphObject_heap_type_delta))
-        dump->last_heap_type = (uint8_t)MIN(of[HeapGraphObject_heap_type_delta].value, UINT8_MAX);
+    uint64_t step = fields_number(fields, HeapGraphObject_id_delta);
+    dump->last_object_id =
+        step ? dump->last_object_id + step : fields_number(fields, HeapGraphObject_id);
+    if (fields_have(fields, HeapGraphObject_heap_type_delta))
+        dump->last_heap_type =
+            (uint8_t)MIN(fields_number(fields, HeapGraphObject_heap_type_delta), UINT8_MAX);
 
     uint32_t index = java_dump_object(dump, dump->last_object_id);
     struct dumped_object *object = &dump->objects.items[index];
-    object->self_size = (int64_t)of[HeapGraphObject_self_size].value;
-    object->type = type_index(db, dump, of[HeapGraphObject_type_id].value);
+    object->self_size = (int64_t)fields_number(fields, HeapGraphObject_self_size);
+    object->type = type_index(db, dump, fields_number(fields, HeapGraphObject_type_id));
     object->heap_type = dump->last_heap_type;
     dump->graph.objects.items[index].class_row = dump->types.items[object->type].class_row;
     add_primitives(reading->import, object, fields);
     /* The lowest bit of a registry's size only says whether the memory is from malloc. */
-    if (flat_has(fields, HeapGraphObject_native_allocation_registry_size_field))
+    if (fields_have(fields, HeapGraphObject_native_allocation_registry_size_field))
         *map_slot(&dump->graph.registry_sizes, index) =
-            of[HeapGraphObject_native_allocation_registry_size_field].value & ~UINT64_C(1);
+            fields_number(fields, HeapGraphObject_native_allocation_registry_size_field) &
+            ~UINT64_C(1);
     /* Despite its name, the base is that of the objects' ids. */
-    add_references(reading, index, of[HeapGraphObject_reference_field_id_base].value);
+    add_references(reading, index, fields_number(fields, HeapGraphObject_reference_field_id_base));
 }
 
 static void read_objects(const struct reading *reading, struct bytes packet)
 {
     struct heap_graphs *read = heap_graphs_of(reading->import);
     FOR_EACH_MESSAGE (message, packet, HeapGraph_objects) {
-        struct flat_message fields;
-        if (!flat_read(&fields, message) ||
+        struct field_set fields;
+        if (!fields_read(&fields, message) ||
             !read_numbers(&read->field_ids, message, HeapGraphObject_reference_field_id) ||
             !read_numbers(&read->owned_ids, message, HeapGraphObject_reference_object_id) ||
             !read_numbers(&read->internal_ids, message,
@@ -363,21 +365,22 @@ void heap_graph_apply(struct import *import, const struct packet *packet)
         dump->heap_size = NULL_CELL;
         dump->internal_field = NO_ID;
     }
-    struct flat_message fields;
-    if (!flat_read(&fields, packet->payload))
+    struct field_set fields;
+    if (!fields_read(&fields, packet->payload))
         packet_count_malformed(import);
     const struct reading reading = {
-        import, dump, process_get(import, (uint32_t)fields.of[HeapGraph_pid].value), packet->ts};
+        import, dump, process_get(import, (uint32_t)fields_number(&fields, HeapGraph_pid)),
+        packet->ts};
 
-    if (fields.of[HeapGraph_index].value != dump->next_packet_index)
+    if (fields_number(&fields, HeapGraph_index) != dump->next_packet_index)
         ++*stats_at(import->stats, STAT_heap_graph_missing_packet, dump->graph.upid);
-    dump->next_packet_index = fields.of[HeapGraph_index].value + 1;
-    if (flat_has(&fields, HeapGraph_heap_bytes_allocated))
-        dump->heap_size = (int64_t)fields.of[HeapGraph_heap_bytes_allocated].value;
+    dump->next_packet_index = fields_number(&fields, HeapGraph_index) + 1;
+    if (fields_have(&fields, HeapGraph_heap_bytes_allocated))
+        dump->heap_size = (int64_t)fields_number(&fields, HeapGraph_heap_bytes_allocated);
     read_objects(&reading, packet->payload);
     read_descriptions(&reading, packet->payload);
     read_roots(&reading, packet->payload);
-    if (!fields.of[HeapGraph_continued].value) {
+    if (!fields_number(&fields, HeapGraph_continued)) {
         finish_graph(import, dump);
         map_remove(open, sequence);
     }

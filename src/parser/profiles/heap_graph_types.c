@@ -26,28 +26,29 @@ struct classes {
 IMPORT_STATE(classes_of, struct classes)
 
 static string_id location_of(struct import *import, const struct java_dump *dump,
-                             const struct flat_message *type)
+                             const struct field_set *type)
 {
-    if (!flat_has(type, HeapGraphType_location_id))
+    if (!fields_have(type, HeapGraphType_location_id))
         return NULL_STRING;
-    const uint64_t *name = map_find(&dump->locations, type->of[HeapGraphType_location_id].value);
+    const uint64_t *name =
+        map_find(&dump->locations, fields_number(type, HeapGraphType_location_id));
     if (!name)
         ++*stats_at(import->stats, STAT_heap_graph_invalid_string_id, dump->graph.upid);
     return name ? (string_id)*name : NULL_STRING;
 }
 
 static void fill_class(struct import *import, struct java_dump *dump, const struct heap_type *type,
-                       const struct flat_message *fields)
+                       const struct field_set *fields)
 {
     struct database *db = import->db;
     struct heap_graph_class_row *row = heap_graph_class_row_at(db, type->class_row);
-    struct bytes name = fields->of[HeapGraphType_class_name].bytes;
+    struct bytes name = fields_bytes(fields, HeapGraphType_class_name);
     row->name = intern(db, name);
     row->location = location_of(import, dump, fields);
     row->kind = intern(
         db, descriptor_enum_name(builtin_type(ENUM_HeapGraphType_Kind), (int32_t)type->kind));
     /* The graph's objects are the next to be written. */
-    uint64_t loader = fields->of[HeapGraphType_classloader_id].value;
+    uint64_t loader = fields_number(fields, HeapGraphType_classloader_id);
     if (loader)
         row->classloader_id = heap_object_row_count(db) + java_dump_object(dump, loader);
 
@@ -60,12 +61,12 @@ static void fill_class(struct import *import, struct java_dump *dump, const stru
 
 static void read_type(struct import *import, struct java_dump *dump, struct heap_type *type)
 {
-    const struct flat_message fields = flat_message_of(type->message);
-    uint64_t kind = fields.of[HeapGraphType_kind].value;
+    const struct field_set fields = fields_of(type->message);
+    uint64_t kind = fields_number(&fields, HeapGraphType_kind);
     type->kind = kind <= HeapGraphType_KIND_PHANTOM_REFERENCE ? (uint32_t)kind : 0;
-    type->object_size = (int64_t)fields.of[HeapGraphType_object_size].value;
+    type->object_size = (int64_t)fields_number(&fields, HeapGraphType_object_size);
 
-    uint64_t superclass_id = fields.of[HeapGraphType_superclass_id].value;
+    uint64_t superclass_id = fields_number(&fields, HeapGraphType_superclass_id);
     const uint64_t *superclass = map_find(&dump->type_indexes, superclass_id);
     type->superclass = superclass_id && superclass ? (uint32_t)*superclass - 1 : NO_ID;
     type->first_field = (uint32_t)dump->declared_fields.count;

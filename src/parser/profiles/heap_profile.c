@@ -44,20 +44,20 @@ struct heap_profiles {
 
 IMPORT_STATE(heap_profiles_of, struct heap_profiles)
 
-static struct totals read_totals(const struct heap_samples *heap, const struct flat_message *sample)
+static struct totals read_totals(const struct heap_samples *heap, const struct field_set *sample)
 {
-    const struct field *of = sample->of;
-    if (flat_has(sample, ProfilePacket_HeapSample_self_max))
+    if (fields_have(sample, ProfilePacket_HeapSample_self_max))
         return (struct totals){{
-            [ALLOCATED_COUNT] =
-                heap->has_peak_counts ? of[ProfilePacket_HeapSample_self_max_count].value : 0,
-            [ALLOCATED_SIZE] = of[ProfilePacket_HeapSample_self_max].value,
+            [ALLOCATED_COUNT] = heap->has_peak_counts
+                                    ? fields_number(sample, ProfilePacket_HeapSample_self_max_count)
+                                    : 0,
+            [ALLOCATED_SIZE] = fields_number(sample, ProfilePacket_HeapSample_self_max),
         }};
     return (struct totals){{
-        [ALLOCATED_COUNT] = of[ProfilePacket_HeapSample_alloc_count].value,
-        [ALLOCATED_SIZE] = of[ProfilePacket_HeapSample_self_allocated].value,
-        [FREED_COUNT] = of[ProfilePacket_HeapSample_free_count].value,
-        [FREED_SIZE] = of[ProfilePacket_HeapSample_self_freed].value,
+        [ALLOCATED_COUNT] = fields_number(sample, ProfilePacket_HeapSample_alloc_count),
+        [ALLOCATED_SIZE] = fields_number(sample, ProfilePacket_HeapSample_self_allocated),
+        [FREED_COUNT] = fields_number(sample, ProfilePacket_HeapSample_free_count),
+        [FREED_SIZE] = fields_number(sample, ProfilePacket_HeapSample_self_freed),
     }};
 }
 
@@ -111,8 +111,8 @@ static void report_heap(struct import *import, const struct sequence_state *stat
         .heap_name = heap->heap_name ? heap->heap_name : intern_c(import->db, "unknown"),
     };
     FOR_EACH_MESSAGE (message, heap->message, ProfilePacket_ProcessHeapSamples_samples) {
-        const struct flat_message sample = flat_message_of(message);
-        uint64_t callstack = sample.of[ProfilePacket_HeapSample_callstack_id].value;
+        const struct field_set sample = fields_of(message);
+        uint64_t callstack = fields_number(&sample, ProfilePacket_HeapSample_callstack_id);
         row.callsite_id = dump_callstacks_find(&profile->callstacks, callstack);
         if (row.callsite_id == NULL_CELL)
             row.callsite_id = callstack_of_iid(import, state, row.upid, callstack);
@@ -127,7 +127,7 @@ static void add_to_stat(struct import *import, enum stat_name name, int32_t pid,
     *value = (int64_t)(*value + amount);
 }
 
-static void note_health(struct import *import, const struct flat_message *heap, int32_t pid)
+static void note_health(struct import *import, const struct field_set *heap, int32_t pid)
 {
     static const struct {
         uint32_t field;
@@ -146,24 +146,26 @@ static void note_health(struct import *import, const struct flat_message *heap, 
           {ProfilePacket_ProcessStats_client_spinlock_blocked_us,
            STAT_heapprofd_client_spinlock_blocked},
       };
-    const struct field *of = heap->of;
     for (size_t i = 0; i < COUNT_OF(flags); i++)
-        if (of[flags[i].field].value)
+        if (fields_number(heap, flags[i].field))
             add_to_stat(import, flags[i].stat, pid, 1);
-    struct bytes stats = of[ProfilePacket_ProcessHeapSamples_stats].bytes;
+    struct bytes stats = fields_bytes(heap, ProfilePacket_ProcessHeapSamples_stats);
     for (size_t i = 0; i < COUNT_OF(costs); i++)
         add_to_stat(import, costs[i].stat, pid, proto_find(stats, costs[i].field).value);
 
-    int32_t error = (int32_t)of[ProfilePacket_ProcessHeapSamples_client_error].value;
+    int32_t error = (int32_t)fields_number(heap, ProfilePacket_ProcessHeapSamples_client_error);
     if (error)
         *stats_at(import->stats, STAT_heapprofd_client_error, pid) = error;
     if (error == ProfilePacket_ProcessHeapSamples_CLIENT_ERROR_HIT_TIMEOUT ||
-        of[ProfilePacket_ProcessHeapSamples_buffer_overran].value)
+        fields_number(heap, ProfilePacket_ProcessHeapSamples_buffer_overran))
         add_to_stat(import, STAT_heapprofd_buffer_overran, pid, 1);
-    uint64_t asked = of[ProfilePacket_ProcessHeapSamples_orig_sampling_interval_bytes].value;
+    uint64_t asked =
+        fields_number(heap, ProfilePacket_ProcessHeapSamples_orig_sampling_interval_bytes);
     if (asked)
         *stats_at(import->stats, STAT_heapprofd_sampling_interval_adjusted, pid) =
-            (int64_t)(of[ProfilePacket_ProcessHeapSamples_sampling_interval_bytes].value - asked);
+            (int64_t)(fields_number(heap,
+                                    ProfilePacket_ProcessHeapSamples_sampling_interval_bytes) -
+                      asked);
 }
 
 static bool read_time(struct import *import, const struct packet *packet, struct field field,
@@ -196,23 +198,25 @@ static void add_dump(struct import *import, const struct heap_samples *heap, int
 static void read_heap(struct import *import, const struct packet *packet, struct profile *profile,
                       struct bytes message)
 {
-    struct flat_message fields;
-    if (!flat_read(&fields, message))
+    struct field_set fields;
+    if (!fields_read(&fields, message))
         packet_count_malformed(import);
-    const struct field *of = fields.of;
-    struct bytes name = of[ProfilePacket_ProcessHeapSamples_heap_name].bytes;
+    struct bytes name = fields_bytes(&fields, ProfilePacket_ProcessHeapSamples_heap_name);
     struct heap_samples heap = {
         .message = message,
-        .pid = (uint32_t)of[ProfilePacket_ProcessHeapSamples_pid].value,
+        .pid = (uint32_t)fields_number(&fields, ProfilePacket_ProcessHeapSamples_pid),
         .heap_name = name.size ? intern(import->db, name) : NULL_STRING,
         /* Versions too old to write this field got the count at the peak wrong. */
-        .has_peak_counts = of[ProfilePacket_ProcessHeapSamples_orig_sampling_interval_bytes].value,
+        .has_peak_counts =
+            fields_number(&fields, ProfilePacket_ProcessHeapSamples_orig_sampling_interval_bytes),
     };
-    if (!read_time(import, packet, of[ProfilePacket_ProcessHeapSamples_timestamp], &heap.ts))
+    if (!read_time(import, packet, fields_get(&fields, ProfilePacket_ProcessHeapSamples_timestamp),
+                   &heap.ts))
         return;
     int64_t start = heap.ts;
-    if (flat_has(&fields, ProfilePacket_ProcessHeapSamples_start_timestamp))
-        read_time(import, packet, of[ProfilePacket_ProcessHeapSamples_start_timestamp], &start);
+    if (fields_have(&fields, ProfilePacket_ProcessHeapSamples_start_timestamp))
+        read_time(import, packet,
+                  fields_get(&fields, ProfilePacket_ProcessHeapSamples_start_timestamp), &start);
     add_dump(import, &heap, start);
     *stats_at(import->stats, STAT_heapprofd_last_profile_timestamp, (int32_t)heap.pid) = packet->ts;
     note_health(import, &fields, (int32_t)heap.pid);
@@ -233,17 +237,17 @@ void heap_profile_apply(struct import *import, const struct packet *packet)
     import_on(import, HOOK_MERGED, count_unfinished);
     struct profile *profile = map_object(&heap_profiles_of(import)->profiles,
                                          packet->state->generation->serial, sizeof *profile);
-    struct flat_message fields;
-    if (!flat_read(&fields, packet->payload))
+    struct field_set fields;
+    if (!fields_read(&fields, packet->payload))
         packet_count_malformed(import);
-    if (fields.of[ProfilePacket_index].value != profile->next_index)
+    if (fields_number(&fields, ProfilePacket_index) != profile->next_index)
         import_count(import, STAT_heapprofd_missing_packet);
-    profile->next_index = fields.of[ProfilePacket_index].value + 1;
+    profile->next_index = fields_number(&fields, ProfilePacket_index) + 1;
 
     dump_callstacks_add(import, &profile->callstacks, packet->payload);
     FOR_EACH_MESSAGE (heap, packet->payload, ProfilePacket_process_dumps)
         read_heap(import, packet, profile, heap);
-    if (fields.of[ProfilePacket_continued].value)
+    if (fields_number(&fields, ProfilePacket_continued))
         return;
     VEC_FOR_EACH (heap, &profile->pending)
         report_heap(import, packet->state, profile, heap);

@@ -165,24 +165,24 @@ static const struct cpu_tracks *tracks_of_cpu(struct import *import, struct sess
 }
 
 /* Counts what the packet says went wrong. False if that is all it is, and not a sample. */
-static bool note_losses(struct import *import, const struct flat_message *fields, int64_t session,
+static bool note_losses(struct import *import, const struct field_set *fields, int64_t session,
                         int64_t ts)
 {
-    uint64_t lost = fields->of[PerfSample_kernel_records_lost].value;
+    uint64_t lost = fields_number(fields, PerfSample_kernel_records_lost);
     if (lost) {
-        int32_t cpu = (int32_t)fields->of[PerfSample_cpu].value;
+        int32_t cpu = (int32_t)fields_number(fields, PerfSample_cpu);
         int64_t *total = stats_at(import->stats, STAT_perf_cpu_lost_records, cpu);
         *total = (int64_t)(*total + lost);
         return false;
     }
-    if (flat_has(fields, PerfSample_producer_event)) {
-        struct bytes event = fields->of[PerfSample_producer_event].bytes;
+    if (fields_have(fields, PerfSample_producer_event)) {
+        struct bytes event = fields_bytes(fields, PerfSample_producer_event);
         if (proto_find(event, PerfSample_ProducerEvent_source_stop_reason).value ==
             PerfSample_ProducerEvent_PROFILER_STOP_GUARDRAIL)
             *stats_at(import->stats, STAT_perf_guardrail_stop_ts, session) = ts;
         return false;
     }
-    uint64_t skipped = fields->of[PerfSample_sample_skipped_reason].value;
+    uint64_t skipped = fields_number(fields, PerfSample_sample_skipped_reason);
     if (skipped == PerfSample_PROFILER_SKIP_READ_STAGE ||
         skipped == PerfSample_PROFILER_SKIP_UNWIND_STAGE)
         import_count(import, STAT_perf_samples_skipped);
@@ -192,22 +192,22 @@ static bool note_losses(struct import *import, const struct flat_message *fields
 }
 
 static void add_sample(struct import *import, const struct packet *packet,
-                       const struct flat_message *fields, int64_t session)
+                       const struct field_set *fields, int64_t session)
 {
     struct sample sample = sample_new(packet->ts, perf_of(import)->source);
     sample.session = session;
-    sample.task = sample_thread_task(import, (uint32_t)fields->of[PerfSample_pid].value,
-                                     (uint32_t)fields->of[PerfSample_tid].value);
-    if (flat_has(fields, PerfSample_callstack_iid))
+    sample.task = sample_thread_task(import, (uint32_t)fields_number(fields, PerfSample_pid),
+                                     (uint32_t)fields_number(fields, PerfSample_tid));
+    if (fields_have(fields, PerfSample_callstack_iid))
         sample.callsite =
             callstack_of_iid(import, packet->state, sample_task_process(import, sample.task),
-                             fields->of[PerfSample_callstack_iid].value);
-    if (flat_has(fields, PerfSample_unwind_error))
+                             fields_number(fields, PerfSample_callstack_iid));
+    if (fields_have(fields, PerfSample_unwind_error))
         sample.unwind_error =
             enum_word(import->db, ENUM_Profiling_StackUnwindError, BYTES("UNWIND_ERROR_"),
-                      fields->of[PerfSample_unwind_error].value, "unknown");
-    int64_t cpu = flat_uint32_cell(fields, PerfSample_cpu);
-    uint64_t mode = fields->of[PerfSample_cpu_mode].value;
+                      fields_number(fields, PerfSample_unwind_error), "unknown");
+    int64_t cpu = fields_uint32_cell(fields, PerfSample_cpu);
+    uint64_t mode = fields_number(fields, PerfSample_cpu_mode);
     if (mode)
         sample.execution = sample_execution(
             import, cpu,
@@ -231,21 +231,21 @@ static struct session *session_of(struct import *import, uint32_t sequence)
 
 void perf_sample_apply(struct import *import, const struct packet *packet)
 {
-    struct flat_message fields;
-    if (!flat_read(&fields, packet->payload)) {
+    struct field_set fields;
+    if (!fields_read(&fields, packet->payload)) {
         packet_count_malformed(import);
         return;
     }
     struct session *session = session_of(import, packet->state->sequence->id);
-    const struct cpu_tracks *cpu =
-        tracks_of_cpu(import, session, packet->state, (uint32_t)fields.of[PerfSample_cpu].value);
+    const struct cpu_tracks *cpu = tracks_of_cpu(import, session, packet->state,
+                                                 (uint32_t)fields_number(&fields, PerfSample_cpu));
     if (!note_losses(import, &fields, session->id, packet->ts))
         return;
     add_sample(import, packet, &fields, session->id);
 
-    if (flat_has(&fields, PerfSample_timebase_count))
+    if (fields_have(&fields, PerfSample_timebase_count))
         sample_add_counter(import, cpu->tracks.items[0],
-                           fields.of[PerfSample_timebase_count].value);
+                           fields_number(&fields, PerfSample_timebase_count));
     size_t follower = 1;
     FOR_EACH_NUMBER (count, packet->payload, PerfSample_follower_counts)
         if (follower < cpu->tracks.count)

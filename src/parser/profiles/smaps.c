@@ -65,14 +65,14 @@ static void add_row(struct import *import, struct smaps_row row, struct path pat
 static void add_entry(struct import *import, struct smaps_row row, struct bytes message)
 {
     struct database *db = import->db;
-    const struct flat_message entry = flat_message_of(message);
+    const struct field_set entry = fields_of(message);
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         if (columns[i].entry_field)
-            set_column(&row, &columns[i], entry.of[columns[i].entry_field].value);
-    row.file_name = intern(db, entry.of[SmapsEntry_file_name].bytes);
-    row.module_debugid = intern(db, entry.of[SmapsEntry_module_debugid].bytes);
-    row.module_debug_path = intern(db, entry.of[SmapsEntry_module_debug_path].bytes);
-    add_row(import, row, intern_path(db, entry.of[SmapsEntry_path].bytes));
+            set_column(&row, &columns[i], fields_number(&entry, columns[i].entry_field));
+    row.file_name = intern(db, fields_bytes(&entry, SmapsEntry_file_name));
+    row.module_debugid = intern(db, fields_bytes(&entry, SmapsEntry_module_debugid));
+    row.module_debug_path = intern(db, fields_bytes(&entry, SmapsEntry_module_debug_path));
+    add_row(import, row, intern_path(db, fields_bytes(&entry, SmapsEntry_path)));
 }
 
 /* The arrays that a PackedSmaps has, which should all be as long. */
@@ -141,18 +141,18 @@ static bool add_packed(struct import *import, struct smaps_row row, struct bytes
 
 void smaps_apply(struct import *import, const struct packet *packet)
 {
-    struct flat_message fields;
-    if (!flat_read(&fields, packet->payload))
+    struct field_set fields;
+    if (!fields_read(&fields, packet->payload))
         packet_count_malformed(import);
     const struct smaps_row row = {
-        .upid = process_get(import, (uint32_t)fields.of[SmapsPacket_pid].value),
+        .upid = process_get(import, (uint32_t)fields_number(&fields, SmapsPacket_pid)),
         .ts = packet->ts,
         .aggregate_count = 1,
     };
-    if (!flat_has(&fields, SmapsPacket_packed_entries)) {
+    if (!fields_have(&fields, SmapsPacket_packed_entries)) {
         FOR_EACH_MESSAGE (entry, packet->payload, SmapsPacket_entries)
             add_entry(import, row, entry);
-    } else if (!add_packed(import, row, fields.of[SmapsPacket_packed_entries].bytes)) {
+    } else if (!add_packed(import, row, fields_bytes(&fields, SmapsPacket_packed_entries))) {
         import_count(import, STAT_smaps_parser_errors);
     }
 }

@@ -22,7 +22,7 @@ IMPORT_STATE(stack_samples_of, struct stack_samples)
 struct reading {
     struct import *import;
     const struct packet *packet;
-    struct flat_message fields;
+    struct field_set fields;
     struct bytes defaults;
     struct sample sample;
     int64_t cpu;
@@ -49,10 +49,10 @@ static struct bytes interned(const struct reading *reading, uint32_t field, uint
 static struct bytes inline_or_interned(const struct reading *reading, uint32_t inline_field,
                                        uint32_t iid_field, uint32_t interned_field)
 {
-    const struct flat_message *fields = &reading->fields;
-    if (flat_has(fields, inline_field) || !flat_has(fields, iid_field))
-        return fields->of[inline_field].bytes;
-    return interned(reading, interned_field, fields->of[iid_field].value);
+    const struct field_set *fields = &reading->fields;
+    if (fields_have(fields, inline_field) || !fields_have(fields, iid_field))
+        return fields_bytes(fields, inline_field);
+    return interned(reading, interned_field, fields_number(fields, iid_field));
 }
 
 static string_id text_unless_empty(struct database *db, struct bytes text)
@@ -78,14 +78,16 @@ static int64_t async_context(const struct reading *reading, uint64_t iid)
             interned(reading, InternedData_stack_sample_async_context_descriptors, iid);
         if (!message.data)
             break;
-        const struct flat_message fields = flat_message_of(message);
+        const struct field_set fields = fields_of(message);
         *link = sample_async_row_count(db);
         *map_add(known, key) = *link;
         struct sample_async_row *row = sample_async_row_add(db);
-        row->name = text_unless_empty(db, fields.of[StackSample_AsyncContextDescriptor_name].bytes);
-        row->kind = text_unless_empty(db, fields.of[StackSample_AsyncContextDescriptor_kind].bytes);
+        row->name =
+            text_unless_empty(db, fields_bytes(&fields, StackSample_AsyncContextDescriptor_name));
+        row->kind =
+            text_unless_empty(db, fields_bytes(&fields, StackSample_AsyncContextDescriptor_kind));
         link = &row->parent_id;
-        iid = fields.of[StackSample_AsyncContextDescriptor_parent_iid].value;
+        iid = fields_number(&fields, StackSample_AsyncContextDescriptor_parent_iid);
     }
     return innermost;
 }
@@ -98,14 +100,14 @@ static void read_task(struct reading *reading)
                            InternedData_stack_sample_task_contexts);
     if (!message.data)
         return;
-    const struct flat_message task = flat_message_of(message);
-    int64_t pid = flat_uint32_cell(&task, StackSample_TaskContext_pid);
-    int64_t tid = flat_uint32_cell(&task, StackSample_TaskContext_tid);
+    const struct field_set task = fields_of(message);
+    int64_t pid = fields_uint32_cell(&task, StackSample_TaskContext_pid);
+    int64_t tid = fields_uint32_cell(&task, StackSample_TaskContext_tid);
     int64_t upid = pid == NULL_CELL ? NULL_CELL : process_get(import, pid);
     int64_t utid = NULL_CELL;
     if (tid != NULL_CELL)
         utid = pid == NULL_CELL ? thread_get(import, tid) : thread_get_in_process(import, tid, pid);
-    int64_t async = async_context(reading, task.of[StackSample_TaskContext_async_id].value);
+    int64_t async = async_context(reading, fields_number(&task, StackSample_TaskContext_async_id));
     reading->sample.task = sample_task(import, upid, utid, async);
 }
 
@@ -116,9 +118,9 @@ static void read_execution(struct reading *reading)
                                               InternedData_stack_sample_execution_contexts);
     if (!message.data)
         return;
-    const struct flat_message execution = flat_message_of(message);
-    reading->cpu = flat_uint32_cell(&execution, StackSample_ExecutionContext_cpu);
-    uint64_t mode = execution.of[StackSample_ExecutionContext_mode].value;
+    const struct field_set execution = fields_of(message);
+    reading->cpu = fields_uint32_cell(&execution, StackSample_ExecutionContext_cpu);
+    uint64_t mode = fields_number(&execution, StackSample_ExecutionContext_mode);
     string_id mode_name =
         mode ? enum_word(reading->import->db, ENUM_StackSample_Mode, BYTES("MODE_"), mode, NULL)
              : NULL_STRING;
@@ -128,18 +130,18 @@ static void read_execution(struct reading *reading)
 static void read_callstack(struct reading *reading)
 {
     struct import *import = reading->import;
-    const struct flat_message *fields = &reading->fields;
+    const struct field_set *fields = &reading->fields;
     struct sample *sample = &reading->sample;
-    if (flat_has(fields, StackSample_callstack_iid))
+    if (fields_have(fields, StackSample_callstack_iid))
         sample->callsite = callstack_of_iid(import, reading->packet->state,
                                             sample_task_process(import, sample->task),
-                                            fields->of[StackSample_callstack_iid].value);
-    else if (flat_has(fields, StackSample_callstack))
+                                            fields_number(fields, StackSample_callstack_iid));
+    else if (fields_have(fields, StackSample_callstack))
         sample->callsite = callstack_inline(import, "stack_sample_inline",
-                                            fields->of[StackSample_callstack].bytes);
+                                            fields_bytes(fields, StackSample_callstack));
 }
 
-static string_id counter_unit(struct database *db, const struct flat_message *counter)
+static string_id counter_unit(struct database *db, const struct field_set *counter)
 {
     static const char *const names[] = {
         [StackSample_UNIT_NANOSECONDS] = "ns",
@@ -152,20 +154,20 @@ static string_id counter_unit(struct database *db, const struct flat_message *co
         [StackSample_UNIT_BRANCH_MISSES] = "branch-misses",
         [StackSample_UNIT_COUNT] = "count",
     };
-    uint64_t unit = counter->of[StackSample_CounterDescriptor_unit].value;
+    uint64_t unit = fields_number(counter, StackSample_CounterDescriptor_unit);
     if (unit)
         return intern_c(db, NAME_OR(names, unit, ""));
-    return text_unless_empty(db, counter->of[StackSample_CounterDescriptor_unit_str].bytes);
+    return text_unless_empty(db, fields_bytes(counter, StackSample_CounterDescriptor_unit_str));
 }
 
-static void describe_track(struct import *import, uint32_t track,
-                           const struct flat_message *counter, bool is_timebase)
+static void describe_track(struct import *import, uint32_t track, const struct field_set *counter,
+                           bool is_timebase)
 {
     struct arg_list args = args_new(import->db);
-    if (flat_has(counter, StackSample_CounterDescriptor_unit_multiplier))
+    if (fields_have(counter, StackSample_CounterDescriptor_unit_multiplier))
         args_add(&args, "unit_multiplier", ARG_INT,
-                 (int64_t)counter->of[StackSample_CounterDescriptor_unit_multiplier].value);
-    struct bytes description = counter->of[StackSample_CounterDescriptor_description].bytes;
+                 (int64_t)fields_number(counter, StackSample_CounterDescriptor_unit_multiplier));
+    struct bytes description = fields_bytes(counter, StackSample_CounterDescriptor_description);
     if (description.size)
         args_add_string(&args, "description", description);
     sample_describe_track(import, track, is_timebase, &args);
@@ -179,16 +181,16 @@ static void read_counter(const struct reading *reading, struct bytes descriptor,
 {
     struct import *import = reading->import;
     const struct sample *sample = &reading->sample;
-    const struct flat_message counter = flat_message_of(descriptor);
+    const struct field_set counter = fields_of(descriptor);
     if (is_timebase)
         sample_session_set_unit(import, sample->session, counter_unit(import->db, &counter));
-    bool per_cpu = counter.of[StackSample_CounterDescriptor_scope].value ==
+    bool per_cpu = fields_number(&counter, StackSample_CounterDescriptor_scope) ==
                    StackSample_CounterDescriptor_SCOPE_CPU;
     if (!descriptor.data || (per_cpu && reading->cpu == NULL_CELL)) {
         stats_add(import->stats, STAT_tracemill_sample_weights_unattributed, weight != NULL);
         return;
     }
-    string_id name = intern(import->db, counter.of[StackSample_CounterDescriptor_name].bytes);
+    string_id name = intern(import->db, fields_bytes(&counter, StackSample_CounterDescriptor_name));
     uint32_t track =
         per_cpu
             ? track_get_named(import, &cpu_counter_kind,
@@ -203,14 +205,14 @@ static void read_counter(const struct reading *reading, struct bytes descriptor,
 
 static void read_timebase(const struct reading *reading)
 {
-    const struct flat_message *fields = &reading->fields;
+    const struct field_set *fields = &reading->fields;
     struct bytes descriptor = inline_or_interned(reading, StackSample_primary_descriptor,
                                                  StackSample_primary_descriptor_iid,
                                                  InternedData_stack_sample_counter_descriptors);
-    if (!descriptor.data && !flat_has(fields, StackSample_primary_descriptor_iid))
+    if (!descriptor.data && !fields_have(fields, StackSample_primary_descriptor_iid))
         descriptor = proto_find(reading->defaults, StackSampleDefaults_primary_descriptor).bytes;
-    const struct field *weight = &fields->of[StackSample_primary_weight];
-    read_counter(reading, descriptor, true, weight->number ? &weight->value : NULL);
+    const struct field weight = fields_get(fields, StackSample_primary_weight);
+    read_counter(reading, descriptor, true, weight.number ? &weight.value : NULL);
 }
 
 static void read_follower(const struct reading *reading, struct bytes descriptor,
@@ -225,7 +227,7 @@ static void read_followers(const struct reading *reading)
 {
     struct bytes message = reading->packet->payload;
     struct repeated weights = repeated_in(message, StackSample_follower_weights);
-    if (flat_has(&reading->fields, StackSample_follower_descriptors)) {
+    if (fields_have(&reading->fields, StackSample_follower_descriptors)) {
         FOR_EACH_MESSAGE (descriptor, message, StackSample_follower_descriptors)
             read_follower(reading, descriptor, &weights);
         return;
@@ -251,7 +253,7 @@ void stack_sample_apply(struct import *import, const struct packet *packet)
         .defaults = proto_find(state->defaults, TracePacketDefaults_stack_sample_defaults).bytes,
         .cpu = NULL_CELL,
     };
-    if (!flat_read(&reading.fields, packet->payload)) {
+    if (!fields_read(&reading.fields, packet->payload)) {
         packet_count_malformed(import);
         return;
     }

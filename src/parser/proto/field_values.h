@@ -44,9 +44,10 @@ static inline int64_t field_cell(struct field field)
 }
 
 /* A uint32 field as a cell, which is NULL if the field is missing. */
-static inline int64_t flat_uint32_cell(const struct flat_message *flat, uint32_t number)
+static inline int64_t fields_uint32_cell(const struct field_set *fields, uint32_t number)
 {
-    return flat_has(flat, number) ? (int64_t)(uint32_t)flat->of[number].value : NULL_CELL;
+    return fields_have(fields, number) ? (int64_t)(uint32_t)fields_number(fields, number)
+                                       : NULL_CELL;
 }
 
 /* The name of a value of a built-in enum, in lower case and without the prefix that all its values
@@ -65,14 +66,14 @@ struct field_arg {
     const char *key;
 };
 
-static inline void args_add_fields(struct arg_list *args, const struct flat_message *message,
+static inline void args_add_fields(struct arg_list *args, const struct field_set *message,
                                    const struct field_arg *table)
 {
     for (; table->key; table++) {
-        const struct field *field = &message->of[table->number];
-        if (field->number && table->type == ARG_STRING)
-            args_add_string(args, table->key, field->bytes);
-        else if (field->number)
-            args_add(args, table->key, table->type, (int64_t)field->value);
+        const struct field field = fields_get(message, table->number);
+        if (field.number && table->type == ARG_STRING)
+            args_add_string(args, table->key, field.bytes);
+        else if (field.number)
+            args_add(args, table->key, table->type, (int64_t)field.value);
     }
 }

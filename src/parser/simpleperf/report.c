@@ -84,11 +84,12 @@ static uint32_t pack_frame(struct event_store *store, struct bytes message)
     uint32_t ref = event_store_find_value(store, hash);
     if (ref)
         return ref;
-    struct field fields[FRAME_FIELDS];
-    PROTO_GATHER(message, fields);
+    struct field_set fields;
+    fields_read(&fields, message);
     struct packed_frame *frame = event_store_add_value(store, hash, sizeof *frame, &ref);
-    *frame = (struct packed_frame){fields[FRAME_ADDRESS].value, (uint32_t)fields[FRAME_FILE].value,
-                                   (uint32_t)fields[FRAME_SYMBOL].value};
+    *frame = (struct packed_frame){fields_number(&fields, FRAME_ADDRESS),
+                                   (uint32_t)fields_number(&fields, FRAME_FILE),
+                                   (uint32_t)fields_number(&fields, FRAME_SYMBOL)};
     return ref;
 }
 
@@ -98,10 +99,10 @@ static void decode_range(struct decoder *decoder, const void *argument)
     VEC(uint32_t) frames = {0};
     for (struct bytes records = range->records, record; take_record(&records, &record);) {
         const struct field content = content_of(record);
-        struct field fields[SAMPLE_FIELDS];
+        struct field_set fields;
         if (content.number != RECORD_SAMPLE)
             continue;
-        if (!PROTO_GATHER(content.bytes, fields)) {
+        if (!fields_read(&fields, content.bytes)) {
             import_count_corrupt(decoder->import, decoder->stats, record);
             continue;
         }
@@ -116,12 +117,12 @@ static void decode_range(struct decoder *decoder, const void *argument)
         const size_t size = frames.count * sizeof *frames.items;
         struct packed_sample *sample =
             event_store_add_body(decoder->store, sizeof *sample + size, &ref);
-        *sample =
-            (struct packed_sample){fields[SAMPLE_PERIOD].value, (uint32_t)fields[SAMPLE_TID].value,
-                                   (uint32_t)fields[SAMPLE_EVENT].value, frames.count};
+        *sample = (struct packed_sample){
+            fields_number(&fields, SAMPLE_PERIOD), (uint32_t)fields_number(&fields, SAMPLE_TID),
+            (uint32_t)fields_number(&fields, SAMPLE_EVENT), frames.count};
         memcpy(sample->frames, frames.items, size);
-        event_store_emit(decoder->store, range->report->lane, (int64_t)fields[SAMPLE_TIME].value, 0,
-                         ref);
+        event_store_emit(decoder->store, range->report->lane,
+                         (int64_t)fields_number(&fields, SAMPLE_TIME), 0, ref);
     }
     VEC_FREE(&frames);
 }
@@ -148,12 +149,13 @@ static COLD void add_threads(struct report *report)
 {
     struct import *import = report->import;
     VEC_FOR_EACH (message, &report->threads) {
-        const struct flat_message thread = flat_message_of(*message);
-        const uint32_t tid = (uint32_t)thread.of[THREAD_TID].value;
-        const uint32_t pid = (uint32_t)thread.of[THREAD_PID].value;
+        const struct field_set thread = fields_of(*message);
+        const uint32_t tid = (uint32_t)fields_number(&thread, THREAD_TID);
+        const uint32_t pid = (uint32_t)fields_number(&thread, THREAD_PID);
         if (tid && pid)
             thread_set_name(import, thread_get_in_process(import, tid, pid),
-                            intern(import->db, thread.of[THREAD_NAME].bytes), THREAD_NAME_OTHER);
+                            intern(import->db, fields_bytes(&thread, THREAD_NAME)),
+                            THREAD_NAME_OTHER);
     }
     VEC_FREE(&report->threads);
 }

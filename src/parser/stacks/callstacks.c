@@ -148,16 +148,16 @@ static int64_t row_of_mapping(struct import *import, const struct mapping *mappi
 static int64_t import_mapping(const struct scope *scope, struct bytes message)
 {
     struct import *import = scope->import;
-    const struct flat_message fields = flat_message_of(message);
+    const struct field_set fields = fields_of(message);
     struct mapping mapping = {
         .name = mapping_path(scope, message),
-        .start = fields.of[Mapping_start].value,
-        .end = fields.of[Mapping_end].value,
-        .exact_offset = fields.of[Mapping_exact_offset].value,
-        .start_offset = fields.of[Mapping_start_offset].value,
-        .load_bias = fields.of[Mapping_load_bias].value,
+        .start = fields_number(&fields, Mapping_start),
+        .end = fields_number(&fields, Mapping_end),
+        .exact_offset = fields_number(&fields, Mapping_exact_offset),
+        .start_offset = fields_number(&fields, Mapping_start_offset),
+        .load_bias = fields_number(&fields, Mapping_load_bias),
     };
-    uint64_t build_id = fields.of[Mapping_build_id].value;
+    uint64_t build_id = fields_number(&fields, Mapping_build_id);
     if ((build_id || scope->dump) &&
         !resolve_text(scope, InternedData_build_ids, build_id, &mapping.build_id))
         return NULL_CELL;
@@ -178,34 +178,34 @@ static int64_t import_mapping(const struct scope *scope, struct bytes message)
     return row_of_mapping(import, &mapping, !is_in_process);
 }
 
-static string_id frame_type(struct database *db, const struct flat_message *frame)
+static string_id frame_type(struct database *db, const struct field_set *frame)
 {
-    if (!flat_has(frame, Frame_kind))
-        return intern(db, frame->of[Frame_kind_str].bytes);
-    uint64_t kind = frame->of[Frame_kind].value;
+    if (!fields_have(frame, Frame_kind))
+        return intern(db, fields_bytes(frame, Frame_kind_str));
+    uint64_t kind = fields_number(frame, Frame_kind);
     return kind ? enum_word(db, ENUM_Frame_Kind, BYTES("KIND_"), kind, NULL) : NULL_STRING;
 }
 
 static int64_t import_frame(const struct scope *scope, struct bytes message)
 {
     struct import *import = scope->import;
-    const struct flat_message fields = flat_message_of(message);
-    struct frame_source source = {.line = flat_uint32_cell(&fields, Frame_line_number)};
-    uint64_t function = fields.of[Frame_function_name_id].value;
+    const struct field_set fields = fields_of(message);
+    struct frame_source source = {.line = fields_uint32_cell(&fields, Frame_line_number)};
+    uint64_t function = fields_number(&fields, Frame_function_name_id);
     if ((function || scope->dump) &&
         !resolve_text(scope, InternedData_function_names, function, &source.function))
         return NULL_CELL;
-    uint64_t file = fields.of[Frame_source_path_iid].value;
+    uint64_t file = fields_number(&fields, Frame_source_path_iid);
     if (file && !resolve_text(scope, InternedData_source_paths, file, &source.file))
         return NULL_CELL;
 
     int64_t frame;
-    uint64_t mapping_iid = fields.of[Frame_mapping_id].value;
+    uint64_t mapping_iid = fields_number(&fields, Frame_mapping_id);
     if (mapping_iid || scope->dump) {
         int64_t mapping = resolve(scope, &mappings, mapping_iid);
         if (mapping == NULL_CELL)
             return NULL_CELL;
-        frame = frame_at_address(import, mapping, fields.of[Frame_rel_pc].value, &source);
+        frame = frame_at_address(import, mapping, fields_number(&fields, Frame_rel_pc), &source);
     } else {
         int64_t mapping = mapping_placeholder(import, "", scope->state->generation->serial);
         frame = frame_of_source(import, mapping, &source);
@@ -247,11 +247,11 @@ int64_t callstack_inline(struct import *import, const char *mapping_name, struct
     int64_t mapping = mapping_placeholder(import, mapping_name, 0);
     int64_t callsite = NULL_CELL;
     FOR_EACH_MESSAGE (frame, callstack, InlineCallstack_frames) {
-        const struct flat_message fields = flat_message_of(frame);
+        const struct field_set fields = fields_of(frame);
         const struct frame_source source = {
-            .function = fields.of[InlineCallstack_Frame_function_name].bytes,
-            .file = fields.of[InlineCallstack_Frame_source_file].bytes,
-            .line = flat_uint32_cell(&fields, InlineCallstack_Frame_line_number),
+            .function = fields_bytes(&fields, InlineCallstack_Frame_function_name),
+            .file = fields_bytes(&fields, InlineCallstack_Frame_source_file),
+            .line = fields_uint32_cell(&fields, InlineCallstack_Frame_line_number),
         };
         callsite = callsite_intern(import, callsite, frame_of_source(import, mapping, &source));
     }

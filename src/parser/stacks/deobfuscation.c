@@ -46,28 +46,28 @@ static string_id qualified_name(struct import *import, struct bytes class_name, 
 }
 
 static void index_method(struct deobfuscation *maps, uint64_t key, struct bytes class_name,
-                         const struct flat_message *method)
+                         const struct field_set *method)
 {
     struct method_origins *origins = map_object(&maps->methods, key, sizeof *origins);
     if (origins->map != maps->map_count)
         origins->lines.count = 0;
     origins->map = maps->map_count;
-    int64_t last_line = flat_uint32_cell(method, ObfuscatedMember_obfuscated_line_end);
+    int64_t last_line = fields_uint32_cell(method, ObfuscatedMember_obfuscated_line_end);
     const struct method_origin origin = {
         .class_name = class_name,
-        .name = method->of[ObfuscatedMember_deobfuscated_name].bytes,
-        .first_line = (uint32_t)method->of[ObfuscatedMember_obfuscated_line_start].value,
+        .name = fields_bytes(method, ObfuscatedMember_deobfuscated_name),
+        .first_line = (uint32_t)fields_number(method, ObfuscatedMember_obfuscated_line_start),
         .last_line = last_line == NULL_CELL ? UINT32_MAX : (uint32_t)last_line,
-        .source_line = flat_uint32_cell(method, ObfuscatedMember_source_line_start),
+        .source_line = fields_uint32_cell(method, ObfuscatedMember_source_line_start),
     };
     VEC_PUSH(&origins->lines, origin);
 }
 
 static void index_class(struct deobfuscation *maps, struct bytes package, struct bytes message)
 {
-    const struct flat_message fields = flat_message_of(message);
-    struct bytes obfuscated = fields.of[ObfuscatedClass_obfuscated_name].bytes;
-    struct bytes original = fields.of[ObfuscatedClass_deobfuscated_name].bytes;
+    const struct field_set fields = fields_of(message);
+    struct bytes obfuscated = fields_bytes(&fields, ObfuscatedClass_obfuscated_name);
+    struct bytes original = fields_bytes(&fields, ObfuscatedClass_deobfuscated_name);
     const struct bytes packages[] = {NO_BYTES, package};
     for (size_t i = 0; i < COUNT_OF(packages); i++) {
         struct bytes *name =
@@ -79,17 +79,17 @@ static void index_class(struct deobfuscation *maps, struct bytes package, struct
         bool is_method = field.number == ObfuscatedClass_obfuscated_methods && package.size;
         if (!is_method && field.number != ObfuscatedClass_obfuscated_members)
             continue;
-        const struct flat_message member = flat_message_of(field.bytes);
-        struct bytes name =
-            join(maps, obfuscated, BYTES("."), member.of[ObfuscatedMember_obfuscated_name].bytes);
+        const struct field_set member = fields_of(field.bytes);
+        struct bytes name = join(maps, obfuscated, BYTES("."),
+                                 fields_bytes(&member, ObfuscatedMember_obfuscated_name));
         if (is_method) {
             for (size_t i = 0; i < COUNT_OF(packages); i++)
                 index_method(maps, name_key(packages[i], name), original, &member);
         } else {
             struct field_origin *origin =
                 map_object(&maps->fields, name_key(NO_BYTES, name), sizeof *origin);
-            *origin = (struct field_origin){original,
-                                            member.of[ObfuscatedMember_deobfuscated_name].bytes};
+            *origin = (struct field_origin){
+                original, fields_bytes(&member, ObfuscatedMember_deobfuscated_name)};
         }
     }
 }
@@ -98,11 +98,11 @@ void deobfuscation_scan(struct import *import, const struct packet *packet)
 {
     struct deobfuscation *maps = deobfuscation_of(import);
     maps->map_count++;
-    struct flat_message fields;
-    if (!flat_read(&fields, packet->payload))
+    struct field_set fields;
+    if (!fields_read(&fields, packet->payload))
         packet_count_malformed(import);
     FOR_EACH_MESSAGE (message, packet->payload, DeobfuscationMapping_obfuscated_classes)
-        index_class(maps, fields.of[DeobfuscationMapping_package_name].bytes, message);
+        index_class(maps, fields_bytes(&fields, DeobfuscationMapping_package_name), message);
     if (maps->methods.count) {
         stack_uses_keep(import);
         import_on(import->owners[SCOPE_DATABASE], HOOK_MERGED, deobfuscate_frames);

@@ -16,9 +16,10 @@ IMPORT_STATE(symbols_of, struct symbols)
 
 static uint64_t module_of(struct bytes module_symbols)
 {
-    const struct flat_message fields = flat_message_of(module_symbols);
-    struct bytes build_id = fields.of[ModuleSymbols_build_id].bytes;
-    return module_key(fields.of[ModuleSymbols_path].bytes, build_id.size ? build_id : NO_BYTES);
+    const struct field_set fields = fields_of(module_symbols);
+    struct bytes build_id = fields_bytes(&fields, ModuleSymbols_build_id);
+    return module_key(fields_bytes(&fields, ModuleSymbols_path),
+                      build_id.size ? build_id : NO_BYTES);
 }
 
 void symbols_scan(struct import *import, const struct packet *packet)
@@ -49,10 +50,10 @@ bool symbol_at(struct import *import, int64_t mapping, uint64_t rel_pc,
         map_find_object(&symbols->lines, key_mix(mapping_module(import, mapping), rel_pc));
     if (!line || !line->data)
         return false;
-    const struct flat_message fields = flat_message_of(*line);
-    *location = (struct symbol_location){fields.of[Line_function_name].bytes,
-                                         fields.of[Line_source_file_name].bytes,
-                                         (uint32_t)fields.of[Line_line_number].value};
+    const struct field_set fields = fields_of(*line);
+    *location = (struct symbol_location){fields_bytes(&fields, Line_function_name),
+                                         fields_bytes(&fields, Line_source_file_name),
+                                         (uint32_t)fields_number(&fields, Line_line_number)};
     return true;
 }
 
@@ -66,15 +67,15 @@ static bool is_mapped(struct import *import, uint64_t module)
 
 static void add_symbol(struct database *db, int64_t symbol_set, struct bytes line)
 {
-    const struct flat_message fields = flat_message_of(line);
+    const struct field_set fields = fields_of(line);
     struct stack_profile_symbol_row *symbol = stack_profile_symbol_row_add(db);
     symbol->symbol_set_id = symbol_set;
-    symbol->name = intern(db, fields.of[Line_function_name].bytes);
-    if (!fields.of[Line_source_file_name].bytes.size)
+    symbol->name = intern(db, fields_bytes(&fields, Line_function_name));
+    if (!fields_bytes(&fields, Line_source_file_name).size)
         return;
-    symbol->source_file = intern(db, fields.of[Line_source_file_name].bytes);
-    if (flat_has(&fields, Line_line_number))
-        symbol->line_number = (uint32_t)fields.of[Line_line_number].value;
+    symbol->source_file = intern(db, fields_bytes(&fields, Line_source_file_name));
+    if (fields_have(&fields, Line_line_number))
+        symbol->line_number = (uint32_t)fields_number(&fields, Line_line_number);
 }
 
 void symbols_apply(struct import *import, const struct packet *packet)

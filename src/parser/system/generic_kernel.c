@@ -128,14 +128,14 @@ static void leave_cpu(struct import *import, const struct task_event *event, uin
 
 void generic_task_state_apply(struct import *import, const struct packet *packet)
 {
-    const struct flat_message fields = flat_message_of(packet->payload);
+    const struct field_set fields = fields_of(packet->payload);
     const struct task_event event = {
         .ts = packet->ts,
-        .tid = (int64_t)fields.of[GenericKernelTaskStateEvent_tid].value,
-        .cpu = (uint32_t)fields.of[GenericKernelTaskStateEvent_cpu].value,
-        .state = (uint32_t)fields.of[GenericKernelTaskStateEvent_state].value,
-        .priority = (int32_t)fields.of[GenericKernelTaskStateEvent_prio].value,
-        .name = intern(import->db, fields.of[GenericKernelTaskStateEvent_comm].bytes),
+        .tid = (int64_t)fields_number(&fields, GenericKernelTaskStateEvent_tid),
+        .cpu = (uint32_t)fields_number(&fields, GenericKernelTaskStateEvent_cpu),
+        .state = (uint32_t)fields_number(&fields, GenericKernelTaskStateEvent_state),
+        .priority = (int32_t)fields_number(&fields, GenericKernelTaskStateEvent_prio),
+        .name = intern(import->db, fields_bytes(&fields, GenericKernelTaskStateEvent_comm)),
     };
     if (event.state < CREATED || event.state > DESTROYED) {
         import_count(import, STAT_task_state_invalid);
