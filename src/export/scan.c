@@ -1,9 +1,12 @@
 #include "export/scan.h"
 
 #include "base/alloc.h"
+#include "export/scan_args.h"
 #include "query/spelling.h"
 #include "sql/tables/args.h"
 #include "sql/token.h"
+
+#include <inttypes.h>
 
 /* What is loaded stays in a core's cache until it has been copied. */
 enum { STEP_BLOCKS = 16 };
@@ -11,7 +14,7 @@ enum { STEP_BLOCKS = 16 };
 /* A frame keeps all that it has loaded, so it is replaced after so many. */
 enum { FRAME_BLOCKS = 512 };
 
-enum { CHECKED_ROWS = 256, SHOWN_BYTES_MAX = 60 };
+enum { SHOWN_BYTES_MAX = 60 };
 
 static bool fail_misfit(const struct scan *scan, size_t column, struct cell value,
                         struct error *error)
@@ -23,19 +26,19 @@ static bool fail_misfit(const struct scan *scan, size_t column, struct cell valu
                 BYTES_FORMAT(bytes_head(spell_cell(value, &scratch), SHOWN_BYTES_MAX)));
 }
 
-static void count_rows(struct scan *scan, size_t count)
+bool scan_end_rows(struct scan *scan, size_t count)
 {
+    if (!count)
+        return false;
     int64_t *ids = parquet_column_extend(&scan->rows->columns[0], count);
     const int64_t id = scan->trace_id;
     for (size_t i = 0; i < count; i++)
         ids[i] = id;
     scan->added += (int64_t)count;
-}
-
-static void write_if_full(struct scan *scan)
-{
-    if (parquet_rows_are_full(scan->rows))
+    bool is_full = parquet_rows_are_full(scan->rows);
+    if (is_full)
         draft_add(scan->draft, scan->rows, &scan->group);
+    return is_full;
 }
 
 static int find_column(sqlite3_stmt *statement, const char *name)
@@ -58,9 +61,7 @@ bool scan_statement(struct scan *scan, sqlite3_stmt *statement, struct error *er
             struct cell cell = places[i] < 0 ? CELL_NULL : cell_of_column(statement, places[i]);
             fits = parquet_rows_add(scan->rows, i + 1, cell) || fail_misfit(scan, i, cell, error);
         }
-        count_rows(scan, 1);
-        if (fits && parquet_rows_count(scan->rows) % CHECKED_ROWS == 0)
-            write_if_full(scan);
+        scan_end_rows(scan, fits);
     }
     free(places);
     return fits && (code == SQLITE_DONE || fail_statement(error, statement));
@@ -96,9 +97,7 @@ static bool copy_step(struct scan *scan, const struct stored *stored, struct err
         else if (!frame_copy(copier, from, scan->rows, i + 1))
             return fail_misfit(scan, i, copier->misfit, error);
     }
-    if (count)
-        count_rows(scan, count);
-    write_if_full(scan);
+    scan_end_rows(scan, count);
     return true;
 }
 
@@ -108,14 +107,13 @@ static void close_frame(struct stored *stored)
     stored->frame = NULL;
 }
 
-/* Opening `args` reads all of it, so its frame is kept to the end. */
-static bool scan_frame(struct scan *scan, struct stored *stored, bool is_args, struct error *error)
+static bool scan_frame(struct scan *scan, struct stored *stored, struct error *error)
 {
     struct frame_copier *copier = &scan->copier;
     bool is_done = true;
     for (copier->end = 0; is_done;) {
         char *why = NULL;
-        int code = (is_args ? args_open : stored_open)(stored, &why);
+        int code = stored_open(stored, &why);
         if (!check(code, why, error))
             return false;
         copier->frame = stored->frame;
@@ -124,7 +122,7 @@ static bool scan_frame(struct scan *scan, struct stored *stored, bool is_args, s
         if (copier->first >= copier->end)
             break;
         is_done = load_step(copier, error) && copy_step(scan, stored, error);
-        if (!is_args && copier->frame->loader && copier->end % FRAME_BLOCKS == 0)
+        if (copier->frame->loader && copier->end % FRAME_BLOCKS == 0)
             close_frame(stored);
     }
     if (copier->end >= STEP_BLOCKS)
@@ -132,9 +130,11 @@ static bool scan_frame(struct scan *scan, struct stored *stored, bool is_args, s
     return is_done;
 }
 
+/* Gives the rows that are not added yet. */
 static bool scan_select(struct scan *scan, sqlite3 *db, const char *schema, struct error *error)
 {
-    char *sql = xasprintf("SELECT * FROM %s\"%s\"", schema, scan->table->name);
+    char *sql = xasprintf("SELECT * FROM %s\"%s\" LIMIT -1 OFFSET %" PRId64, schema,
+                          scan->table->name, scan->added);
     sqlite3_stmt *rows = statement_prepare(db, sql);
     bool is_done = rows ? scan_statement(scan, rows, error) : fail(error, "%s", sqlite3_errmsg(db));
     sqlite3_finalize(rows);
@@ -150,18 +150,17 @@ static bool scan_stored(struct scan *scan, struct sql_session *session, struct e
     struct stored *stored = store ? store_find(store, bytes_of(scan->table->name)) : NULL;
     if (code != SQLITE_OK || !stored)
         return check(code, why, error);
-    bool is_args = names_equal(stored->name, BYTES("args")) && args_are_known(stored);
+    sqlite3 *db = sql_database(session);
+    if (names_equal(stored->name, BYTES("args")) && args_are_known(stored))
+        return scan_args(scan, store) || scan_select(scan, db, "main.", error);
     const struct stored *base = stored_guess_base(stored);
-    if (base && btree_is_empty(&store->file, base->root))
+    if (!base) /* The session's copy of such a view reads frames. */
+        return scan_select(scan, db, "", error);
+    if (btree_is_empty(&store->file, base->root))
         return true;
-    if (!base && !is_args) /* The session's copy of such a view reads frames. */
-        return scan_select(scan, sql_database(session), "", error);
     code = stored_describe(stored, &why);
-    if (!check(code, why, error))
-        return false;
-    return stored->is_filtered && !is_args
-               ? scan_select(scan, sql_database(session), "main.", error)
-               : scan_frame(scan, stored, is_args, error);
+    return check(code, why, error) && (stored->is_filtered ? scan_select(scan, db, "main.", error)
+                                                           : scan_frame(scan, stored, error));
 }
 
 static bool scan_module(struct scan *scan, struct sql_session *session, struct error *error)

@@ -22,5 +22,9 @@ struct scan {
  * has no rows, and a column that it lacks is NULL. */
 bool scan_table(struct scan *scan, struct sql_session *session, struct error *error);
 
+/* For rows that have all their columns but trace_id. Gives whether the row group was full, and has
+ * been written. */
+bool scan_end_rows(struct scan *scan, size_t count);
+
 /* Columns are found by name. The statement is stepped to its end or its failure, but not reset. */
 bool scan_statement(struct scan *scan, sqlite3_stmt *statement, struct error *error);

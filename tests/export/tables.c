@@ -70,6 +70,33 @@ Test(export_tables, a_large_trace_with_gaps_is_shared_among_threads)
     cr_expect_str_eq(run_ok("ls lake/sched/label=x | wc -l"), "1\n");
 }
 
+Test(export_tables, args_of_every_type_and_unusual_ones_are_as_their_view_has_them)
+{
+    static const char *const unusual[] = {
+        "SELECT 1",
+        "UPDATE _arg SET whole = NULL WHERE arg_set_id = 90001 AND position = 1",
+        "UPDATE _arg SET whole = -9223372036854775808 WHERE arg_set_id = 90001 AND position = 0",
+        "DELETE FROM _arg_text WHERE id = (5 << 32) + 3",
+        "DELETE FROM _arg_key WHERE id = 5 << 32",
+    };
+    run_ok("tracemill convert '%s' -o sound.db", source_path("examples/demo.pftrace"));
+    query("sound.db",
+          "CREATE TEMP TABLE n AS WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n "
+          "  WHERE i < 2399) SELECT i FROM n;"
+          "INSERT INTO _arg_key SELECT i << 32, 'a', 'a[' || i || ']' FROM n WHERE i IN (4, 5);"
+          "INSERT INTO _arg_text SELECT (4 + i %% 2 << 32) + i / 2, 't' || i FROM n WHERE i < 10;"
+          "INSERT INTO _arg SELECT 70001 + i / 1200 * 20000, i %% 1200, i %% 8,"
+          "  iif(i & 6 = 4, i %% 5, (i %% 7 - 3) * 3074457345618258602), iif(i %% 8 = 6, i / 4.0, "
+          "NULL)"
+          "FROM n");
+    for (size_t i = 0; i < COUNT_OF(unusual); i++) {
+        run_ok("rm -rf lake; cp sound.db t.db");
+        query("t.db", "%s", unusual[i]);
+        run_ok("tracemill export t.db -o lake --no-sync --tables args");
+        expect_same_rows("args", 1, "t.db");
+    }
+}
+
 Test(export_tables, small_traces_share_a_file_until_it_is_large)
 {
     run_ok("'%s' 24 in && " BATCH, source_path("tests/batch/small-traces.sh"));

@@ -1,11 +1,8 @@
 /* Makes the columns of `args` from the fields of `_arg`, as the view in storage/core.sql does. */
 #include "base/hash.h"
 #include "sql/statement.h"
+#include "sql/tables/arg_fields.h"
 #include "sql/tables/args.h"
-
-enum { SET, POSITION, TYPED_KEY, WHOLE, REAL, FIELDS };
-enum { TYPE_BITS = 3, POSITION_BITS = 24, SETS_PER_BLOCK_BITS = 14, NUMBER_BITS = 32 };
-enum arg_type { INT, UINT, POINTER, BOOL, STRING, JSON, FLOAT, NOTHING, ARG_TYPES };
 
 enum dictionary { FLAT_KEYS, KEYS, TEXTS, DICTIONARIES };
 static const char *const dictionary_sql[] = {
@@ -36,7 +33,7 @@ static int look_up(struct loader *loader, struct frame *frame, enum dictionary d
                    int64_t set, int64_t number, struct typed_number *value)
 {
     struct key_map *known = &loader->known[dictionary];
-    uint64_t id = ((uint64_t)(set >> SETS_PER_BLOCK_BITS) << NUMBER_BITS) + (uint64_t)number;
+    uint64_t id = arg_first_text_id(set) + (uint64_t)number;
     struct key_slot *slot = key_map_slot(known, id);
     if (slot->number) {
         *value = (struct typed_number){slot->number - 1, SQLITE_TEXT};
@@ -64,46 +61,41 @@ static int display_real(struct frame *frame, struct cell real, struct typed_numb
     return code == SQLITE_OK ? ending : code;
 }
 
-static int display_whole(struct frame *frame, enum arg_type type, int64_t whole,
+static int display_whole(struct frame *frame, enum stored_arg_type type, int64_t whole,
                          struct typed_number *value)
 {
-    static const char *const formats[] = {[INT] = "%lld", [UINT] = "%llu", [POINTER] = "0x%llx"};
-    char digits[24];
-    const char *text = type == BOOL ? (whole ? "true" : "false")
-                                    : sqlite3_snprintf(sizeof digits, digits, formats[type], whole);
-    return frame_encode(frame, cell_text(text), value);
+    struct digits digits;
+    return frame_encode(frame, cell_bytes(arg_display_whole(type, whole, &digits)), value);
 }
 
 /* `value` is NULL at first. */
 static int make_value(struct loader *loader, struct frame *frame, enum args_column column,
                       size_t row, struct typed_number *value)
 {
-    static const char *const type_names[ARG_TYPES] = {"int",    "uint", "pointer", "bool",
-                                                      "string", "json", "real",    "null"};
     const struct frame *fields = loader->fields;
-    int64_t set = frame_value(fields, row, SET).number;
-    int64_t typed_key = frame_value(fields, row, TYPED_KEY).number;
-    enum arg_type type = typed_key & (ARG_TYPES - 1);
-    struct typed_number whole = frame_value(fields, row, WHOLE);
-    bool is_text = (type == STRING || type == JSON) && whole.type != SQLITE_NULL;
+    int64_t set = frame_value(fields, row, ARG_SET).number;
+    int64_t typed_key = frame_value(fields, row, ARG_TYPED_KEY).number;
+    enum stored_arg_type type = typed_key & (STORED_ARG_TYPES - 1);
+    struct typed_number whole = frame_value(fields, row, ARG_WHOLE);
+    bool is_text = (type == STORED_STRING || type == STORED_JSON) && whole.type != SQLITE_NULL;
     switch (column) {
     case ARGS_ID:
-        *value = frame_value(fields, row, POSITION);
-        value->number += (int64_t)((uint64_t)set << POSITION_BITS);
+        *value = frame_value(fields, row, ARG_POSITION);
+        value->number += (int64_t)((uint64_t)set << ARG_POSITION_BITS);
         return SQLITE_OK;
     case ARGS_FLAT_KEY:
     case ARGS_KEY:
         return look_up(loader, frame, column == ARGS_KEY ? KEYS : FLAT_KEYS, set,
-                       typed_key >> TYPE_BITS, value);
+                       typed_key >> ARG_TYPE_BITS, value);
     case ARGS_INT_VALUE:
-        *value = type <= BOOL ? whole : *value;
+        *value = type <= STORED_BOOL ? whole : *value;
         return SQLITE_OK;
     case ARGS_VALUE_TYPE:
-        return frame_encode(frame, cell_text(type_names[type]), value);
+        return frame_encode(frame, cell_text(arg_type_names[type]), value);
     case ARGS_DISPLAY_VALUE:
-        if (type == FLOAT)
-            return display_real(frame, frame_cell(fields, row, REAL), value);
-        if (type <= BOOL && (type != INT || whole.type != SQLITE_NULL))
+        if (type == STORED_REAL)
+            return display_real(frame, frame_cell(fields, row, ARG_REAL), value);
+        if (type <= STORED_BOOL && (type != STORED_INT || whole.type != SQLITE_NULL))
             return display_whole(frame, type, whole.type == SQLITE_NULL ? 0 : whole.number, value);
         break;
     default:
@@ -152,13 +144,9 @@ static void release(void *context)
 
 static bool take_fields(void *fields, int64_t (*numbers)[BLOCK_ROWS], size_t count)
 {
-    static const int types[FIELDS] = {SQLITE_INTEGER, SQLITE_INTEGER, SQLITE_INTEGER,
-                                      SQLITE_INTEGER, SQLITE_FLOAT};
+    static const int types[ARG_FIELDS] = {SQLITE_INTEGER, SQLITE_INTEGER, SQLITE_INTEGER,
+                                          SQLITE_INTEGER, SQLITE_FLOAT};
     struct frame *frame = fields;
-    for (size_t i = 0; i < count; i++)
-        if (numbers[SET][i] == NULL_NUMBER || numbers[POSITION][i] == NULL_NUMBER ||
-            numbers[TYPED_KEY][i] == NULL_NUMBER)
-            return false;
     return !connection_must_stop(frame->connection) &&
            frame_append_numbers(frame, types, numbers, count) == SQLITE_OK;
 }
@@ -166,13 +154,8 @@ static bool take_fields(void *fields, int64_t (*numbers)[BLOCK_ROWS], size_t cou
 /* NULL if the pages hold anything unusual. */
 static struct frame *read_fields(struct store *store)
 {
-    struct frame *fields = frame_new(store->connection, FIELDS);
-    struct field_request request = {store_find(store, BYTES("_arg"))->root, COLUMN_BIT(FIELDS) - 1,
-                                    COLUMN_BIT(REAL)};
-    if (fields &&
-        region_reserve(store->connection, &store->reader, sizeof(struct btree_reader)) ==
-            SQLITE_OK &&
-        btree_scan_keyed(store->reader.data, &store->file, &request, take_fields, fields))
+    struct frame *fields = frame_new(store->connection, ARG_FIELDS);
+    if (fields && arg_fields_scan(store, take_fields, fields))
         return fields;
     frame_release(fields);
     return NULL;
@@ -181,7 +164,7 @@ static struct frame *read_fields(struct store *store)
 static int open_lazily(struct stored *view, struct frame *fields)
 {
     static const struct frame_loader methods = {load, release};
-    static const int same[][2] = {{ARGS_SET, SET}, {ARGS_REAL_VALUE, REAL}};
+    static const int same[][2] = {{ARGS_SET, ARG_SET}, {ARGS_REAL_VALUE, ARG_REAL}};
     struct loader *loader = sqlite3_malloc64(sizeof *loader);
     if (!loader) {
         frame_release(fields);
