@@ -11,7 +11,6 @@
 #include "storage/open.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <unistd.h>
 
 #define HASHED_BYTES (256 * KIB)
@@ -118,10 +117,11 @@ static bool describe_lone(const char *path, struct lone *lone, struct error *err
     if (!db)
         return false;
     describe_stored(db, &lone->description);
-    sqlite3_stmt *row =
-        statement_prepare(db, "SELECT min(str_value) FILTER (WHERE name = 'trace_type'),"
-                              "  sum(int_value) FILTER (WHERE name = 'trace_size_bytes'),"
-                              "  min(str_value) FILTER (WHERE name = 'trace_uuid') FROM metadata");
+    sqlite3_stmt *row = statement_prepare(
+        db, "SELECT min(str_value) FILTER (WHERE name = 'trace_type'),"
+            "  sum(int_value) FILTER (WHERE name = 'trace_size_bytes'),"
+            "  ifnull(min(str_value) FILTER (WHERE name = 'trace_uuid'),"
+            "    (SELECT start_ts || ' ' || end_ts FROM trace_bounds)) FROM metadata");
     if (statement_next(row)) {
         lone->format = column_copy(row, FORMAT);
         lone->trace_bytes = sqlite3_column_int64(row, BYTES);
@@ -158,18 +158,34 @@ static int64_t enter_lone(struct catalog *catalog, const char *path, const struc
     return id;
 }
 
-/* A copy of one that is known, or that one moved, is no new trace. */
+/* A copy of one that is known is no new trace. If that was moved here, its row follows. */
+static int64_t find_original(struct catalog *ledger, const char *path, const struct lone *lone)
+{
+    int64_t id = 0;
+    const char *original = NULL;
+    for (sqlite3_stmt *row = catalog_query(
+             ledger, "SELECT id, source FROM trace WHERE file_stamp = ? AND source != ?",
+             CELLS(cell_integer((int64_t)lone->file_hash), cell_text(path)));
+         catalog_step(ledger, row);) {
+        id = sqlite3_column_int64(row, 0);
+        original = column_copy(row, 1);
+    }
+    if (original && access(original, F_OK) != 0)
+        catalog_execute(
+            ledger,
+            "UPDATE OR IGNORE lake_trace SET source = %Q WHERE (source, content_hash) = "
+            "  (SELECT source, content_hash FROM trace WHERE id = %lld);"
+            "UPDATE OR IGNORE trace SET source = %Q, file = %Q WHERE id = %lld",
+            path, (long long)id, path, path, (long long)id);
+    return id;
+}
+
 static bool adopt_lone(struct source *source, struct lake *lake, struct error *error)
 {
     struct lone lone = {0};
     bool is_done = describe_lone(source->database, &lone, error) && lake_begin(lake, error);
-    if (is_done) {
-        source->only_id =
-            catalog_run(lake->ledger, "SELECT id FROM trace WHERE file_stamp = ? AND source != ?",
-                        CELLS(cell_integer((int64_t)lone.file_hash), cell_text(source->database)));
-        if (!source->only_id)
-            source->only_id = enter_lone(lake->ledger, source->database, &lone);
-    }
+    if (is_done && !(source->only_id = find_original(lake->ledger, source->database, &lone)))
+        source->only_id = enter_lone(lake->ledger, source->database, &lone);
     description_free(&lone.description);
     return is_done && lake_commit(lake, error) &&
            (source->catalog = catalog_open(lake->state, CATALOG_READ, error));

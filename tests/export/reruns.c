@@ -125,6 +125,19 @@ Test(export_reruns, a_database_is_one_trace_however_it_is_named)
     run_ok("tracemill convert in/old/b -o t.db && " ONE("t.db"));
     cr_expect_str_eq(slices_in_lake(), AT_FIRST "\n4|" NONE "|1\n5|" NONE "|2");
     cr_expect_str_eq(traces_in_lake("superseded"), "1|0\n2|0\n3|0\n4|1\n5|0");
+    run_ok("mv t.db u.db && " ONE("u.db") " && tracemill index u.db && " ONE("u.db"));
+    cr_expect_str_eq(slices_in_lake(), AT_FIRST "\n4|" NONE "|1\n5|" NONE "|2");
+}
+
+Test(export_reruns, a_lake_of_format_1_goes_on)
+{
+    run_ok("rm -r out && zstd -d <'%s' | tar x && zstd -d <'%s' | tar x && mv archive out",
+           source_path("tests/query/archive-v1.tar.zst"),
+           source_path("tests/export/lake-v1.tar.zst"));
+    expect_contains(run_ok(SLICES),
+                    "0 exported, 0 relabelled, 1 up to date, 0 failed; wrote 0 rows");
+    expect_contains(run_ok("tracemill tag out --where 1 label=new && " SLICES), "1 relabelled");
+    expect_same_rows("slice", 1, query(CATALOG, "SELECT 'out/' || path FROM trace"));
 }
 
 Test(export_reruns, the_row_of_a_file_that_could_not_be_read_gives_way)
