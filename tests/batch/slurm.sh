@@ -21,7 +21,7 @@ daemons=()
 
 stop_cluster() {
     local status=$?
-    if ((status)); then tail -n 15 "$work"/*.log "$work"/out.shards/*.log >&2 || true; fi
+    if ((status)); then tail -n 15 "$work"/*.log "$work"/{out.shards,lake.logs}/*.log >&2 || true; fi
     kill "${daemons[@]}" || true
     wait
     rm -rf "$work"
@@ -96,6 +96,11 @@ start_cluster
 run_array
 expect 30,6000 out 'SELECT id FROM slice' --where "label = 'night'" \
     --then 'SELECT count(DISTINCT trace_id), count(*) FROM result'
+
+TRACEMILL=$TRACEMILL CPUS=1 SBATCH_WAIT=1 timeout 180 \
+    "$here/../../contrib/slurm/tracemill-array.sh" export 3 out lake --tables slice
+[[ $(cat lake.logs/*.log | grep -c '] ok ') == 30 ]]
+[[ $("$TRACEMILL" export out -o lake --tables slice) == '0 exported, 0 relabelled, 30 up to date'* ]]
 
 # A bad trace fails the last job, and costs none of the others.
 "$here/small-traces.sh" 33 in
