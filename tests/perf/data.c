@@ -105,9 +105,10 @@ Test(perf_data, a_sound_file_passes_strict_and_draws_its_events_apart)
     perf_add_task(&data, PERF_RECORD_EXIT, 400, 7, 1);
     write_file("perf.data", perf_as_file(&data));
     run_ok("tracemill convert --strict perf.data -o out.db");
-    const char *folded = run_ok("tracemill profile out.db --measure weight --format folded");
-    expect_contains(folded, "cpu-clock;app;app+0x2fff;app+0x1010 10\n");
-    expect_contains(folded, "faults:u;app;app+0x2fff;[kernel.kallsyms]_text+0x3f;m.ko+0x8 5\n");
+    cr_expect_str_eq(run_ok("tracemill profile out.db --format folded"),
+                     "app;[unknown]+0x9000 30\napp;app+0x2fff;app+0x1010 10\n");
+    cr_expect_str_eq(run_ok("tracemill profile out.db --source faults:u --format folded"),
+                     "app;app+0x2fff;[kernel.kallsyms]_text+0x3f;m.ko+0x8 5\n");
 }
 
 Test(perf_data, a_recording_that_was_killed_keeps_its_whole_records)

@@ -82,8 +82,8 @@ Test(perf_script, events_are_never_added_up)
     write_file("out.perf", BYTES("app 12 5.500000: 900 cycles: \n" CHAIN
                                  "app 12 5.600000: 2 faults: \n" CHAIN));
     cr_expect_str_eq(
-        run_ok("tracemill profile out.perf --by nothing --measure weight --format folded"),
-        "cycles;" FRAMES " 900\nfaults;" FRAMES " 2\n");
+        run_ok("tracemill profile out.perf --by nothing --measure samples --format folded"),
+        "cycles;" FRAMES " 1\nfaults;" FRAMES " 1\n");
 }
 
 Test(perf_script, a_cut_stack_and_a_broken_heading_are_left_out_and_counted)

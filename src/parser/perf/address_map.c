@@ -38,7 +38,7 @@ struct halves {
 /* The higher half begins at the address. */
 static struct halves split(struct address_map *map, struct address_edge *tree, uint64_t address)
 {
-    struct halves halves;
+    struct halves halves = {0};
     struct address_edge **lower = &halves.lower, **higher = &halves.higher;
     while (tree) {
         struct address_edge *edge = writable(map, tree);

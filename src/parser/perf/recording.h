@@ -1,6 +1,7 @@
 /* One perf.data file, as the parts of its reader share it.
  *
- *   scan.c        the header, and a walk over the records that cuts them into tasks
+ *   scan.c        the header
+ *   walk.c        a pass over the records, which cuts them into tasks
  *   features.c    the sections that describe the recording
  *   samples.c     samples and their counters: decoded in workers, applied in the merge
  *   processes.c   threads, and what each process has mapped at the time
@@ -45,7 +46,7 @@ struct perf_recording {
     VEC(struct chain_link) chain;
 };
 
-/* features.c. Both count what they cannot read. */
+/* features.c. The first two count what they cannot read. */
 void perf_feature_read(struct perf_recording *recording, uint64_t id, struct perf_reader section);
 void perf_build_id_read(struct perf_recording *recording, struct perf_record record);
 
