@@ -326,6 +326,17 @@ void *pool_map(int fd, size_t size, bool writable)
     return memory;
 }
 
+void pool_unmap(const void *memory)
+{
+    struct mapping **link = &scope->mappings;
+    while ((*link)->memory != memory)
+        link = &(*link)->next;
+    struct mapping *mapping = *link;
+    *link = mapping->next;
+    munmap(mapping->memory, mapping->size);
+    pool_release(mapping, sizeof *mapping);
+}
+
 void pool_charge(size_t size)
 {
     scope->resident += size;

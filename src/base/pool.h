@@ -50,6 +50,9 @@ extern ProtobufCAllocator proto_allocator;
  * forked later share. NULL, with errno set, on failure. */
 void *pool_map(int fd, size_t size, bool writable);
 
+/* Undoes it sooner. */
+void pool_unmap(const void *memory);
+
 /* Takes memory that is held in another way out of the budget. */
 void pool_charge(size_t size);
 

@@ -12,10 +12,11 @@
 
 /* clang-format off */
 static const char help[] =
-    "usage: tracemill convert TRACE -o OUT.db [OPTION]...\n"
+    "usage: tracemill convert TRACE... -o OUT.db [OPTION]...\n"
     "\n"
-    "Converts one trace. TRACE is told by its content, and may be compressed or the one trace\n"
-    "in an archive; - is standard input. OUT.db is replaced only once the new one is whole.\n"
+    "Converts a trace, profile or log. TRACE is told by its content, and may be compressed;\n"
+    "- is standard input. Several, or those in a zip or tar, are merged onto one timeline by\n"
+    "their clocks. OUT.db is replaced only once the new one is whole.\n"
     "\n"
     "  -o, --output FILE        the database to write\n"
     "  -j, --jobs N             cores to use (default: all)\n"
@@ -34,6 +35,7 @@ static const char help[] =
     "\n"
     "Examples:\n"
     "  tracemill convert trace.pftrace -o trace.db\n"
+    "  tracemill convert system.pftrace perf.data logcat.txt -o all.db\n"
     "  adb exec-out cat /data/misc/perfetto-traces/t | tracemill convert - -o t.db --strict\n";
 /* clang-format on */
 
@@ -42,7 +44,8 @@ static const char help[] =
 
 struct request {
     struct convert_options options;
-    const char *input;
+    char **inputs;
+    size_t input_count;
     struct module_request modules;
     bool indexes, strict, quiet, timings;
 };
@@ -60,6 +63,20 @@ static const struct {
     [STAGE_PAGES] = {"pages", "writing", true},
     [STAGE_FINISH] = {"finish", "finishing", false},
 };
+
+/* The order of the inputs means nothing, and only the first is passed on as an open file. */
+static void move_standard_input_first(const struct command *command, struct request *request)
+{
+    for (size_t i = 1; i < request->input_count; i++) {
+        char *input = request->inputs[i];
+        if (strcmp(input, "-") != 0)
+            continue;
+        if (strcmp(request->inputs[0], "-") == 0)
+            usage_error(command, "standard input can be read only once");
+        request->inputs[i] = request->inputs[0];
+        request->inputs[0] = input;
+    }
+}
 
 static struct request read_request(const struct command *command, int argc, char **argv)
 {
@@ -116,31 +133,39 @@ static struct request read_request(const struct command *command, int argc, char
             break;
         }
     }
-    if (argc - optind != 1)
-        usage_error(command, argc == optind
-                                 ? "name the trace to convert"
-                                 : "convert takes one trace; 'tracemill batch' takes many");
+    if (argc == optind)
+        usage_error(command, "name the trace to convert");
     if (!request.options.output || !*request.options.output || !strcmp(request.options.output, "-"))
         usage_error(command, "name the database file to write with -o");
     module_request_check(command, &request.modules);
-    request.input = argv[optind];
+    request.inputs = argv + optind;
+    request.input_count = (size_t)(argc - optind);
+    move_standard_input_first(command, &request);
     return request;
 }
 
-static bool open_input(struct request *request, struct error *error)
+static bool check_input(const char *path, struct error *error)
 {
-    bool is_standard_input = !strcmp(request->input, "-");
-    const char *name = request->options.input_name =
-        is_standard_input ? "standard input" : request->input;
-    int fd = request->options.input =
-        is_standard_input ? STDIN_FILENO : open(name, O_RDONLY | O_CLOEXEC);
     struct stat status;
-    if (fd < 0 || fstat(fd, &status) != 0)
-        return fail_errno(error, "%s", name);
-    if (S_ISDIR(status.st_mode))
-        return fail(error, "%s: it is a folder; 'tracemill batch' converts a folder of traces",
-                    name);
-    return true;
+    if (stat(path, &status) != 0)
+        return fail_errno(error, "%s", path);
+    return !S_ISDIR(status.st_mode) ||
+           fail(error, "%s: it is a folder; 'tracemill batch' converts a folder of traces", path);
+}
+
+static bool open_inputs(struct request *request, struct error *error)
+{
+    struct convert_options *options = &request->options;
+    const bool is_standard_input = !strcmp(request->inputs[0], "-");
+    for (size_t i = is_standard_input; i < request->input_count; i++)
+        if (!check_input(request->inputs[i], error))
+            return false;
+    options->input_name = is_standard_input ? "standard input" : request->inputs[0];
+    options->input =
+        is_standard_input ? STDIN_FILENO : open(options->input_name, O_RDONLY | O_CLOEXEC);
+    options->more = request->inputs + 1;
+    options->more_count = request->input_count - 1;
+    return options->input >= 0 || fail_errno(error, "%s", options->input_name);
 }
 
 static bool check_scratch(const char *folder, struct error *error)
@@ -191,6 +216,8 @@ static int summarize(const struct request *request, const struct convert_result 
         sqlite3 *db = database_open_readonly(request->options.output, &error);
         if (!db)
             return report_failure(&error);
+        if (!request->quiet)
+            summary_print_files(db, stderr);
         problems = summary_print_problems(db, request->quiet ? NULL : stderr);
         sqlite3_close(db);
     }
@@ -200,9 +227,10 @@ static int summarize(const struct request *request, const struct convert_result 
         return EXIT_DONE;
     struct error error;
     fail(&error,
-         "%s: the trace has errors or lost data, which --strict does not allow; "
+         "%s%s: the trace has errors or lost data, which --strict does not allow; "
          "%s was written all the same",
-         request->options.input_name, request->options.output);
+         request->options.input_name, request->input_count > 1 ? " and the others" : "",
+         request->options.output);
     return report_failure(&error);
 }
 
@@ -231,7 +259,7 @@ static int run(const struct command *command, int argc, char **argv)
 {
     struct request request = read_request(command, argc, argv);
     struct convert_result result;
-    if (!open_input(&request, &result.error) ||
+    if (!open_inputs(&request, &result.error) ||
         !check_scratch(request.options.scratch, &result.error))
         return report_failure(&result.error);
     double drawn_at = monotonic_seconds();
@@ -248,5 +276,5 @@ static int run(const struct command *command, int argc, char **argv)
     return add_extras(&request, &result.error) ? status : report_failure(&result.error);
 }
 
-const struct command convert_command = {"convert", "turn one trace into a SQLite database", help,
-                                        run};
+const struct command convert_command = {
+    "convert", "turn a trace, or several merged, into a SQLite database", help, run};

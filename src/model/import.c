@@ -28,3 +28,13 @@ void import_count_corrupt(const struct import *import, struct stats *stats, stru
     *stats_at(stats, STAT_tracemill_corrupt_bytes,
               offset < import->trace.size ? (int64_t)offset : -1) += (int64_t)skipped.size;
 }
+
+void import_count_clock_fault(struct stats *stats, enum clock_fault fault)
+{
+    static const enum stat_name counters[] = {
+        [CLOCK_UNKNOWN_SOURCE] = STAT_clock_sync_failure_unknown_source_clock,
+        [CLOCK_UNKNOWN_TARGET] = STAT_clock_sync_failure_unknown_target_clock,
+        [CLOCK_NO_PATH] = STAT_clock_sync_failure_no_path,
+    };
+    stats_raise(stats, counters[fault]);
+}

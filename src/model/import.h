@@ -117,6 +117,9 @@ static inline void import_count(struct import *import, enum stat_name name)
 /* Counts bytes of the trace that were unreadable, under their offset. Workers may call it too. */
 void import_count_corrupt(const struct import *import, struct stats *stats, struct bytes skipped);
 
+/* Counts a failed conversion of a time. Workers may call it too. */
+void import_count_clock_fault(struct stats *stats, enum clock_fault fault);
+
 COLD void *import_find_state(struct import *import, enum import_scope scope, unsigned *slot,
                              size_t size);
 

@@ -20,7 +20,7 @@ static uint64_t key_of(uint32_t file_id, uint32_t machine_id)
 
 /* `import` has what is its file's. `first` is its machine's first import, or NULL if it is that. */
 static struct import *join_machine(struct imports *imports, struct import *import,
-                                   struct import *first, uint32_t raw_id)
+                                   struct import *first, uint64_t raw_id)
 {
     if (!first)
         *map_add(&imports->first_of_machine, raw_id) = (uintptr_t)import;
@@ -42,24 +42,34 @@ static struct import *join_machine(struct imports *imports, struct import *impor
     return import;
 }
 
-struct import *imports_add_file(struct imports *imports, struct bytes trace)
+struct import *imports_add_file(struct imports *imports, struct bytes trace,
+                                struct file_machines machines)
 {
+    const struct import *last = imports->all.count ? *VEC_LAST(&imports->all) : NULL;
     struct import *import = pool_alloc(sizeof *import);
     import->owners[SCOPE_FILE] = import;
     import->file_id = imports->file_count++;
     import->trace = trace;
-    import->descriptors = pool_alloc(sizeof *import->descriptors);
-    import->clocks = pool_alloc(sizeof *import->clocks);
-    import->clocks->trace_clock = CLOCK_KEY_TRACE_FILE;
+    import->descriptors = last ? last->descriptors : pool_alloc(sizeof *import->descriptors);
+    import->clocks = clock_graph_follow(last ? last->clocks : NULL, import->file_id);
+    imports->sorter->clock_of_new_lanes = pool_alloc(sizeof(struct lane_clock));
+    imports->sorter->clock_of_new_lanes->graph = import->clocks;
+    imports->machines = machines;
     imports->trace_bytes += trace.size;
     event_store_serve(imports->store, import);
-    return join_machine(imports, import, imports->all.count ? imports->all.items[0] : NULL, 0);
+    join_machine(imports, import,
+                 machines.own ? map_find_object(&imports->first_of_machine, machines.own)
+                              : imports->host,
+                 machines.own);
+    if (!machines.own && !imports->host)
+        imports->host = import;
+    return import;
 }
 
 bool import_name_machine(struct import *import, uint32_t raw_id)
 {
     struct imports *imports = import->imports;
-    if (imports->all.count > 1)
+    if (imports->all.count > 1 || imports->machines.by_packet_id)
         return false;
     map_remove(&imports->first_of_machine, (uint64_t)machine_of(import)->raw_id);
     *map_add(&imports->first_of_machine, raw_id) = (uintptr_t)import;
@@ -67,11 +77,21 @@ bool import_name_machine(struct import *import, uint32_t raw_id)
     return true;
 }
 
-struct import *import_of_machine(struct import *import, uint32_t raw_id)
+struct import *import_of_machine(struct import *import, uint32_t packet_id)
 {
     struct imports *imports = import->imports;
+    uint64_t raw_id = packet_id;
+    if (imports->machines.by_packet_id) {
+        const uint64_t *declared = packet_id ? map_find(imports->machines.by_packet_id, packet_id)
+                                             : &imports->machines.own;
+        if (!declared) {
+            imports->undeclared_machine = packet_id;
+            return NULL;
+        }
+        raw_id = *declared;
+    }
     struct import *first = map_find_object(&imports->first_of_machine, raw_id);
-    if (!first && imports->first_of_machine.count == MACHINE_COUNT_MAX)
+    if (!first && raw_id == packet_id && machine_row_count(import->db) >= MACHINE_COUNT_MAX)
         return NULL;
     struct import *other = first ? map_find_object(&imports->by_file_and_machine,
                                                    key_of(import->file_id, first->machine_id))
@@ -92,6 +112,9 @@ static void count_dropped(struct event_store *store, struct stats *stats)
 {
     stats_add(stats, STAT_trace_sorter_negative_timestamp_dropped, store->negative_timestamps);
     store->negative_timestamps = 0;
+    for (enum clock_fault fault = CLOCK_UNKNOWN_SOURCE; fault < CLOCK_FAULTS; fault++)
+        for (; store->clock_faults[fault]; store->clock_faults[fault]--)
+            import_count_clock_fault(stats, fault);
 }
 
 void imports_run_hook(struct imports *imports, enum import_hook hook)
@@ -105,11 +128,19 @@ void imports_run_hook(struct imports *imports, enum import_hook hook)
     count_dropped(imports->store, (*VEC_LAST(&imports->all))->owners[SCOPE_FILE]->stats);
 }
 
+void imports_end_scan(struct imports *imports)
+{
+    imports_run_hook(imports, HOOK_SCANNED);
+    event_store_start_task(imports->store, 0);
+    count_dropped(imports->store, (*VEC_LAST(&imports->all))->owners[SCOPE_FILE]->stats);
+}
+
 void import_run_task(struct decoder *decoder, const struct task *task, uint32_t rank)
 {
     event_store_start_task(decoder->store, rank);
     event_store_serve(decoder->store, decoder->import);
     task->decode(decoder, task->argument);
+    event_store_start_task(decoder->store, rank); /* Closing its runs may drop events. */
     count_dropped(decoder->store, decoder->stats);
 }
 

@@ -2,16 +2,25 @@
 
 MACHINE_STATE(gpu_numbers, struct map)
 
-void machine_begin(struct import *import, uint32_t raw_id)
+uint32_t machine_id_of(struct database *db, uint64_t raw_id)
 {
-    if (!import_owns(import, SCOPE_MACHINE)) {
-        import->machine_id = import->owners[SCOPE_MACHINE]->machine_id;
-        return;
+    int64_t id = 0, guests = 0;
+    for (; id < machine_row_count(db); id++) {
+        if (machine_row_at(db, id)->raw_id == (int64_t)raw_id)
+            return (uint32_t)id;
+        guests += machine_row_at(db, id)->label_index > 0;
     }
-    import->machine_id = (uint32_t)machine_row_count(import->db);
-    struct machine_row *row = machine_row_add(import->db);
-    row->raw_id = raw_id;
-    row->label_index = import->machine_id;
+    struct machine_row *row = machine_row_add(db);
+    row->raw_id = (int64_t)raw_id;
+    row->label_index = raw_id ? guests + 1 : 0;
+    return (uint32_t)id;
+}
+
+void machine_begin(struct import *import, uint64_t raw_id)
+{
+    import->machine_id = import_owns(import, SCOPE_MACHINE)
+                             ? machine_id_of(import->db, raw_id)
+                             : import->owners[SCOPE_MACHINE]->machine_id;
 }
 
 struct bytes machine_linux_release(const struct import *import)

@@ -13,7 +13,10 @@ static inline struct machine_row *machine_of(const struct import *import)
     return machine_row_at(import->db, import->machine_id);
 }
 
-void machine_begin(struct import *import, uint32_t raw_id);
+/* Lists the machine in `machine` if it is new. */
+uint32_t machine_id_of(struct database *db, uint64_t raw_id);
+
+void machine_begin(struct import *import, uint64_t raw_id);
 
 /* Absent unless the machine is known to run Linux. */
 struct bytes machine_linux_release(const struct import *import);

@@ -10,6 +10,7 @@ static const struct {
     {"android_profile_", SCOPE_FILE},
     {"android_", SCOPE_MACHINE},
     {"benchmark_", SCOPE_FILE},
+    {"manifest_attribute.", SCOPE_DATABASE},
     {"range_of_interest_start_us", SCOPE_FILE},
     {"statsd_triggering_subscription_id", SCOPE_FILE},
     {"system_", SCOPE_MACHINE},

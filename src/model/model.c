@@ -9,7 +9,7 @@
 #include "model/states.h"
 #include "model/threads.h"
 
-void model_begin(struct import *import, uint32_t raw_machine_id)
+void model_begin(struct import *import, uint64_t raw_machine_id)
 {
     machine_begin(import, raw_machine_id);
     bounds_begin(import);

@@ -11,7 +11,7 @@
 #define NO_ID UINT32_MAX
 
 /* For imports.c: readies a new import, and adds the rows of its machine if that is new too. */
-void model_begin(struct import *import, uint32_t raw_machine_id);
+void model_begin(struct import *import, uint64_t raw_machine_id);
 
 /* After everything else that adds rows. */
 void model_finish(struct imports *imports);

@@ -87,7 +87,7 @@ static bool matches(const char *text, const char *pattern)
 
 const struct other_format *other_format_of(struct bytes content)
 {
-    static const struct other_format utf16 = {"UTF-16 text (save it as UTF-8)", true};
+    static const struct other_format utf16 = {"UTF-16 text"};
     for (size_t i = 0; i < COUNT_OF(signatures); i++)
         if (bytes_start_with(bytes_after(content, signatures[i].offset), signatures[i].signature))
             return &signatures[i].format;

@@ -118,5 +118,6 @@ uint32_t tally_begin(struct import *import, struct bytes text)
     struct file_tally *file = file_tally_of(import);
     file->text = text;
     import_on(import, HOOK_MERGED, judge_last);
-    return sorter_add_lane(import->sorter, (struct lane_spec){add_up, &file->sum});
+    return sorter_add_lane(import->sorter,
+                           (struct lane_spec){add_up, &file->sum, .is_timeless = true});
 }

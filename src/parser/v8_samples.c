@@ -191,6 +191,8 @@ static void add_rows(struct import *import)
     VEC_SORT(&state->samples, compare_samples);
     string_id source = intern_c(import->db, "legacy_v8");
     VEC_FOR_EACH (each, &state->samples) {
+        if (!trace_time_place(import, &each->ts))
+            continue;
         struct sample sample = sample_new(each->ts, source);
         sample.callsite = v8_profile_callsite(import, each->profile, each->node);
         if (each->ts < 0 || sample.callsite == NULL_CELL) {
@@ -231,7 +233,7 @@ static bool start_profile(struct import *import, uint64_t key, const struct v8_s
                                   HORIZON_ALL, &ts)
                   : CLOCK_CONVERTED;
     if (fault) {
-        trace_time_count_fault(import->stats, fault);
+        import_count_clock_fault(import->stats, fault);
         return false;
     }
     struct map *profiles = &state_of(import)->profiles;

@@ -1,14 +1,14 @@
 #include "pipeline/convert.h"
 
 #include "base/alloc.h"
+#include "base/file.h"
 #include "base/units.h"
-#include "model/metadata.h"
 #include "model/model.h"
-#include "parser/format.h"
+#include "parser/trace_time.h"
 #include "pipeline/decode_workers.h"
 #include "pipeline/draft.h"
+#include "pipeline/scans.h"
 #include "storage/write_behind.h"
-#include "tokenizer/input.h"
 
 #include <sys/stat.h>
 
@@ -29,6 +29,7 @@ struct conversion {
     enum convert_stage stage;
     double stage_started;
 
+    struct sources sources;
     struct database db;
     struct imports *imports;
 
@@ -132,28 +133,6 @@ static void set_up_imports(struct conversion *conversion, size_t trace_bytes)
     work->imports = conversion->imports;
 }
 
-static bool scan(struct conversion *conversion, const struct trace_format *format,
-                 const struct input *input)
-{
-    struct import *import = imports_add_file(conversion->imports, input->content);
-    const struct scan_host host = {
-        &conversion->loop,     &conversion->helpers, input_share(conversion->memory),
-        input->expansion_left, show_progress,        conversion};
-    if (conversion->options->no_ftrace_raw)
-        import_count(import, STAT_tracemill_no_ftrace_raw);
-    metadata_set_text(import, "trace_type", bytes_of(format->name));
-    metadata_set_int(import, "trace_size_bytes", (int64_t)input->content.size);
-    if (input->is_damaged)
-        ++*stats_at(import->stats, STAT_tracemill_compressed_data_damaged,
-                    (int64_t)input->damaged_at);
-    import->host = &host;
-    bool done = format->scan(import, input->content, &conversion->result->error);
-    if (done)
-        imports_run_hook(conversion->imports, HOOK_SCANNED);
-    import->host = NULL;
-    return done;
-}
-
 /* 0 means that the coordinator works alone. */
 static unsigned worker_count(const struct conversion *conversion)
 {
@@ -194,6 +173,8 @@ static bool finish(struct conversion *conversion)
     struct convert_result *result = conversion->result;
     imports_run_hook(conversion->imports, HOOK_MERGED);
     model_finish(conversion->imports);
+    trace_time_finish(conversion->imports);
+    sources_store(&conversion->sources, &conversion->db, conversion->imports->all.items[0]->stats);
     database_write_args(&conversion->db);
     stats_set(conversion->imports->all.items[0]->stats, STAT_tracemill_invalid_utf8_bytes,
               conversion->db.strings.replaced_bytes);
@@ -211,54 +192,31 @@ static bool finish(struct conversion *conversion)
     return done;
 }
 
-static bool is_trace(struct bytes content)
-{
-    return trace_format_of(content);
-}
-
-static enum convert_outcome refuse(const struct conversion *conversion,
-                                   enum convert_outcome outcome, const char *cause)
-{
-    fail(&conversion->result->error, "%s: %s", conversion->options->input_name, cause);
-    return outcome;
-}
-
-static enum convert_outcome refuse_format(const struct conversion *conversion,
-                                          const struct other_format *known)
-{
-    struct error cause;
-    if (known)
-        fail(&cause, "not a trace that tracemill reads: it is %s", known->name);
-    else
-        fail(&cause, "not a trace: its content is in no format that tracemill reads");
-    return refuse(conversion, CONVERT_NOT_A_TRACE, cause.message);
-}
-
 static enum convert_outcome run_stages(struct conversion *conversion)
 {
     struct convert_result *result = conversion->result;
-    const struct input_options input_options = {&conversion->loop, input_share(conversion->memory),
-                                                is_trace, show_progress, conversion};
-    struct input input;
-    if (!input_load(&input, conversion->options->input, &input_options, &result->error))
-        return refuse(conversion, CONVERT_FAILED, result->error.message);
-    result->trace_bytes = input.content.size;
-    const struct trace_format *format = input.content.size ? trace_format_of(input.content) : NULL;
-    if (!format && input.is_damaged)
-        return refuse(conversion, CONVERT_FAILED,
-                      "its compressed data is cut off or corrupt before any trace begins");
-    if (!input.content.size)
-        return refuse(conversion, CONVERT_EMPTY, "the file is empty");
-    if (!format)
-        return refuse_format(conversion, other_format_of(input.content));
-    result->format = format->name;
+    struct sources *sources = &conversion->sources;
+    const size_t input_memory = input_share(conversion->memory);
+    sources->reader =
+        (struct input_reader){&conversion->loop, input_memory, show_progress, conversion};
+    const enum convert_outcome outcome =
+        sources_gather(sources, conversion->options, &result->error);
+    if (outcome != CONVERT_WRITTEN)
+        return outcome;
+    result->format = sources->traces.items[0]->format->name;
+    VEC_FOR_EACH (trace, &sources->traces)
+        result->trace_bytes += (*trace)->input.content.size;
 
     enter_stage(conversion, STAGE_TOKENIZE);
-    set_up_imports(conversion, input.content.size);
-    if (!scan(conversion, format, &input)) {
+    set_up_imports(conversion, result->trace_bytes);
+    /* What a file's compressed parts expand to is kept to the end. */
+    const struct scan_host host = {&conversion->loop, &conversion->helpers,
+                                   input_memory / sources->traces.count, .progress = show_progress,
+                                   .context = conversion};
+    if (!scan_sources(conversion->imports, sources, host, &result->error)) {
         for (size_t i = 0; i < EVENT_STORE_PARTS; i++)
             spool_files_close(&conversion->imports->store->parts[i].files);
-        return refuse(conversion, CONVERT_FAILED, result->error.message);
+        return CONVERT_FAILED;
     }
     enter_stage(conversion, STAGE_DECODE);
     decode(conversion);
@@ -266,6 +224,15 @@ static enum convert_outcome run_stages(struct conversion *conversion)
     merge(conversion);
     enter_stage(conversion, STAGE_FINISH);
     return finish(conversion) ? CONVERT_WRITTEN : CONVERT_FAILED;
+}
+
+/* The draft looks after the first. */
+static bool spares_other_inputs(const struct convert_options *options, struct error *error)
+{
+    for (size_t i = 0; i < options->more_count; i++)
+        if (path_is_same(options->more[i], options->output))
+            return fail(error, "cannot write %s: it is one of the inputs", options->output);
+    return true;
 }
 
 enum convert_outcome convert_trace(const struct convert_options *options,
@@ -279,7 +246,8 @@ enum convert_outcome convert_trace(const struct convert_options *options,
     conversion->stage_started = cpu_seconds();
     double started = monotonic_seconds();
     enum convert_outcome outcome = CONVERT_FAILED;
-    if (draft_open(&conversion->draft, options->output, options->input, options->input_name,
+    if (spares_other_inputs(options, &result->error) &&
+        draft_open(&conversion->draft, options->output, options->input, options->input_name,
                    &result->error)) {
         int status = uv_loop_init(&conversion->loop);
         if (status)

@@ -1,4 +1,4 @@
-/* One trace in, one database out: the whole pipeline behind one call.
+/* Traces in, one database out: the whole pipeline behind one call.
  *
  * It may fork workers, and it ends the process through fatal() if memory or scratch space runs
  * out, having removed its unfinished output. It can be called any number of times in a process. */
@@ -30,6 +30,9 @@ struct database;
 struct convert_options {
     int input;              /* An open file or pipe, at its start. The caller closes it. */
     const char *input_name; /* For messages. */
+    /* The paths of further files, to be merged with it. */
+    char *const *more;
+    size_t more_count;
     const char *output;
     const char *scratch; /* NULL: the output's folder. */
     unsigned jobs;       /* At most this many workers. 0: by the cores and the trace's size. */
@@ -52,7 +55,7 @@ enum convert_outcome {
 };
 
 struct convert_result {
-    const char *format;   /* A static string, once the format is known. */
+    const char *format;   /* A static string: that of the first trace, once it is known. */
     uint64_t trace_bytes; /* After decompression. */
     uint64_t output_bytes;
     int64_t rows;

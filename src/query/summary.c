@@ -5,7 +5,7 @@
 #include "sql/statement.h"
 #include "wire/descriptor.h"
 
-enum { INDEXES_SHOWN_MAX = 4 };
+enum { INDEXES_SHOWN_MAX = 4, FILES_SHOWN_MAX = 8 };
 
 static void print_facts(sqlite3 *db, FILE *out)
 {
@@ -15,16 +15,17 @@ static void print_facts(sqlite3 *db, FILE *out)
             " (4, 'system_release', 'release'), (5, 'android_build_fingerprint', 'build'),"
             " (6, 'benchmark_name', 'benchmark'), (7, 'benchmark_story_name', 'story'),"
             " (8, 'benchmark_label', 'label')) "
-            "SELECT label, str_value FROM shown JOIN metadata USING (name) ORDER BY place");
+            "SELECT label, str_value FROM shown JOIN metadata USING (name)"
+            " GROUP BY place, str_value ORDER BY place, min(id)");
     while (statement_next(fact)) {
         fprintf(out, "%-10s ", column_text(fact, 0));
         print_printable(out, column_bytes(fact, 1));
         fputc('\n', out);
     }
     sqlite3_finalize(fact);
-    sqlite3_stmt *extent =
-        statement_prepare(db, "SELECT (end_ts - start_ts) / 1e9, (SELECT int_value FROM metadata"
-                              " WHERE name = 'trace_size_bytes') FROM trace_bounds");
+    sqlite3_stmt *extent = statement_prepare(
+        db, "SELECT (end_ts - start_ts) / 1e9, (SELECT sum(int_value) FROM metadata"
+            " WHERE name = 'trace_size_bytes') FROM trace_bounds");
     if (statement_next(extent))
         fprintf(out, "%-10s %s\n%-10s %s\n", "duration",
                 format_seconds(sqlite3_column_double(extent, 0)).text, "trace size",
@@ -48,6 +49,37 @@ static void print_sums(sqlite3 *db, FILE *out)
     sqlite3_finalize(sum);
 }
 
+/* NULL for a database that is older than the table. */
+static sqlite3_stmt *prepare_for_merged(sqlite3 *db, const char *select)
+{
+    char *sql =
+        sqlite3_mprintf("WITH merged AS (SELECT * FROM trace_file WHERE processing_order >= 0"
+                        " AND EXISTS (SELECT 1 FROM trace_file WHERE processing_order > 0)) %s",
+                        select);
+    sqlite3_stmt *statement = statement_prepare(db, sql);
+    sqlite3_free(sql);
+    return statement;
+}
+
+void summary_print_files(sqlite3 *db, FILE *out)
+{
+    sqlite3_stmt *file =
+        prepare_for_merged(db, "SELECT name, trace_type, count(*) OVER () FROM merged ORDER BY id");
+    for (int shown = 0; shown < FILES_SHOWN_MAX && statement_next(file); shown++) {
+        const int count = sqlite3_column_int(file, 2);
+        if (!shown)
+            fprintf(out, "Merged %s files: ", format_count(count).text);
+        print_printable(out, column_bytes(file, 0));
+        fputs(" (", out);
+        print_printable(out, column_bytes(file, 1));
+        fputs(shown + 1 == count             ? ").\n"
+              : shown + 1 == FILES_SHOWN_MAX ? "), and more that trace_file lists.\n"
+                                             : "), ",
+              out);
+    }
+    sqlite3_finalize(file);
+}
+
 static bool print_row_count(sqlite3 *db, struct bytes table, FILE *out)
 {
     char *sql = sqlite3_mprintf("SELECT count(*) FROM \"%w\"", table.data);
@@ -67,6 +99,7 @@ bool summary_print_contents(sqlite3 *db, FILE *out)
 {
     print_facts(db, out);
     print_sums(db, out);
+    summary_print_files(db, out);
     fprintf(out, "\n%14s  table\n", "rows");
     /* Leaves out the views that only repeat other tables' rows. */
     sqlite3_stmt *table = statement_prepare(
@@ -94,10 +127,12 @@ static void print_index(FILE *out, struct bytes counter, int64_t index, int64_t 
         fprintf(out, "[%lld] = %s", (long long)index, format_count(value).text);
 }
 
-static void print_values(sqlite3 *db, struct bytes counter, FILE *out)
+static void print_values(sqlite3 *db, struct bytes counter, int64_t file, FILE *out)
 {
     sqlite3_stmt *row = statement_prepare(
-        db, "SELECT idx, value FROM stats WHERE name = ? AND value != 0 ORDER BY idx");
+        db,
+        "SELECT idx, value FROM stats WHERE name = ? AND trace_id = ? AND value != 0 ORDER BY idx");
+    sqlite3_bind_int64(row, 2, file);
     sqlite3_bind_text(row, 1, counter.data, (int)counter.size, SQLITE_STATIC);
     bool names_all = bytes_equal(counter, BYTES("tracemill_packets_not_imported"));
     int count = 0, shown_max = names_all ? 16 * INDEXES_SHOWN_MAX : INDEXES_SHOWN_MAX;
@@ -118,7 +153,8 @@ static void print_wrapped_buffers(sqlite3 *db, FILE *out)
 {
     sqlite3_stmt *buffer = statement_prepare(
         db, "SELECT idx, value, (SELECT value FROM stats w"
-            "  WHERE w.name = 'traced_buf_bytes_written' AND w.idx = o.idx) "
+            "  WHERE w.name = 'traced_buf_bytes_written' AND w.idx = o.idx AND w.trace_id = "
+            "o.trace_id) "
             "FROM stats o WHERE name = 'traced_buf_bytes_overwritten' AND value > 0");
     while (statement_next(buffer))
         fprintf(
@@ -130,29 +166,47 @@ static void print_wrapped_buffers(sqlite3 *db, FILE *out)
     sqlite3_finalize(buffer);
 }
 
+/* Where there are several, and the counter is not about them all. */
+static void print_file_name(sqlite3 *db, struct bytes counter, int64_t id, FILE *out)
+{
+    if (bytes_start_with(counter, BYTES("tracemill_files_")) ||
+        bytes_start_with(counter, BYTES("tracemill_manifest_")))
+        return;
+    sqlite3_stmt *file = prepare_for_merged(db, "SELECT name FROM merged WHERE id = ?");
+    sqlite3_bind_int64(file, 1, id);
+    if (statement_next(file)) {
+        print_printable(out, column_bytes(file, 0));
+        fputs(": ", out);
+    }
+    sqlite3_finalize(file);
+}
+
 int summary_print_problems(sqlite3 *db, FILE *out)
 {
     /* Our own counters come first: a truncated file explains much of the rest. */
     sqlite3_stmt *counter = statement_prepare(
         db,
         "SELECT DISTINCT name, description, severity != 'notice', CASE severity"
-        "  WHEN 'data_loss' THEN 'data loss' WHEN 'error' THEN 'error' ELSE 'note' END AS kind "
+        "  WHEN 'data_loss' THEN 'data loss' WHEN 'error' THEN 'error' ELSE 'note' END AS kind,"
+        " trace_id "
         "FROM stats WHERE value != 0 AND severity != 'info' "
         /* As in Perfetto, a sound perf.data raises these two. Damage has counters of ours. */
         "  AND name != 'perf_record_skipped' AND (name != 'clock_sync_unrelatable_clock_domains'"
         "    OR value > (SELECT count(*) FROM metadata m"
-        "      WHERE m.name = 'trace_type' AND str_value = 'perf')) "
-        "ORDER BY kind, name NOT GLOB 'tracemill_*', name");
+        "      WHERE m.name = 'trace_type' AND str_value = 'perf' AND m.trace_id = "
+        "stats.trace_id)) "
+        "ORDER BY kind, name NOT GLOB 'tracemill_*', name, trace_id");
     int problems = 0;
     while (statement_next(counter)) {
         problems += sqlite3_column_int(counter, 2);
         if (!out)
             continue;
         fprintf(out, "%s: ", column_text(counter, 3));
+        print_file_name(db, column_bytes(counter, 0), sqlite3_column_int64(counter, 4), out);
         print_printable(out, column_bytes(counter, 1));
         fputs(" (", out);
         print_printable(out, column_bytes(counter, 0));
-        print_values(db, column_bytes(counter, 0), out);
+        print_values(db, column_bytes(counter, 0), sqlite3_column_int64(counter, 4), out);
         fputs(")\n", out);
     }
     sqlite3_finalize(counter);

@@ -43,6 +43,27 @@ static ALWAYS_INLINE bool precedes(const void *left, const void *right, const vo
            (*(const enum lane_ties *)ties == TIES_BY_TAG && a->ts == b->ts && a->tag < b->tag);
 }
 
+/* Drops and counts those that have no place in it. */
+static void move_to_trace_time(struct event_store *store, struct event_store_lane *records,
+                               const struct lane_clock *clock)
+{
+    struct clock_converter converter = {0};
+    enum clock_fault fault = CLOCK_CONVERTED; /* It does not depend on the time. */
+    size_t kept = 0;
+    VEC_FOR_EACH (record, records) {
+        fault = fault
+                    ? fault
+                    : clock_convert(&converter, clock->graph, clock->key, HORIZON_ALL, &record->ts);
+        if (fault)
+            store->clock_faults[fault]++;
+        else if (record->ts < 0)
+            store->negative_timestamps++;
+        else
+            records->items[kept++] = *record;
+    }
+    records->count = kept;
+}
+
 static void close_run(struct event_store *store, uint32_t lane)
 {
     struct event_store_lane *records = &store->lanes.items[lane];
@@ -50,6 +71,11 @@ static void close_run(struct event_store *store, uint32_t lane)
     if (MAX(spool_size(&store->parts[EVENT_STORE_BODIES]),
             spool_size(&store->parts[EVENT_STORE_VALUES])) > UINT32_MAX * EVENT_STORE_REF_UNIT)
         fatal("one worker's share of the trace passed 32 GiB; use more workers (-j)");
+    const struct lane_clock *clock = store->sorter->lane_clocks.items[lane];
+    if (clock && clock->key && clock->key != clock->graph->trace_clock)
+        move_to_trace_time(store, records, clock);
+    if (!records->count)
+        return;
     VEC_RESERVE(&store->sort_space, records->count);
     const enum lane_ties ties = sorter_lane_ties(store->sorter, lane);
     stable_sort(records->items, records->count, store->sort_space.items,

@@ -15,6 +15,7 @@
 
 #include "base/map.h"
 #include "base/spool.h"
+#include "sorter/clocks.h"
 
 #define EVENT_STORE_REF_UNIT ((size_t)8)
 
@@ -68,6 +69,7 @@ struct event_store {
     uint32_t task;
     int64_t latest_ts; /* The largest emitted since the decoder last reset it. */
     int64_t negative_timestamps;
+    int64_t clock_faults[CLOCK_FAULTS]; /* Events that were dropped, as struct lane_clock failed. */
 };
 
 /* `files` may be NULL for an event store that stays in this process. */

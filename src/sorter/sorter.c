@@ -19,6 +19,7 @@ _Static_assert((int)PREFETCHED_EVENTS <= (int)WINDOW_SLACK, "the prefetch reads 
 uint32_t sorter_add_lane(struct sorter *sorter, struct lane_spec spec)
 {
     VEC_PUSH(&sorter->lanes, spec);
+    VEC_PUSH(&sorter->lane_clocks, spec.is_timeless ? NULL : sorter->clock_of_new_lanes);
     return (uint32_t)sorter->lanes.count - 1;
 }
 
@@ -45,6 +46,17 @@ void sorter_add_store(struct sorter *sorter, char *const parts[EVENT_STORE_PARTS
     }
     VEC_FOR_EACH (ts, &index->samples)
         VEC_PUSH(&sorter->samples, *ts);
+}
+
+int64_t sorter_latest_before(const struct sorter *sorter, const struct event_store_index *more,
+                             uint32_t lane)
+{
+    int64_t latest = 0;
+    VEC_FOR_EACH (run, &sorter->runs)
+        latest = run->lane < lane ? MAX(latest, run->last_ts) : latest;
+    VEC_FOR_EACH (run, &more->runs)
+        latest = run->lane < lane ? MAX(latest, run->last_ts) : latest;
+    return latest;
 }
 
 struct start {

@@ -3,26 +3,25 @@
 #include "base/alloc.h"
 #include "base/loop_threads.h"
 #include "base/spool.h"
-#include "tokenizer/inflater.h"
 #include "tokenizer/limits.h"
+#include "tokenizer/utf16.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define PIECE_BYTES MIB
+/* Up to this, content is not worth a file and a mapping of its own. */
+#define SMALL_BYTES (256 * KIB)
 
-/* Copies a source into a spool. A thread produces the next piece while the loop
- * stores the last. */
+/* Copies a source into a spool. A thread produces the next piece while the loop stores the last. */
 struct pump {
     struct loop_threads *threads;
     struct loop_work work;
-    enum inflate_status (*produce)(void *source, char *out, size_t *size);
+    input_producer *produce;
     void *source;
     size_t source_size; /* Of an inflater's input, for progress. 0 for other sources. */
-    const struct input_options *options;
+    struct input_reader *reader;
     uint64_t room;
     struct spool spool;
     char *pieces[2];
@@ -33,6 +32,7 @@ struct pump {
 static void produce_piece(void *data)
 {
     struct pump *pump = data;
+    pump->piece_size = PIECE_BYTES;
     pump->status = pump->produce(pump->source, pump->pieces[0], &pump->piece_size);
 }
 
@@ -43,28 +43,57 @@ static void store_piece(void *data)
     size_t size = pump->piece_size;
     pump->pieces[0] = pump->pieces[1];
     pump->pieces[1] = piece;
-    pump->options->progress(pump->options->context, pump->source_size
-                                                        ? (double)inflater_position(pump->source) /
-                                                              (double)pump->source_size
-                                                        : 0);
+    pump->reader->progress(pump->reader->context,
+                           pump->source_size
+                               ? (double)inflater_position(pump->source) / (double)pump->source_size
+                               : 0);
     if (pump->status == INFLATE_MORE && spool_size(&pump->spool) + size <= pump->room)
         loop_threads_queue(pump->threads, &pump->work);
     spool_append(&pump->spool, (struct bytes){piece, size});
 }
 
-static struct bytes pump_run(struct pump *pump)
+static void keep_content(struct input_reader *reader, struct spool *spool, struct input *input)
 {
-    pump->threads = loop_threads_new(pump->options->loop);
+    const size_t size = spool_size(spool);
+    input->is_mapped = spool->written;
+    input->content = (struct bytes){spool_map(spool), size};
+    input->memory = input->is_mapped ? (spool->on_disk ? 0 : size) : spool->pending.capacity;
+    if (!input->is_mapped && size && size < SMALL_BYTES) {
+        input->content = pool_copy(input->content);
+        input->memory = size + 1;
+    }
+    if (input->content.data != spool->pending.items)
+        VEC_FREE(&spool->pending);
+    reader->memory_used += input->memory;
+}
+
+static void pump_run(struct pump *pump, struct input *input)
+{
+    struct input_reader *reader = pump->reader;
+    pump->threads = loop_threads_new(reader->loop);
     pump->work = (struct loop_work){produce_piece, store_piece, pump};
-    pump->spool = spool_new(NO_SPOOL_FILES, pump->options->memory);
+    pump->spool =
+        spool_new(NO_SPOOL_FILES,
+                  MAX(reader->memory - MIN(reader->memory_used, reader->memory), SMALL_BYTES));
     for (size_t i = 0; i < COUNT_OF(pump->pieces); i++)
-        pump->pieces[i] = pool_alloc(PIECE_BYTES);
+        pump->pieces[i] = xmalloc(PIECE_BYTES);
     loop_threads_queue(pump->threads, &pump->work);
     loop_threads_free(pump->threads);
     for (size_t i = 0; i < COUNT_OF(pump->pieces); i++)
-        pool_release(pump->pieces[i], PIECE_BYTES);
-    size_t size = spool_size(&pump->spool);
-    return (struct bytes){spool_map(&pump->spool), size};
+        free(pump->pieces[i]);
+    keep_content(reader, &pump->spool, input);
+}
+
+void input_release(struct input_reader *reader, struct input *input)
+{
+    if (input->is_mapped)
+        pool_unmap(input->content.data);
+    else
+        pool_release((void *)input->content.data, input->memory);
+    reader->memory_used -= input->memory;
+    input->content.data = NULL;
+    input->is_mapped = false;
+    input->memory = 0;
 }
 
 struct stream {
@@ -74,8 +103,9 @@ struct stream {
 static enum inflate_status read_stream(void *source, char *out, size_t *size)
 {
     struct stream *stream = source;
-    for (*size = 0; *size < PIECE_BYTES;) {
-        ssize_t count = read(stream->fd, out + *size, PIECE_BYTES - *size);
+    const size_t room = *size;
+    for (*size = 0; *size < room;) {
+        ssize_t count = read(stream->fd, out + *size, room - *size);
         if (count == 0)
             return INFLATE_DONE;
         if (count > 0) {
@@ -90,138 +120,7 @@ static enum inflate_status read_stream(void *source, char *out, size_t *size)
     return INFLATE_MORE;
 }
 
-static enum inflate_status read_inflater(void *source, char *out, size_t *size)
-{
-    return inflater_read(source, out, PIECE_BYTES, size);
-}
-
-static enum inflate_status read_member(void *source, char *out, size_t *size)
-{
-    la_ssize_t count = 0;
-    for (*size = 0; *size < PIECE_BYTES; *size += (size_t)count) {
-        /* In small steps, as a call that meets damage delivers nothing. */
-        count = archive_read_data(source, out + *size, MIN(PIECE_BYTES - *size, 16 * KIB));
-        if (count <= 0)
-            return count ? INFLATE_DAMAGED : INFLATE_DONE;
-    }
-    return INFLATE_MORE;
-}
-
-/* Replaces the content with what the pump makes. */
-static bool expand(struct input *input, struct pump *pump, struct error *error)
-{
-    pump->room = input->expansion_left;
-    input->content = pump_run(pump);
-    if (input->content.size > input->expansion_left)
-        return fail(error, "it expands to more than %d times its size, which is past the limit",
-                    EXPANSION_RATIO_MAX);
-    input->expansion_left -= input->content.size;
-    return true;
-}
-
-static void note_damage(struct input *input, const struct pump *pump, uint64_t offset)
-{
-    if (pump->status == INFLATE_DAMAGED && !input->is_damaged) {
-        input->is_damaged = true;
-        input->damaged_at = offset;
-    }
-}
-
-static bool decompress(struct input *input, const struct input_options *options,
-                       struct error *error)
-{
-    struct pump pump = {.produce = read_inflater,
-                        .source = inflater_new(codec_of(input->content), input->content),
-                        .source_size = input->content.size,
-                        .options = options};
-    bool done = expand(input, &pump, error);
-    note_damage(input, &pump, inflater_position(pump.source));
-    inflater_free(pump.source);
-    return done;
-}
-
-static bool is_archive(struct bytes data)
-{
-    enum { TAR_MAGIC_AT = 257 };
-    return bytes_start_with(data, BYTES("PK\x03\x04")) ||
-           (bytes_start_with(bytes_after(data, TAR_MAGIC_AT), BYTES("ustar")) &&
-            data.data[0] != '\n');
-}
-
-static bool unwrap(struct input *input, const struct input_options *options, int depth,
-                   struct error *error);
-
-static bool next_member(struct archive *archive, struct archive_entry **entry, int *status)
-{
-    *status = archive_read_next_header(archive, entry);
-    return *status == ARCHIVE_OK || *status == ARCHIVE_WARN;
-}
-
-static bool pick_member(struct input *input, struct archive *archive,
-                        const struct input_options *options, int depth, struct error *error)
-{
-    const struct input whole = *input;
-    uint64_t expansion_left = whole.expansion_left;
-    bool has_trace = false, has_damage = whole.is_damaged;
-    int status = ARCHIVE_OK;
-    for (struct archive_entry *entry = NULL; next_member(archive, &entry, &status);) {
-        if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_is_encrypted(entry))
-            continue;
-        struct input member = whole; /* Damage to what holds it may be anywhere in it. */
-        struct pump pump = {.produce = read_member, .source = archive, .options = options};
-        member.expansion_left = expansion_left;
-        if (!expand(&member, &pump, error))
-            return false;
-        note_damage(&member, &pump, (uint64_t)archive_filter_bytes(archive, -1));
-        if (!unwrap(&member, options, depth + 1, error))
-            return false;
-        expansion_left = member.expansion_left;
-        has_damage |= member.is_damaged;
-        if (!member.content.size || !options->is_trace(member.content))
-            continue;
-        if (has_trace)
-            return fail(error,
-                        "the archive holds several traces; 'tracemill batch' converts them all");
-        has_trace = true;
-        *input = member;
-    }
-    if (has_trace)
-        return true;
-    if (archive_read_has_encrypted_entries(archive) > 0)
-        return fail(error, "the archive is encrypted; unpack it with its password first");
-    return fail(error, has_damage || status != ARCHIVE_EOF
-                           ? "the archive is cut off or corrupt before any trace begins"
-                           : "the archive holds no trace");
-}
-
-static bool unwrap(struct input *input, const struct input_options *options, int depth,
-                   struct error *error)
-{
-    for (; codec_of(input->content) || is_archive(input->content); depth++) {
-        if (depth == COMPRESSION_DEPTH_MAX)
-            return fail(error, "it has more than %d layers of compression, which is past the limit",
-                        COMPRESSION_DEPTH_MAX);
-        if (codec_of(input->content)) {
-            if (!decompress(input, options, error))
-                return false;
-            continue;
-        }
-        struct archive *archive = allocated(archive_read_new());
-        archive_read_support_format_tar(archive);
-        archive_read_support_format_zip(archive);
-        bool done =
-            archive_read_open_memory(archive, input->content.data, input->content.size) ==
-                    ARCHIVE_OK
-                ? pick_member(input, archive, options, depth, error)
-                : fail(error, "the archive is unreadable: %s", archive_error_string(archive));
-        archive_read_free(archive);
-        return done;
-    }
-    return true;
-}
-
-bool input_load(struct input *input, int fd, const struct input_options *options,
-                struct error *error)
+bool input_open(struct input_reader *reader, int fd, struct input *input, struct error *error)
 {
     *input = (struct input){0};
     struct stat status;
@@ -230,15 +129,92 @@ bool input_load(struct input *input, int fd, const struct input_options *options
     if (S_ISREG(status.st_mode) && status.st_size > 0 && lseek(fd, 0, SEEK_CUR) == 0) {
         input->content =
             (struct bytes){pool_map(fd, (size_t)status.st_size, false), (size_t)status.st_size};
-        if (!input->content.data)
+        input->is_mapped = input->content.data;
+        if (!input->is_mapped)
             return fail_errno(error, "cannot map it");
     } else {
         struct stream stream = {.fd = fd};
-        input->content = pump_run(&(struct pump){
-            .produce = read_stream, .source = &stream, .options = options, .room = UINT64_MAX});
+        pump_run(
+            &(struct pump){
+                .produce = read_stream, .source = &stream, .reader = reader, .room = UINT64_MAX},
+            input);
         if (stream.error)
             return fail(error, "cannot read it: %s", strerror(stream.error));
     }
-    input->expansion_left = expansion_allowed(input->content.size);
-    return unwrap(input, options, 0, error);
+    reader->expansion_left = expansion_allowed(input->content.size);
+    return true;
+}
+
+static bool expand(struct pump *pump, struct input *input, struct error *error)
+{
+    struct input_reader *reader = pump->reader;
+    if (input->layers++ == COMPRESSION_DEPTH_MAX)
+        return fail(error, "it has more than %d layers of compression, which is past the limit",
+                    COMPRESSION_DEPTH_MAX);
+    pump->room = reader->expansion_left;
+    pump_run(pump, input);
+    if (input->content.size > reader->expansion_left)
+        return fail(error, "it expands to more than %d times its size, which is past the limit",
+                    EXPANSION_RATIO_MAX);
+    reader->expansion_left -= input->content.size;
+    return true;
+}
+
+bool input_expand(struct input_reader *reader, input_producer *produce, void *source,
+                  struct input *input, struct error *error)
+{
+    return expand(&(struct pump){.produce = produce, .source = source, .reader = reader}, input,
+                  error);
+}
+
+void input_note_damage(struct input *input, uint64_t offset)
+{
+    if (input->is_damaged)
+        return;
+    input->is_damaged = true;
+    input->damaged_at = offset;
+}
+
+static enum inflate_status read_inflater(void *source, char *out, size_t *size)
+{
+    return inflater_read(source, out, *size, size);
+}
+
+static bool decompress(struct input_reader *reader, struct input *input, struct error *error)
+{
+    struct input compressed = *input;
+    struct pump pump = {.produce = read_inflater,
+                        .source = inflater_new(codec_of(input->content), input->content),
+                        .source_size = input->content.size,
+                        .reader = reader};
+    const bool done = expand(&pump, input, error);
+    if (pump.status == INFLATE_DAMAGED)
+        input_note_damage(input, inflater_position(pump.source));
+    inflater_free(pump.source);
+    if (done)
+        input_release(reader, &compressed);
+    return done;
+}
+
+static void transcode(struct input_reader *reader, struct input *input)
+{
+    struct input original = *input;
+    struct utf16_reader text;
+    if (!utf16_open(&text, input->content))
+        return;
+    pump_run(
+        &(struct pump){
+            .produce = utf16_read, .source = &text, .reader = reader, .room = UINT64_MAX},
+        input);
+    utf16_close(&text);
+    input_release(reader, &original);
+}
+
+bool input_unwrap(struct input_reader *reader, struct input *input, struct error *error)
+{
+    while (codec_of(input->content))
+        if (!decompress(reader, input, error))
+            return false;
+    transcode(reader, input);
+    return true;
 }

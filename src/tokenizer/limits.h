@@ -12,6 +12,9 @@
 /* Compressed files and archives inside one another; and likewise compressed packets. */
 enum { COMPRESSION_DEPTH_MAX = 4 };
 
+/* Of one conversion. */
+enum { ARCHIVE_MEMBERS_MAX = 65536, MERGED_TRACES_MAX = 1024 };
+
 enum { EXPANSION_RATIO_MAX = 500 };
 #define EXPANSION_ALWAYS_ALLOWED (256 * MIB)
 

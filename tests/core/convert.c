@@ -77,7 +77,7 @@ Test(core_convert, every_wrapping_reads_like_the_plain_file)
         "gzip <t | zstd -q >w",
         "(head -c 70001 t | gzip; tail -c +70002 t | gzip; head -c 100 /dev/zero) >w",
         "(head -c 70001 t | zstd -q; tail -c +70002 t | zstd -q) >w",
-        "echo hello >README && tar czf w README t",
+        "tar czf w t",
         "zip -q - t >w",
     };
     write_synthetic("t", (struct synthetic){SYNTHETIC_LINUX, 300 * KIB});
@@ -130,7 +130,6 @@ Test(core_convert, what_is_no_trace_is_refused_by_name_and_the_old_output_stays)
         {"head -c 5000 /dev/zero >in", "in: not a trace"},
         {"seq 100 | gzip | head -c 12 >in", "in: its compressed data is cut off"},
         {"echo a >a && tar cf in a", "in: the archive holds no trace"},
-        {"cp t u && tar cf in t u", "in: the archive holds several traces"},
         {"rm in", "in: No such file"},
         {"mkdir in", "in: it is a folder"},
     };
@@ -142,7 +141,7 @@ Test(core_convert, what_is_no_trace_is_refused_by_name_and_the_old_output_stays)
         expect_contains(result.err, inputs[i].cause);
     }
     cr_expect_str_eq(read_file("out.db").data, "old");
-    cr_expect_str_eq(folder_listing(), "a in out.db t u");
+    cr_expect_str_eq(folder_listing(), "a in out.db t");
 }
 
 Test(core_convert, bad_usage_exits_with_2)
@@ -151,7 +150,7 @@ Test(core_convert, bad_usage_exits_with_2)
                                          "frob",
                                          "convert",
                                          "convert t",
-                                         "convert t u -o x",
+                                         "convert - - -o x",
                                          "convert t -o",
                                          "convert t -o -",
                                          "convert t -o x -j 0",

@@ -90,7 +90,6 @@ Test(formats_loss, a_refusal_names_a_known_format)
         {BYTES("\x17\x08\x44tracing6\0"), "'trace-cmd report' prints it"},
         {BYTES("PERFFILEh\0"), "it is perf data from before"},
         {BYTES("\x89PNG\r\n\x1a\n"), "it is a picture"},
-        {BYTES("\xff\xfe[\0{\0"), "it is UTF-16 text"},
         {BYTES("heap profile: 1: 8 [1: 8] @ heap/1048576\n"), "'go tool pprof -proto' converts"},
         {BYTES("{\n \"meta\": {\n \"interval\": 1}}"), "it is a Firefox profile"},
         {BYTES("packet {\n  timestamp: 1\n}\n"), "protobuf's text format"},

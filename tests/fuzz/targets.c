@@ -1,14 +1,15 @@
-/* libFuzzer targets. FUZZ_TARGET names one: "input" (compression and archives), "pages" (the page
- * writer, judged by libsqlite3), "sql" (a script), or a trace format, such as "proto" or "json". */
+/* libFuzzer targets. FUZZ_TARGET names one: "input" (compression and archives), "merged" (files
+ * with FILE_BREAK between them), "pages" (the page writer, judged by libsqlite3), "sql" (a script),
+ * or a trace format, such as "proto" or "json". */
 #include "base/file.h"
 #include "core/page_check.h"
 #include "model/imports.h"
 #include "model/model.h"
-#include "parser/format.h"
+#include "parser/trace_time.h"
+#include "pipeline/scans.h"
 #include "sql/language/outline.h"
 #include "sql/session.h"
 #include "sql/statement.h"
-#include "tokenizer/input.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -17,6 +18,9 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 #define EXPANSION_ALLOWED (4 * MIB) /* The real limit would only make each run slow. */
+#define FILE_BREAK BYTES("\n=====\n")
+
+enum { MERGED_FILES_MAX = 4 };
 
 static void ignore_share(void *context, double share)
 {
@@ -28,24 +32,22 @@ static void ignore_count(void *context, uint64_t done)
     (void)context, (void)done;
 }
 
-static void import_trace(const struct trace_format *format, struct bytes trace)
+static void import_sources(struct sources *sources)
 {
     /* Pages are made and dropped: their content has a target of its own. */
     static int nowhere = -1;
     nowhere = nowhere < 0 ? open("/dev/null", O_WRONLY) : nowhere;
     struct page_file pages = {nowhere, "nowhere"};
     struct helpers helpers = {0};
-    const struct scan_host host = {uv_default_loop(), &helpers, SIZE_MAX, EXPANSION_ALLOWED,
-                                   ignore_share};
+    const struct scan_host host = {uv_default_loop(), &helpers, SIZE_MAX, .progress = ignore_share};
     struct database db;
     struct error error;
     database_init(&db, &trace_schema, &pages, &helpers);
-    struct imports *imports = imports_new(&db, trace.size, GIB);
-    struct import *first = imports_add_file(imports, trace);
-    first->host = &host;
-    if (!format->scan(first, trace, &error))
+    struct imports *imports = imports_new(&db, 0, GIB);
+    VEC_FOR_EACH (trace, &sources->traces)
+        (*trace)->expansion_left = EXPANSION_ALLOWED;
+    if (!scan_sources(imports, sources, host, &error))
         return;
-    imports_run_hook(imports, HOOK_SCANNED);
     uint32_t rank = 0;
     VEC_FOR_EACH (import, &imports->all)
         VEC_FOR_EACH (task, &(*import)->tasks)
@@ -55,24 +57,40 @@ static void import_trace(const struct trace_format *format, struct bytes trace)
     sorter_merge(imports->sorter, &helpers, ignore_count, NULL);
     imports_run_hook(imports, HOOK_MERGED);
     model_finish(imports);
+    trace_time_finish(imports);
+    sources_store(sources, &db, imports->all.items[0]->stats);
     database_submit_rest(&db);
 }
 
-static bool is_trace(struct bytes content)
+/* It is not copied, so that the sanitizer sees a read past its end. */
+static void import_trace(const struct trace_format *format, struct bytes trace)
 {
-    return trace_format_of(content);
+    struct source source = {"trace", .input = {trace}, .format = format};
+    struct sources sources = {0};
+    VEC_PUSH(&sources.traces, &source);
+    import_sources(&sources);
 }
 
-static void load_input(struct bytes content)
+static void import_files(struct bytes content, size_t most)
 {
-    int fd = memfd_create("input", 0);
-    struct input input;
-    struct error error;
-    if (!file_write_at(fd, content.data, content.size, 0))
-        abort();
-    input_load(&input, fd, &(struct input_options){uv_default_loop(), GIB, is_trace, ignore_share},
-               &error);
-    close(fd);
+    int files[MERGED_FILES_MAX];
+    char paths[MERGED_FILES_MAX][32], *more[MERGED_FILES_MAX];
+    size_t count = 0;
+    for (ptrdiff_t end = 0; end >= 0; count++) {
+        end = count + 1 < most ? bytes_find(content, FILE_BREAK) : -1;
+        const struct bytes file = bytes_head(content, (size_t)end);
+        content = bytes_after(content, file.size + FILE_BREAK.size);
+        files[count] = memfd_create("input", 0);
+        snprintf(more[count] = paths[count], sizeof *paths, "/dev/fd/%d", files[count]);
+        if (!file_write_at(files[count], file.data, file.size, 0))
+            abort();
+    }
+    struct sources sources = {{uv_default_loop(), GIB, ignore_share}};
+    const struct convert_options options = {files[0], "first", more + 1, count - 1};
+    if (sources_gather(&sources, &options, &(struct error){0}) == CONVERT_WRITTEN && most > 1)
+        import_sources(&sources);
+    while (count)
+        close(files[--count]);
 }
 
 struct choices {
@@ -167,7 +185,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     } else if (!strcmp(target, "sql")) {
         run_script(content);
     } else if (!strcmp(target, "input")) {
-        load_input(content);
+        import_files(content, 1);
+    } else if (!strcmp(target, "merged")) {
+        import_files(content, MERGED_FILES_MAX);
     } else {
         const struct trace_format *format = size ? trace_format_of(content) : NULL;
         if (format && !strcmp(format->name, target))

@@ -39,3 +39,32 @@ Test(logcat_report, each_line_is_filed_under_its_section_and_service)
                 "NULL|NULL|2\nSYSTEM LOG |NULL|3\nEVENT LOG (|NULL|1\nBLOCK STAT|NULL|1\n"
                 "DUMPSYS (/s|alarm|2");
 }
+
+Test(logcat_report, the_logs_that_logd_kept_add_only_what_the_report_lacks)
+{
+    run_ok("mkdir -p FS/data/misc/logd && echo 2.0 >version.txt");
+    write_file("bugreport-a-2023-01-01-00-10-00.txt", BYTES(REPORT));
+    write_file("FS/data/misc/logd/logcat.01",
+               BYTES("12-30 12:00:00.000123    10    11 I kept    : line\n"
+                     "12-31 23:59:59.000456    10    11 I old     : year\n"));
+    run_ok("zip -qr report.zip FS version.txt bugreport-* && "
+           "tracemill convert report.zip -o t.db --strict");
+    expect_rows("t.db", LOGS, "2022-12-30 11:00:00|kept\n" EXPECTED);
+    cr_expect_eq(stat_of("t.db", "tracemill_log_entries_repeated"), 1);
+}
+
+Test(logcat_report, the_batterys_history_becomes_counters_and_slices)
+{
+    const char *db = convert_string("9,0,i,vers,36,214,A,A\n"
+                                    "9,hsp,0,1000,\"a, b\"\n"
+                                    "9,h,0:RESET:TIME:5000\n"
+                                    "9,h,0,Bl=90,Bs=d,Bp=w,Bv=4,+S,Pcn=lte,+w=0,Zz=1\n"
+                                    "9,h,1000,-w=0,+Ejb=0,Eal=-1\n");
+    expect_rows(db, "SELECT name, value FROM counters ORDER BY id",
+                "batt.capacity_pct|90.0\nBatteryStatus|3.0\nPlugType|4.0\nbatt.voltage_uv|4000.0\n"
+                "battery_stats.screen|1.0\nScreenState|2.0\nbattery_stats.data_conn|13.0");
+    expect_rows(db, SLICES,
+                "5000000000|1000000000|0|a, b\n6000000000|0|0|+job=1000:\"a, b\"\n"
+                "6000000000|0|0|alarm=-1:\"\"");
+    cr_expect_eq(stat_of(db, "tracemill_battery_history_skipped"), 1);
+}

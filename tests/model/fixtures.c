@@ -13,7 +13,7 @@ void begin_import(void)
     pool_begin(GIB, ".");
     struct database *db = pool_alloc(sizeof *db);
     database_init(db, &trace_schema, NULL, NULL); /* Too few rows for any to be written. */
-    current = imports_add_file(imports_new(db, 0, GIB), NO_BYTES);
+    current = imports_add_file(imports_new(db, 0, GIB), NO_BYTES, (struct file_machines){0});
     args = args_new(current->db);
     text = (struct buffer){0};
 }

@@ -163,7 +163,7 @@ Test(model_identity, a_process_that_lost_its_pid_does_not_come_back)
 Test(model_identity, files_of_one_machine_share_its_threads)
 {
     const uint32_t utid = thread_get_in_process(current, 11, 10);
-    struct import *second = imports_add_file(current->imports, NO_BYTES);
+    struct import *second = imports_add_file(current->imports, NO_BYTES, (struct file_machines){0});
     cr_expect_eq(thread_find(second, 11), utid);
     cr_expect_eq(thread_find(import_of_machine(second, 3), 11), NO_ID);
     cr_expect_eq(import_of_machine(current, 3)->machine_id, 1);

@@ -64,7 +64,7 @@ static inline bool reader_convert_time(struct bundle_reader *reader, clock_key c
     enum clock_fault fault = clock_convert(&reader->converter, reader->decoder->import->clocks,
                                            clock, reader->bundle->horizon, ts);
     if (UNLIKELY(fault))
-        trace_time_count_fault(reader->decoder->stats, fault);
+        import_count_clock_fault(reader->decoder->stats, fault);
     return !fault;
 }
 

@@ -1,6 +1,7 @@
 #include "parser/logcat/calendar.h"
 
 #include "model/metadata.h"
+#include "parser/trace_time.h"
 
 #define NS_PER_MINUTE INT64_C(60000000000)
 
@@ -16,7 +17,7 @@ struct calendar {
     enum source day_source, zone_source;
 };
 
-IMPORT_STATE(reported, struct calendar)
+MACHINE_STATE(reported, struct calendar)
 
 void calendar_note_day(struct import *import, struct stamp day)
 {
@@ -34,7 +35,18 @@ void calendar_note_zone(struct import *import, int64_t minutes)
 
 static struct calendar calendar_of(struct import *import)
 {
-    return *reported(import);
+    struct calendar calendar = *reported(import);
+    const struct metadata_row *zone = metadata_find(import, "timezone_off_mins");
+    if (!calendar.zone_source && zone && llabs(zone->int_value) <= ZONE_MINUTES_MAX) {
+        calendar.zone_minutes = zone->int_value;
+        calendar.zone_source = FROM_TRACE;
+    }
+    int64_t now = 0;
+    if (!calendar.day_source && trace_time_wall_clock(import, &now)) {
+        calendar.day = stamp_day_of(now + calendar.zone_minutes * NS_PER_MINUTE);
+        calendar.day_source = FROM_TRACE;
+    }
+    return calendar;
 }
 
 /* A device's first lines may be dated January 1, until its clock is set. So only a step between the

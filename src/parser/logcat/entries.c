@@ -8,7 +8,7 @@
 enum { NS_PER_MS = 1000000 };
 
 /* How many entries of a bug report have each key, and have not been met again. */
-IMPORT_STATE(reported_entries, struct map)
+MACHINE_STATE(reported_entries, struct map)
 
 static uint32_t clock_of(struct stamp stamp)
 {
@@ -25,14 +25,22 @@ struct log_entries *log_entries_begin(struct import *import, struct bytes text)
     return log;
 }
 
+void log_entries_set_clock(struct log_entries *log, uint32_t clock)
+{
+    log->clock = clock;
+    trace_time_choose(log->import, clock);
+}
+
 bool log_entries_accept(const struct log_entries *log, const struct log_line *line)
 {
-    return !log->stamps.count || clock_of(line->stamp) == clock_of(log->stamps.items[0]);
+    return !log->clock || clock_of(line->stamp) == log->clock;
 }
 
 struct log_entry *log_entries_add(struct log_entries *log, const struct log_line *line)
 {
     struct database *db = log->import->db;
+    if (!log->clock)
+        log_entries_set_clock(log, clock_of(line->stamp));
     const string_id tag = line->repeats_tag && log->entries.count ? VEC_LAST(&log->entries)->tag
                                                                   : intern(db, line->tag);
     VEC_PUSH(&log->entries, (struct log_entry){line->pid, line->tid, tag, intern(db, line->message),
@@ -96,9 +104,7 @@ static bool is_repeat(const struct log_entries *log, const struct log_entry *ent
 void log_entries_finish(struct log_entries *log)
 {
     struct import *import = log->import;
-    const uint32_t clock = log->stamps.count ? clock_of(log->stamps.items[0]) : CLOCK_KEY_REALTIME;
-    trace_time_choose(import, clock);
-    if (clock == CLOCK_KEY_TRACE_FILE)
+    if (log->clock == CLOCK_KEY_TRACE_FILE)
         stats_set(import->stats, STAT_tracemill_log_entries_untimed, (int64_t)log->stamps.count);
     calendar_resolve(import, log->stamps.items, log->stamps.count);
     const uint32_t lane = sorter_add_lane(import->sorter, (struct lane_spec){add_row, log});

@@ -16,13 +16,17 @@ struct log_entries {
     VEC(struct stamp) stamps; /* One for each. */
     struct tally tally;
     uint32_t tally_lane;
+    uint32_t clock;    /* 0 until it is known. */
     bool is_of_report; /* Later files may repeat them, and such repeats are left out. */
 };
 
 /* `text` is the whole file. */
 struct log_entries *log_entries_begin(struct import *import, struct bytes text);
 
-/* False if its time is not of the same clock as the first entry's. */
+/* Otherwise the first entry decides. */
+void log_entries_set_clock(struct log_entries *log, uint32_t clock);
+
+/* False if its time is of another clock. */
 bool log_entries_accept(const struct log_entries *log, const struct log_line *line);
 
 /* The entry lasts until the next is added. */

@@ -6,9 +6,11 @@
  *   ------ 0.3s was the duration of 'SYSTEM LOG' ------    --------- 0.1s was the duration of
  * dumpsys name
  *
- * Every line goes into `android_dumpstate`, and the sections that hold logs are read as such. */
+ * Every line goes into `android_dumpstate`, and the sections that hold logs or the battery's
+ * history are read as such. */
 #include "generated/tables/dumpstate.h"
 #include "parser/format.h"
+#include "parser/logcat/battery_history.h"
 #include "parser/logcat/calendar.h"
 #include "parser/logcat/text.h"
 #include "parser/text.h"
@@ -19,7 +21,7 @@
 
 enum { HEADING_LINES_MAX = 4, MS_PER_MINUTE = 60000, NS_PER_MS = 1000000 };
 
-enum section_kind { SECTION_OTHER, SECTION_LOG, SECTION_DUMPSYS };
+enum section_kind { SECTION_OTHER, SECTION_LOG, SECTION_DUMPSYS, SECTION_BATTERY };
 
 /* By how their titles start. The kernel's log is left out, as the system's holds it too. */
 static const struct {
@@ -27,8 +29,9 @@ static const struct {
     enum section_kind kind;
     bool is_one_of_many; /* There is one for each device, and all go by this title. */
 } sections[] = {
-    {"SYSTEM LOG", SECTION_LOG},  {"EVENT LOG", SECTION_LOG},          {"RADIO LOG", SECTION_LOG},
-    {"DUMPSYS", SECTION_DUMPSYS}, {"BLOCK STAT", SECTION_OTHER, true},
+    {"SYSTEM LOG", SECTION_LOG},         {"EVENT LOG", SECTION_LOG},
+    {"RADIO LOG", SECTION_LOG},          {"DUMPSYS", SECTION_DUMPSYS},
+    {"BLOCK STAT", SECTION_OTHER, true}, {"CHECKIN BATTERYSTATS", SECTION_BATTERY},
 };
 
 struct report {
@@ -51,11 +54,18 @@ static struct bytes find_heading(struct bytes text)
     return NO_BYTES;
 }
 
+static bool is_battery_history(struct bytes text)
+{
+    return bytes_start_with(bytes_skip_bom(text), BATTERY_HISTORY_START);
+}
+
 static void end_section(struct report *report, const char *end)
 {
     const struct bytes body = {report->section_start, (size_t)(end - report->section_start)};
     if (report->kind == SECTION_LOG)
         log_text_read(report->log, body);
+    if (report->kind == SECTION_BATTERY)
+        battery_history_read(report->import, body);
     report->kind = SECTION_OTHER;
     report->section = report->service = NULL_STRING;
 }
@@ -114,7 +124,9 @@ static bool scan_report(struct import *import, struct bytes trace, struct error 
     if (stamp_take(&date, &day) && day.year)
         calendar_note_day(import, day);
     struct report report = {import, log_entries_begin(import, trace), .section_start = rest.data};
+    report.kind = is_battery_history(trace) ? SECTION_BATTERY : SECTION_OTHER;
     report.log->is_of_report = true;
+    log_entries_set_clock(report.log, CLOCK_KEY_REALTIME);
     while (rest.size) {
         const struct bytes line = take_line(&rest);
         struct bytes title = line;
@@ -138,7 +150,7 @@ static bool scan_report(struct import *import, struct bytes trace, struct error 
 
 static bool is_report(struct bytes trace)
 {
-    return find_heading(trace).data;
+    return find_heading(trace).data || is_battery_history(trace);
 }
 
 const struct trace_format bug_report_format = {"android_dumpstate", is_report, scan_report,

@@ -3,6 +3,7 @@
 #include "model/samples.h"
 #include "generated/tables/samples.h"
 #include "parser/perf/recording.h"
+#include "parser/trace_time.h"
 
 /* An event's tag is the index of its perf_event, or this for a record that is no sample. */
 #define TAG_OTHER_RECORD UINT32_MAX
@@ -190,6 +191,7 @@ void perf_samples_interleave(struct perf_recording *recording, const struct perf
         VEC_PUSH(&recording->untimed, *record);
         return;
     }
+    trace_time_choose(recording->import, recording->events.all.items->clock);
     struct event_store *store = recording->import->store;
     uint32_t ref = 0;
     memcpy(event_store_add_body(store, sizeof *record, &ref), record, sizeof *record);

@@ -122,7 +122,9 @@ static bool scan_recording(struct import *import, struct bytes trace, struct err
     const uint32_t clock = recording->events.all.items->clock;
     trace_time_choose(import, clock);
     /* As in Perfetto, which expects MONOTONIC. No time is changed or dropped for it. */
-    stats_add(import->stats, STAT_clock_sync_unrelatable_clock_domains, clock == CLOCK_KEY_PERF);
+    stats_add(import->stats, STAT_clock_sync_unrelatable_clock_domains,
+              clock == CLOCK_KEY_PERF &&
+                  import->clocks->trace_clock == machine_clock(import, clock));
     return true;
 }
 

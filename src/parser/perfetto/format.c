@@ -17,5 +17,19 @@ __attribute__((constructor)) static void register_families(void)
 #undef X
 }
 
+/* What the symbolizer writes, to be read together with a profile. */
+static bool starts_with_symbols(struct bytes trace)
+{
+    struct field packet, first;
+    struct cursor packets = cursor_over(trace);
+    if (!cursor_next(&packets, &packet) || packet.type != WIRE_BYTES)
+        return false;
+    struct cursor fields = cursor_over(packet.bytes);
+    return cursor_next(&fields, &first) && first.number == TracePacket_module_symbols &&
+           frames_start_here(trace);
+}
+
 const struct trace_format proto_format = {"proto", frames_start_here, proto_scan};
 const struct trace_format damaged_proto_format = {"proto", frames_start_nearby, proto_scan};
+const struct trace_format symbols_format = {"symbols", starts_with_symbols, proto_scan,
+                                            FILE_PROFILE};

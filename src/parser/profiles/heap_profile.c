@@ -28,6 +28,7 @@ struct heap_samples {
 /* A sequence, from one clearing of its state to the next. */
 struct profile {
     uint64_t next_index;
+    uint32_t losses; /* Its sequence's, at its last packet. */
     struct dump_callstacks callstacks;
     VEC(struct heap_samples) pending; /* Callstacks may come as late as the dump's last packet. */
     struct map reported;              /* Totals, by process and callsite. */
@@ -240,6 +241,12 @@ void heap_profile_apply(struct import *import, const struct packet *packet)
     struct field_set fields;
     if (!fields_read(&fields, packet->payload))
         packet_count_malformed(import);
+    /* Where recordings were concatenated, the next starts again on a sequence of the same id. */
+    if (profile->losses != packet->state->losses && !fields_number(&fields, ProfilePacket_index)) {
+        stats_add(import->stats, STAT_tracemill_heap_dumps_unfinished, profile->pending.count > 0);
+        *profile = (struct profile){0};
+    }
+    profile->losses = packet->state->losses;
     if (fields_number(&fields, ProfilePacket_index) != profile->next_index)
         import_count(import, STAT_heapprofd_missing_packet);
     profile->next_index = fields_number(&fields, ProfilePacket_index) + 1;

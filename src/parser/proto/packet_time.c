@@ -43,13 +43,13 @@ bool packet_convert_time(struct import *import, const struct packet *packet, uin
 {
     enum clock_fault fault = packet_time_try(import, packet, clock, ts);
     if (fault)
-        trace_time_count_fault(import->stats, fault);
+        import_count_clock_fault(import->stats, fault);
     return !fault;
 }
 
 void packet_time_count_loss(struct stats *stats, enum clock_fault fault)
 {
-    trace_time_count_fault(stats, fault);
+    import_count_clock_fault(stats, fault);
     stats_raise(stats, STAT_clock_sync_failure_undeferrable_packet_loss);
 }
 
@@ -84,7 +84,7 @@ void packet_time_read_snapshot(struct import *import, const struct packet *packe
     uint32_t primary = primary_clock(snapshot);
     if (primary) {
         state_of(import)->default_clock = primary;
-        trace_time_choose(import, primary);
+        trace_time_propose(import, primary);
     }
     trace_time_add_snapshot(import, readings, snapshot->n_clocks);
     PACKET_FREE(snapshot);

@@ -9,6 +9,7 @@
 #include "parser/proto/schedule.h"
 #include "parser/proto/sequences.h"
 #include "parser/proto/span.h"
+#include "parser/trace_time.h"
 #include "tokenizer/lookahead.h"
 #include "tokenizer/packet_stream.h"
 #include "wire/rewrite.h"
@@ -462,6 +463,7 @@ bool proto_scan(struct import *import, struct bytes trace, struct error *error)
 {
     const struct scan_host *host = import->host;
     struct scan scan = {0};
+    trace_time_leave_to_format(import, CLOCK_KEY_BOOTTIME);
     add_machine(&scan, import);
     scan.machine = scan.machines.items[0];
     struct packet_stream stream;

@@ -53,7 +53,8 @@ void packet_note_latest(const struct import *import, uint32_t epoch, int64_t ts)
 static void emit_untimed(struct import *import)
 {
     const struct schedule *schedule = schedule_of(import);
-    int64_t ts = 0;
+    /* As if the files before it were part of it: symbols come after the frames that they name. */
+    int64_t ts = sorter_latest_before(import->sorter, &import->store->index, *lane_of(import));
     for (size_t epoch = 0; epoch < schedule->untimed.count; epoch++) {
         const struct untimed *packet = &schedule->untimed.items[epoch];
         int64_t decoded = atomic_load(&schedule->latest_by_epoch[epoch]);

@@ -15,7 +15,7 @@ struct intern_index {
 
 /* A sequence from one clearing of its state to the next. */
 struct generation {
-    uint32_t serial;            /* Unique in the file: a key for caches. */
+    uint32_t serial;            /* Unique in the conversion: a key for caches. */
     VEC(struct bytes) interned; /* Its InternedData messages. */
     struct intern_index index;  /* The coordinator's. */
 };

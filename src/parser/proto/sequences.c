@@ -6,7 +6,7 @@
 #include "parser/proto/span.h"
 
 IMPORT_STATE(state_of, struct sequences)
-FILE_STATE(last_serial, uint32_t)
+DATABASE_STATE(last_serial, uint32_t)
 
 struct sequences *sequences_of(struct import *import)
 {

@@ -181,7 +181,7 @@ static void convert_monotonic(struct event_decoder *events, const struct packet 
         clock_convert(&events->monotonic, import->clocks,
                       machine_clock(import, CLOCK_KEY_MONOTONIC), packet->horizon, ts);
     if (fault)
-        trace_time_count_fault(events->decoder->stats, fault);
+        import_count_clock_fault(events->decoder->stats, fault);
 }
 
 static bool read_time(struct event_decoder *events, const struct packet *packet, int64_t *ts)

@@ -1,4 +1,5 @@
 #include "parser/text/json/samples.h"
+#include "parser/trace_time.h"
 
 #include "model/frames.h"
 #include "model/samples.h"
@@ -133,7 +134,7 @@ static enum skip_cause read_sample(struct import *import, struct bytes object)
     find_members(object, (const char *const[]){"ts", "tid", "cpu", "sf", "weight", NULL}, values);
     struct json_sample sample = {json_time_of(&(struct json_value){JSON_STRING, values[TS]}),
                                  .frame = text_hash(values[FRAME])};
-    if (sample.ts < 0)
+    if (sample.ts < 0 || !trace_time_place(import, &sample.ts) || sample.ts < 0)
         return SKIPPED_TIME;
     if (!values[FRAME].data || !bytes_to_int(values[TID], 10, &sample.tid))
         return SKIPPED_VALUE;

@@ -124,8 +124,8 @@ static struct json_lanes *add_lanes(struct import *import, struct bytes trace)
 {
     struct json_lanes *lanes = pool_alloc(sizeof *lanes);
     lanes->tally = tally_begin(import, trace);
-    lanes->async_notes =
-        sorter_add_lane(import->sorter, (struct lane_spec){json_note_async, import});
+    lanes->async_notes = sorter_add_lane(
+        import->sorter, (struct lane_spec){json_note_async, import, .is_timeless = true});
     lanes->events =
         sorter_add_lane(import->sorter, (struct lane_spec){json_apply_event, import, TIES_BY_TAG});
     lanes->profiles =
