@@ -9,7 +9,7 @@ TestSuite(formats_art_method, .init = enter_test_folder);
     "1010000|40000|0|a.B.outer: ()V|7|main\n1020000|10000|1|a.B.inner: (I)J|7|main\n" \
     "1025000|-1|0|a.B.inner: (I)J|8|pool 1"
 #define CPU_TIMES "SELECT slice_id, thread_ts, thread_dur FROM art_method_cpu_time ORDER BY 1"
-#define EXPECTED_CPU_TIMES "0|1000|8000\n1|3000|2000"
+#define EXPECTED_CPU_TIMES "0|1000|8000\n1|3000|2000\n2|0|0"
 
 #define OUTER_LINE "a.B\touter\t()V\tB.java\n"
 #define INNER_LINE "a.B\tinner\t(I)J\tB.java\n"
@@ -196,6 +196,29 @@ Test(formats_art_method, a_profile_has_each_method_under_its_callers)
     cr_expect_str_eq(run_ok("zstd -q calls && tracemill profile calls.zst --format folded"),
                      "[no process];a.B.inner: (I)J 25000\n[no process];a.B.outer: ()V 30000\n"
                      "[no process];a.B.outer: ()V;a.B.inner: (I)J 10000\n");
+}
+
+Test(formats_art_method, a_call_that_never_returns_has_the_cpu_time_up_to_the_last_event)
+{
+    begin_records("*version\n3\n" NAMES, 3);
+    for (size_t i = 0; i < 3; i++)
+        put_record(3, events[i]);
+    write_file("calls", buffer_bytes(&trace));
+    cr_expect_str_eq(
+        run_ok("tracemill profile calls --format folded --by nothing --measure cpu-time"),
+        "a.B.outer: ()V 2000\na.B.outer: ()V;a.B.inner: (I)J 2000\n");
+}
+
+Test(formats_art_method, a_block_whose_count_includes_the_last_one_goes_on_from_it)
+{
+    const struct bytes whole = in_blocks((struct form){METHOD_FIRST});
+    trace.count = (size_t)bytes_find(whole, BYTES(INNER_LINE)) + strlen(INNER_LINE);
+    put_block((struct form){METHOD_FIRST}, events, 2);
+    buffer_append(&trace, BYTES("\2\7\0\0\0"
+                                "\3\0\0"
+                                "\2\0\0\0"
+                                "\1\x20"));
+    expect_rows(convert_bytes(buffer_bytes(&trace)), "SELECT dur FROM slice", "-1\n32");
 }
 
 Test(formats_art_method, dalvik_gives_folders_and_lines)

@@ -14,6 +14,8 @@ struct call_event {
     int64_t cpu_time;
 };
 
+IMPORT_STATE(trace_of, struct method_trace)
+
 /* Queries may compare it, so it is Perfetto's text. */
 static const char *describe_track(const struct database *db, const struct dimension_values *values)
 {
@@ -42,22 +44,37 @@ static void enter(struct method_trace *trace, const struct call_event *event, in
     slice_add_args(import, slice, &trace->args);
 }
 
-static void leave(struct import *import, const struct call_event *event, int64_t ts, uint32_t track)
+static void put_cpu_time(struct database *db, const struct traced_thread *thread,
+                         struct open_call call)
 {
-    struct traced_thread *thread = event->thread;
+    if (call.slice_id != NULL_CELL && call.cpu_time != NULL_CELL)
+        art_method_cpu_time_row_put(
+            db, (struct art_method_cpu_time_row){call.slice_id, call.cpu_time,
+                                                 time_since(thread->cpu_time, call.cpu_time)});
+}
+
+static void leave(struct import *import, struct traced_thread *thread, int64_t ts, uint32_t track)
+{
     if (!thread->calls.count) {
         import_count(import, STAT_tracemill_art_exits_unmatched);
         return;
     }
     const struct open_call call = thread->calls.items[--thread->calls.count];
-    if (call.slice_id ==
-        NULL_CELL) /* It was too deep for a slice, and must not end its caller's. */
-        return;
-    slice_end(import, ts, track, NULL_STRING, NULL_STRING);
-    if (call.cpu_time != NULL_CELL && event->cpu_time != NULL_CELL)
-        art_method_cpu_time_row_put(import->db, (struct art_method_cpu_time_row){
-                                                    call.slice_id, call.cpu_time,
-                                                    time_since(event->cpu_time, call.cpu_time)});
+    /* One that was too deep for a slice must not end its caller's. */
+    if (call.slice_id != NULL_CELL)
+        slice_end(import, ts, track, NULL_STRING, NULL_STRING);
+    put_cpu_time(import->db, thread, call);
+}
+
+/* They get the CPU time up to their thread's last event. */
+static void finish_open_calls(struct import *import)
+{
+    const struct map *threads = &trace_of(import)->threads;
+    MAP_FOR_EACH (entry, threads) {
+        const struct traced_thread *thread = map_find_object(threads, entry->key);
+        VEC_FOR_EACH (call, &thread->calls)
+            put_cpu_time(import->db, thread, *call);
+    }
 }
 
 static void apply_event(void *context, const struct event_record *record,
@@ -70,16 +87,17 @@ static void apply_event(void *context, const struct event_record *record,
     if (!event->thread->has_row)
         thread_set_name_with_process(import, utid, event->thread->name, THREAD_NAME_OTHER);
     event->thread->has_row = true;
+    event->thread->cpu_time = event->cpu_time;
     const uint32_t track = track_get(import, &calls_kind, DIMENSIONS(utid));
     if (event->method)
         enter(trace, event, record->ts, track);
     else
-        leave(import, event, record->ts, track);
+        leave(import, event->thread, record->ts, track);
 }
 
 struct method_trace *method_trace_new(struct import *import, struct bytes file)
 {
-    struct method_trace *trace = pool_alloc(sizeof *trace);
+    struct method_trace *trace = trace_of(import);
     trace->import = import;
     trace->file = file;
     trace->lane = sorter_add_lane(import->sorter, (struct lane_spec){apply_event, trace});
@@ -87,6 +105,7 @@ struct method_trace *method_trace_new(struct import *import, struct bytes file)
     trace->line_key = intern_c(import->db, "line_number");
     trace->args = args_new(import->db);
     trace_time_choose(import, CLOCK_KEY_MONOTONIC);
+    import_on(import, HOOK_MERGED, finish_open_calls);
     return trace;
 }
 

@@ -37,6 +37,7 @@ struct traced_thread {
     string_id name;
     bool has_row;
     int64_t last_time, last_cpu_time; /* For records.c. */
+    int64_t cpu_time;                 /* Of the last event that has been applied. */
     VEC(struct open_call) calls;
 };
 
