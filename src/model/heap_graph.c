@@ -1,7 +1,9 @@
 /* The rows of heap graphs. */
 #include "model/heap_graph.h"
 
+#include "generated/wire/profiles.h"
 #include "model/bounds.h"
+#include "wire/descriptor.h"
 
 struct known_rows {
     struct map graphs; /* Ids + 1, by process and time. */
@@ -35,11 +37,12 @@ uint32_t heap_field_row_of(struct import *import, string_id name, string_id type
 
 static string_id root_name(struct database *db, struct heap_graph *graph, enum heap_root_type type)
 {
-#define X(name) [HEAP_ROOT_##name] = #name,
-    static const char *const names[] = {HEAP_ROOT_TYPES(X)};
-#undef X
-    if (type != HEAP_NOT_A_ROOT && !graph->root_names[type])
-        graph->root_names[type] = intern_printf(db, "%s%s", graph->root_prefix, names[type]);
+    if (type != HEAP_NOT_A_ROOT && !graph->root_names[type]) {
+        const struct bytes name = descriptor_enum_name(builtin_type(ENUM_HeapGraphRoot_Type),
+                                                       (int32_t)type - HEAP_ROOT_UNKNOWN);
+        graph->root_names[type] =
+            intern(db, bytes_after(name, graph->has_short_root_names ? strlen("ROOT_") : 0));
+    }
     return graph->root_names[type];
 }
 

@@ -12,19 +12,25 @@
 #include "generated/tables/heap_graph.h"
 #include "model/model.h"
 
-/* In the order of HeapGraphRoot.Type. */
-#define HEAP_ROOT_TYPES(X)                                                                   \
-    X(UNKNOWN)                                                                               \
-    X(JNI_GLOBAL) X(JNI_LOCAL) X(JAVA_FRAME) X(NATIVE_STACK) X(STICKY_CLASS) X(THREAD_BLOCK) \
-        X(MONITOR_USED) X(THREAD_OBJECT) X(INTERNED_STRING) X(FINALIZING) X(DEBUGGER)        \
-            X(REFERENCE_CLEANUP) X(VM_INTERNAL) X(JNI_MONITOR)
-
 enum heap_root_type {
     HEAP_NOT_A_ROOT,
-#define X(name) HEAP_ROOT_##name,
-    HEAP_ROOT_TYPES(X)
-#undef X
-        HEAP_ROOT_TYPE_COUNT
+    /* In the order of HeapGraphRoot.Type. */
+    HEAP_ROOT_UNKNOWN,
+    HEAP_ROOT_JNI_GLOBAL,
+    HEAP_ROOT_JNI_LOCAL,
+    HEAP_ROOT_JAVA_FRAME,
+    HEAP_ROOT_NATIVE_STACK,
+    HEAP_ROOT_STICKY_CLASS,
+    HEAP_ROOT_THREAD_BLOCK,
+    HEAP_ROOT_MONITOR_USED,
+    HEAP_ROOT_THREAD_OBJECT,
+    HEAP_ROOT_INTERNED_STRING,
+    HEAP_ROOT_FINALIZING,
+    HEAP_ROOT_DEBUGGER,
+    HEAP_ROOT_REFERENCE_CLEANUP,
+    HEAP_ROOT_VM_INTERNAL,
+    HEAP_ROOT_JNI_MONITOR,
+    HEAP_ROOT_TYPE_COUNT
 };
 
 struct heap_object {
@@ -44,7 +50,7 @@ struct heap_reference {
 struct heap_graph {
     uint32_t upid;
     int64_t ts;
-    const char *root_prefix; /* What the format puts before the name of a root's type. */
+    bool has_short_root_names; /* "JNI_GLOBAL" for "ROOT_JNI_GLOBAL". */
     VEC(struct heap_object) objects;
     VEC(struct heap_reference) references;
     struct map registry_sizes; /* Of NativeAllocationRegistry objects. */

@@ -16,11 +16,14 @@ enum { ONE_CLOCK_VERSION = 4, TWO_CLOCKS_VERSION = 5, BLOCKS_JUDGED = 8, NS_PER_
 enum packet_kind { PACKET_THREAD, PACKET_METHOD, PACKET_BLOCK, PACKET_KEY };
 
 enum layout {
-    METHOD_FIRST, /* method and action | time | CPU time */
-    TIME_FIRST, /* time and action | CPU time | for an entry, method. Time may be the counter's. */
-    /* Android 15's. Methods have ids of 4 bytes, which count from the block's first:
-     *     block    thread (4) | method and action (4) | CPU time (4) | time (4) | count (2) | size
-     * (2) */
+    /* method and action | time | CPU time */
+    METHOD_FIRST,
+    /* time and action | CPU time | for an entry, method. Time may be the counter's. */
+    TIME_FIRST,
+    /* Like the first, but a method's id has 4 bytes and counts from that of the block's first
+     * event, which is in its header:
+     *
+     *     thread (4) | method and action (4) | CPU time (4) | time (4) | count (2) | size (2) */
     NUMBERED_METHODS,
 };
 
@@ -32,7 +35,7 @@ struct sums {
 struct packet {
     enum packet_kind kind;
     uint64_t id, count;
-    struct sums first; /* Only in the layout of Android 15. */
+    struct sums first; /* Only with NUMBERED_METHODS. */
     struct bytes body;
 };
 

@@ -16,13 +16,10 @@ struct call_event {
 
 IMPORT_STATE(trace_of, struct method_trace)
 
-/* Queries may compare it, so it is Perfetto's text. */
 static const char *describe_track(const struct database *db, const struct dimension_values *values)
 {
     (void)db, (void)values;
-    return "Shows ART (Android Runtime) method entry and exit events. These represent Java/Kotlin "
-           "method calls traced at the runtime level. See "
-           "https://developer.android.com/reference/android/os/Debug#startMethodTracing()";
+    return "The calls of Java and Kotlin methods in one thread, from a method trace.";
 }
 
 static const struct track_kind calls_kind = {

@@ -1,9 +1,8 @@
 /* Method traces of versions 1 to 3. A regular one is the key, a header and records. A streamed one
  * starts with the header, and has the parts of the key among its records, as those of thread 0.
  *
- *     header   "SLOW" | version (2) | its own size (2) | start (8) | in version 3, a record's size
- * (2) record   thread (2; 1 in version 1) | method and action (4) | time (4) | with two clocks,
- * time (4)
+ *     header   "SLOW" | version (2) | its size (2) | start (8) | in version 3, a record's size (2)
+ *     record   thread (2; 1 in version 1) | method and action (4) | a time for each clock (4)
  *
  * Times are in microseconds. Of two, the first is the thread's CPU time. */
 #include "parser/art_method/method_trace.h"

@@ -1,8 +1,7 @@
-/* An HPROF heap dump, as the JVM and ART write it. Numbers are big-endian, and ids have 4 or 8
- * bytes.
+/* An HPROF heap dump of the JVM or ART. Numbers are big-endian, and ids have 4 or 8 bytes.
  *
- *     file        "JAVA PROFILE 1.0.N\0" | size of an id (4) | milliseconds since 1970 (8) |
- * records record      tag (1) | time (4) | size (4) | body
+ *     file      "JAVA PROFILE 1.0.N\0" | size of an id (4) | milliseconds since 1970 (8) | records
+ *     record    tag (1) | time (4) | size (4) | body
  *
  * Records hold texts, the names of classes, and segments of the heap. A segment is a row of items,
  * which are roots and objects; a class is an object too. An item has a tag but no size. Anything

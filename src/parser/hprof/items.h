@@ -41,8 +41,7 @@ static inline size_t hprof_values_size(const struct hprof *dump, const struct hp
     return item->count * dump->value_sizes[item->type];
 }
 
-/* superclass | loader | four more ids | an instance's size (4) | three lists, each after its count
- * (2):
+/* superclass | loader | four more ids | an instance's size (4) | three lists after a count (2):
  *
  *     constants        index (2) | type (1) | value
  *     static fields    name | type (1) | value

@@ -79,7 +79,7 @@ uint32_t hprof_find_object(const struct hprof *dump, uint64_t id)
     if (range_of(region, id) >= region->count)
         return NO_ID;
     const struct hprof_object *objects = dump->objects.items;
-    const uint32_t *range = &dump->range_starts.items[region->first_range + range_of(region, id)];
+    const uint32_t *range = dump->range_starts.items + region->first_range + range_of(region, id);
     uint32_t first = range[0];
     for (uint32_t count = range[1] - first; count > 1; count -= count / 2)
         first += objects[first + count / 2].id <= id ? count / 2 : 0;

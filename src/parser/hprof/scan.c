@@ -47,7 +47,8 @@ static bool scan_dump(struct import *import, struct bytes file, struct error *er
 
     /* The file does not say whose heap it is. As in Perfetto, the time stays in milliseconds. */
     const uint64_t time = hprof_number(hprof_at(&dump, at + ID_SIZE_BYTES), TIME_BYTES);
-    dump.graph = (struct heap_graph){process_get(import, 0), (int64_t)MIN(time, INT64_MAX), ""};
+    dump.graph = (struct heap_graph){process_get(import, 0), (int64_t)MIN(time, INT64_MAX),
+                                     .has_short_root_names = true};
     bounds_cover(import, dump.graph.ts);
     hprof_sort_objects(&dump);
     hprof_describe_classes(&dump);

@@ -361,7 +361,6 @@ void heap_graph_apply(struct import *import, const struct packet *packet)
     struct java_dump *dump = map_find_object(open, sequence);
     if (!dump) {
         dump = map_object(open, sequence, sizeof *dump);
-        dump->graph.root_prefix = "ROOT_";
         dump->heap_size = NULL_CELL;
         dump->internal_field = NO_ID;
     }
