@@ -295,6 +295,8 @@ static void say(struct import *import, enum stat_name counter, int64_t value, st
 
 static const char *name_in_prose(uint32_t clock)
 {
+    if (clock == CLOCK_KEY_PERF)
+        return "perf's own clock ('perf record -k mono' uses MONOTONIC)";
     return trace_time_clock_name(clock) ? trace_time_clock_name(clock) : "a clock of its own";
 }
 

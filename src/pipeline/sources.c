@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/units.h"
 #include "generated/tables/sources.h"
+#include "parser/logcat/report_members.h"
 #include "pipeline/manifest.h"
 #include "tokenizer/limits.h"
 #include "unpack/unpack.h"
@@ -190,16 +191,23 @@ static bool is_hidden(const char *name)
     return false;
 }
 
-/* Hidden traces are left out, unless there are no others. */
+/* Hidden traces are left out unless there are no others, and so are the dumps beside a bug report.
+ */
 static void order_members(struct sources *sources, const struct source *archive, size_t first)
 {
     struct source **traces = sources->traces.items;
-    size_t hidden = 0, kept = first;
-    for (size_t i = first; i < sources->traces.count; i++)
-        hidden += is_hidden(traces[i]->sort_name);
+    bool has_visible = false, has_report = false;
+    size_t kept = first;
     for (size_t i = first; i < sources->traces.count; i++) {
-        if (hidden < sources->traces.count - first && is_hidden(traces[i]->sort_name))
+        has_visible |= !is_hidden(traces[i]->sort_name);
+        has_report |= traces[i]->rank == RANK_BUG_REPORT && !is_hidden(traces[i]->sort_name);
+    }
+    for (size_t i = first; i < sources->traces.count; i++) {
+        if (has_visible && is_hidden(traces[i]->sort_name))
             set_aside(sources, traces[i], SOURCE_SKIPPED, "it is a hidden file");
+        else if (has_report && traces[i]->rank != RANK_BUG_REPORT &&
+                 report_member_is_dump(traces[i]->sort_name))
+            set_aside(sources, traces[i], SOURCE_SKIPPED, "it is a dump of a bug report");
         else
             traces[kept++] = traces[i];
     }

@@ -5,7 +5,7 @@
 #include "sql/statement.h"
 #include "wire/descriptor.h"
 
-enum { INDEXES_SHOWN_MAX = 4, FILES_SHOWN_MAX = 8 };
+enum { INDEXES_SHOWN_MAX = 4, FILES_SHOWN_MAX = 8, NAMED_FILES_MAX = 3 };
 
 static void print_facts(sqlite3 *db, FILE *out)
 {
@@ -137,7 +137,9 @@ static void print_values(sqlite3 *db, struct bytes counter, int64_t file, FILE *
     bool names_all = bytes_equal(counter, BYTES("tracemill_packets_not_imported"));
     int count = 0, shown_max = names_all ? 16 * INDEXES_SHOWN_MAX : INDEXES_SHOWN_MAX;
     for (; statement_next(row); count++) {
-        if (sqlite3_column_type(row, 0) == SQLITE_NULL) {
+        if (bytes_equal(counter, BYTES("tracemill_log_year_assumed"))) {
+            fprintf(out, " = %lld", sqlite3_column_int64(row, 1));
+        } else if (sqlite3_column_type(row, 0) == SQLITE_NULL) {
             fprintf(out, " = %s", format_count(sqlite3_column_int64(row, 1)).text);
         } else if (count < shown_max) {
             fputs(count ? ", " : ": ", out);
@@ -186,6 +188,7 @@ int summary_print_problems(sqlite3 *db, FILE *out)
     /* Our own counters come first: a truncated file explains much of the rest. */
     sqlite3_stmt *counter = statement_prepare(
         db,
+        "SELECT *, count(*) OVER same, min(trace_id) OVER same FROM ("
         "SELECT DISTINCT name, description, severity != 'notice', CASE severity"
         "  WHEN 'data_loss' THEN 'data loss' WHEN 'error' THEN 'error' ELSE 'note' END AS kind,"
         " trace_id "
@@ -194,19 +197,25 @@ int summary_print_problems(sqlite3 *db, FILE *out)
         "  AND name != 'perf_record_skipped' AND (name != 'clock_sync_unrelatable_clock_domains'"
         "    OR value > (SELECT count(*) FROM metadata m"
         "      WHERE m.name = 'trace_type' AND str_value = 'perf' AND m.trace_id = "
-        "stats.trace_id)) "
+        "stats.trace_id))) "
+        "WINDOW same AS (PARTITION BY name, description) "
         "ORDER BY kind, name NOT GLOB 'tracemill_*', name, trace_id");
     int problems = 0;
     while (statement_next(counter)) {
         problems += sqlite3_column_int(counter, 2);
-        if (!out)
+        const int64_t file = sqlite3_column_int64(counter, 4),
+                      files = sqlite3_column_int64(counter, 5);
+        const bool is_common = files > NAMED_FILES_MAX;
+        if (!out || (is_common && file != sqlite3_column_int64(counter, 6)))
             continue;
         fprintf(out, "%s: ", column_text(counter, 3));
-        print_file_name(db, column_bytes(counter, 0), sqlite3_column_int64(counter, 4), out);
+        print_file_name(db, column_bytes(counter, 0), file, out);
         print_printable(out, column_bytes(counter, 1));
         fputs(" (", out);
         print_printable(out, column_bytes(counter, 0));
-        print_values(db, column_bytes(counter, 0), sqlite3_column_int64(counter, 4), out);
+        print_values(db, column_bytes(counter, 0), file, out);
+        if (is_common)
+            fprintf(out, "; also in %s more files", format_count(files - 1).text);
         fputs(")\n", out);
     }
     sqlite3_finalize(counter);

@@ -68,3 +68,24 @@ Test(logcat_report, the_batterys_history_becomes_counters_and_slices)
                 "6000000000|0|0|alarm=-1:\"\"");
     cr_expect_eq(stat_of(db, "tracemill_battery_history_skipped"), 1);
 }
+
+Test(logcat_report, its_zip_gives_logs_and_traces_and_nothing_else)
+{
+    run_ok("mkdir -p proto FS/data/tombstones FS/data/misc/perfetto-traces && : >FS/empty");
+    write_file("bugreport-a.txt", BYTES(REPORT));
+    write_file("proto/activity.proto", BYTES("\n\4\10\1\20\2"));
+    write_file("FS/data/tombstones/tombstone_00.pb", BYTES("\10\1\22\1a"));
+    write_file(
+        "FS/data/misc/perfetto-traces/t",
+        text_trace("packet { clock_snapshot { clocks { clock_id: 6 timestamp: 7200000000000 } "
+                   "clocks { clock_id: 1 timestamp: 1672528200000000000 } } }"));
+    run_ok("zip -qr r.zip proto FS bugreport-a.txt && tracemill convert r.zip -o t.db --strict && "
+           "tracemill batch r.zip -o archive");
+    expect_rows("t.db", "SELECT ts / 1000000000, tag FROM android_logs",
+                "3000|am_kill\n6599|old\n6601|new");
+    expect_rows("t.db", "SELECT trace_type FROM trace_file WHERE processing_order >= 0",
+                "proto\nandroid_dumpstate");
+    expect_rows("archive/catalog.db",
+                "SELECT status, format, count(*) FROM trace GROUP BY 1, 2 ORDER BY 1, 2",
+                "ok|android_dumpstate|1\nok|proto|1\nskipped|NULL|3");
+}

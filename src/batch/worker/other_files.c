@@ -2,6 +2,7 @@
 
 #include "base/macros.h"
 #include "parser/format.h"
+#include "parser/logcat/report_members.h"
 
 #include <ctype.h>
 
@@ -34,8 +35,25 @@ static bool is_named_as_trace(const char *name)
     return false;
 }
 
+/* Whether what follows any zip in the name passes the test. */
+static bool is_in_zip_as(const char *name, bool (*test)(const char *path))
+{
+    while ((name = strstr(name, ".zip/")))
+        if (test(name += strlen(".zip/")))
+            return true;
+    return false;
+}
+
+bool is_other_by_name(const char *name)
+{
+    return is_in_zip_as(name, report_member_is_dump);
+}
+
 const char *other_file_kind(const char *name, struct bytes head)
 {
+    if (is_other_by_name(name) ||
+        (is_in_zip_as(name, report_member_is_copy) && !is_named_as_trace(name)))
+        return "a part of a bug report";
     const struct other_format *known = other_format_of(head);
     if (known && !known->is_recording)
         return known->name;

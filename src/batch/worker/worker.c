@@ -181,10 +181,11 @@ static void convert(struct worker *worker)
                                             .inspect_context = &description};
     struct convert_result result = {0};
     lseek(worker->input, 0, SEEK_SET);
-    const enum convert_outcome converted = convert_trace(&options, &result);
+    const enum convert_outcome converted =
+        is_other_by_name(order->source) ? CONVERT_NOT_A_TRACE : convert_trace(&options, &result);
     if (converted != CONVERT_WRITTEN) /* The catalog has the source in a column of its own. */
         fail(&description.error, "%s", error_without_subject(result.error.message, order->source));
-    if (converted == CONVERT_NOT_A_TRACE)
+    if (converted == CONVERT_NOT_A_TRACE || converted == CONVERT_EMPTY)
         skip_if_other(worker, &description);
     Batch__Outcome outcome = BATCH__OUTCOME__INIT;
     outcome.status = description.status;
