@@ -7,6 +7,9 @@
 
 #include "model/import.h"
 
+/* The clock that perf uses unless it is given -k. */
+enum { CLOCK_KEY_PERF = 10 };
+
 /* For a format whose times are all of one clock, before its first event. It emits them as they
  * stand, and its lanes get them in trace time. Only the first call counts. */
 void trace_time_choose(struct import *import, uint32_t clock);

@@ -12,7 +12,6 @@
 #include "sql/statement.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -71,26 +70,25 @@ static void import_trace(const struct trace_format *format, struct bytes trace)
     import_sources(&sources);
 }
 
+/* They are called 0, 1 and so on, for a manifest to refer to. */
 static void import_files(struct bytes content, size_t most)
 {
-    int files[MERGED_FILES_MAX];
-    char paths[MERGED_FILES_MAX][32], *more[MERGED_FILES_MAX];
+    static char *const names[MERGED_FILES_MAX] = {"0", "1", "2", "3"};
     size_t count = 0;
     for (ptrdiff_t end = 0; end >= 0; count++) {
         end = count + 1 < most ? bytes_find(content, FILE_BREAK) : -1;
         const struct bytes file = bytes_head(content, (size_t)end);
         content = bytes_after(content, file.size + FILE_BREAK.size);
-        files[count] = memfd_create("input", 0);
-        snprintf(more[count] = paths[count], sizeof *paths, "/dev/fd/%d", files[count]);
-        if (!file_write_at(files[count], file.data, file.size, 0))
+        const int fd = open(names[count], O_WRONLY | O_CREAT | O_TRUNC, 0600);
+        if (!file_write(fd, file.data, file.size) || close(fd) != 0)
             abort();
     }
     struct sources sources = {{uv_default_loop(), GIB, ignore_share}};
-    const struct convert_options options = {files[0], "first", more + 1, count - 1};
+    const struct convert_options options = {open(names[0], O_RDONLY), names[0], names + 1,
+                                            count - 1};
     if (sources_gather(&sources, &options, &(struct error){0}) == CONVERT_WRITTEN && most > 1)
         import_sources(&sources);
-    while (count)
-        close(files[--count]);
+    close(options.input);
 }
 
 struct choices {

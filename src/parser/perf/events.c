@@ -1,5 +1,6 @@
 #include "parser/perf/events.h"
 
+#include "parser/trace_time.h"
 #include "sorter/clocks.h"
 
 #include <inttypes.h>

@@ -24,9 +24,6 @@ struct perf_events {
     struct map names; /* Those that are given by type and config. */
 };
 
-/* The clock that perf uses unless it is given -k. */
-enum { CLOCK_KEY_PERF = 10 };
-
 /* From a perf_event_attr and an array of ids. */
 void perf_events_add(struct perf_events *events, struct perf_reader attr, struct perf_reader ids);
 
