@@ -77,8 +77,6 @@ Test(core_convert, every_wrapping_reads_like_the_plain_file)
         "gzip <t | zstd -q >w",
         "(head -c 70001 t | gzip; tail -c +70002 t | gzip; head -c 100 /dev/zero) >w",
         "(head -c 70001 t | zstd -q; tail -c +70002 t | zstd -q) >w",
-        "tar czf w t",
-        "zip -q - t >w",
     };
     write_synthetic("t", (struct synthetic){SYNTHETIC_LINUX, 300 * KIB});
     run_ok("tracemill convert t -o plain.db && cat t | tracemill convert - -o piped.db");
@@ -88,6 +86,13 @@ Test(core_convert, every_wrapping_reads_like_the_plain_file)
         run_ok("%s && cat w | tracemill convert %s -o w.db --strict --memory 1M", wrappings[i],
                i % 2 ? "-" : "w");
         cr_expect_eq(database_digest("w.db"), digest, "%s", wrappings[i]);
+    }
+    /* These also differ in their list of files. */
+    static const char *const archives[] = {"echo hello >README && tar cz README t", "zip -q - t"};
+    static const char sums[] = "SELECT count(*), sum(ts + dur + utid) FROM thread_state";
+    for (size_t i = 0; i < COUNT_OF(archives); i++) {
+        run_ok("%s | tracemill convert - -o w.db --strict --memory 1M", archives[i]);
+        expect_rows("w.db", sums, query("plain.db", sums));
     }
 }
 

@@ -22,9 +22,8 @@ static int hash_row(void *context, int count, char **values, char **names)
 
 uint64_t database_digest(const char *path)
 {
-    const char *selects =
-        query(path, "SELECT 'SELECT * FROM ' || name || ';' FROM sqlite_master WHERE type = 'table'"
-                    " AND name != 'trace_file'");
+    const char *selects = query(
+        path, "SELECT 'SELECT * FROM ' || name || ';' FROM sqlite_master WHERE type = 'table'");
     sqlite3 *db = NULL;
     uint64_t hash = 0;
     cr_assert_eq(sqlite3_open(path, &db), SQLITE_OK);

@@ -6,7 +6,7 @@
 
 void write_synthetic(const char *path, struct synthetic trace);
 
-/* A hash of every row of every stored table, ids included, but for the list of files. */
+/* A hash of every row of every stored table, ids included. */
 uint64_t database_digest(const char *path);
 
 int64_t query_number(const char *database, const char *sql);
