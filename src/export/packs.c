@@ -5,7 +5,6 @@
 #include "batch/progress.h"
 #include "export/scan.h"
 #include "export/threads.h"
-#include "query/open.h"
 
 /* In rows of a database. A pack's large tables then come to tens of megabytes each. */
 enum { PACK_ROWS = 24000000, PACK_TRACES = 4000 };
@@ -284,7 +283,7 @@ static bool export_trace(struct work *work, size_t at, struct error *error)
     options.scratch = run->lake.drafts;
     struct sql_session *session = NULL;
     bool is_done = packing->content == PACKS_OF_CATALOG ||
-                   (session = query_open_database(trace->database, &options, error));
+                   (session = scan_open(trace->database, &options, error));
     for (size_t i = 0; i < run->tables.count && is_done; i++)
         if (is_due(packing, trace, i) && task_has_table(packing, work->task, i))
             is_done = export_piece(work, at, i, session, error);

@@ -4,7 +4,8 @@
 #include "export/scan_args.h"
 #include "query/spelling.h"
 #include "sql/tables/args.h"
-#include "sql/token.h"
+#include "sql/tables/view.h"
+#include "storage/open.h"
 
 #include <inttypes.h>
 
@@ -14,7 +15,7 @@ enum { STEP_BLOCKS = 16 };
 /* A frame keeps all that it has loaded, so it is replaced after so many. */
 enum { FRAME_BLOCKS = 512 };
 
-enum { SHOWN_BYTES_MAX = 60 };
+enum { VIEW_DEPTH_MAX = 8, SHOWN_BYTES_MAX = 60 };
 
 static bool fail_misfit(const struct scan *scan, size_t column, struct cell value,
                         struct error *error)
@@ -142,22 +143,29 @@ static bool scan_select(struct scan *scan, sqlite3 *db, const char *schema, stru
     return is_done;
 }
 
+/* Most tables of most traces are, and preparing their views would be the larger part of the work.
+ */
+static bool is_plainly_empty(const struct stored *stored)
+{
+    struct view view;
+    for (int depth = 0; stored && !stored->root && depth < VIEW_DEPTH_MAX; depth++)
+        stored = view_parse(stored->sql, &view) ? store_find(stored->store, view.source) : NULL;
+    return stored && btree_is_empty(&stored->store->file, stored->root);
+}
+
 static bool scan_stored(struct scan *scan, struct sql_session *session, struct error *error)
 {
     struct store *store = NULL;
     char *why = NULL;
     int code = store_current(sql_connection(session), &store, &why);
     struct stored *stored = store ? store_find(store, bytes_of(scan->table->name)) : NULL;
-    if (code != SQLITE_OK || !stored)
+    if (code != SQLITE_OK || !stored || is_plainly_empty(stored))
         return check(code, why, error);
     sqlite3 *db = sql_database(session);
     if (names_equal(stored->name, BYTES("args")) && args_are_known(stored))
         return scan_args(scan, store) || scan_select(scan, db, "main.", error);
-    const struct stored *base = stored_guess_base(stored);
-    if (!base) /* The session's copy of such a view reads frames. */
+    if (!stored_guess_base(stored)) /* The session's copy of such a view reads frames. */
         return scan_select(scan, db, "", error);
-    if (btree_is_empty(&store->file, base->root))
-        return true;
     code = stored_describe(stored, &why);
     return check(code, why, error) && (stored->is_filtered ? scan_select(scan, db, "main.", error)
                                                            : scan_frame(scan, stored, error));
@@ -172,6 +180,17 @@ static bool scan_module(struct scan *scan, struct sql_session *session, struct e
     is_done = rows && sql_finish(session, error) && is_done;
     free(script);
     return is_done;
+}
+
+struct sql_session *scan_open(const char *path, const struct sql_options *options,
+                              struct error *error)
+{
+    sqlite3 *db = database_open_readonly(path, error);
+    if (!db)
+        return NULL;
+    /* Else each of several hundred statements would lock the file, and look for a journal. */
+    sqlite3_exec(db, "PRAGMA main.locking_mode = EXCLUSIVE", NULL, NULL, NULL);
+    return sql_open(db, options, error);
 }
 
 bool scan_table(struct scan *scan, struct sql_session *session, struct error *error)

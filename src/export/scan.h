@@ -18,6 +18,10 @@ struct scan {
     struct frame_copier copier;
 };
 
+/* A session on a trace's database, which nobody can change until it is closed. */
+struct sql_session *scan_open(const char *path, const struct sql_options *options,
+                              struct error *error);
+
 /* After a failure the rows are uneven, and the draft is of no use. A table that the database lacks
  * has no rows, and a column that it lacks is NULL. */
 bool scan_table(struct scan *scan, struct sql_session *session, struct error *error);
