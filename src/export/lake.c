@@ -221,6 +221,7 @@ static void remove_dead_drafts(const struct lake *lake)
 {
     char *parent = lake_full_path(lake, DRAFTS);
     DIR *runs = opendir(parent);
+    // cppcheck-suppress readdirCalled ; readdir_r() is deprecated, and the stream is ours alone
     for (const struct dirent *run; runs && (run = readdir(runs));) {
         char *drafts = xasprintf("%s/%s", parent, run->d_name);
         if (run->d_name[0] != '.' && !is_alive(drafts))

@@ -184,7 +184,9 @@ static bool add_of_module(struct export_tables *tables, const struct outline *ou
 {
     const char *module = outline->module->name;
     struct bytes name = token_name(outline->head.name);
-    const struct export_table *other = export_tables_find(tables, name);
+    struct export_table *other = export_tables_find(tables, name);
+    if (other && !other->module && outline->module->is_built_in) /* A view of the stored table. */
+        return other->is_asked = true;
     if (other && other->module == module)
         return true;
     if (other || !is_plain_name(name))

@@ -164,7 +164,7 @@ void parquet_column_add_nulls(struct parquet_column *column, size_t count)
 
 static bool is_whole(double real)
 {
-    return real >= -0x1p63 && real < 0x1p63 && (double)(int64_t)real == real;
+    return real >= (double)INT64_MIN && real < -(double)INT64_MIN && (double)(int64_t)real == real;
 }
 
 bool integer_fits_real(int64_t integer)

@@ -110,19 +110,18 @@ static bool read_value(struct cursor *in, unsigned type, int depth, struct thrif
         return false;
     if (type == THRIFT_LIST)
         return read_list(in, depth, value);
-    if (type == THRIFT_STRUCT) {
-        if (!read_fields(in, depth, &(struct thrift_struct){0}))
-            return false;
-    } else if (!cursor_varint(in, &number)) {
+    if (type == THRIFT_STRUCT ? !read_fields(in, depth, &(struct thrift_struct){0})
+                              : !cursor_varint(in, &number))
         return false;
-    } else if (type == THRIFT_BINARY && number <= (size_t)(in->end - in->at)) {
+    if (type == THRIFT_BINARY) {
+        if (number > (size_t)(in->end - in->at))
+            return false;
         start = in->at;
         in->at += number;
-    } else if (type != THRIFT_I32 && type != THRIFT_I64) {
-        return false;
     }
     *value = (struct thrift_value){zigzag_value(number), read_since(in, start), true};
-    return true;
+    return type == THRIFT_STRUCT || type == THRIFT_BINARY || type == THRIFT_I32 ||
+           type == THRIFT_I64;
 }
 
 bool thrift_read(struct bytes *rest, struct thrift_struct *value)

@@ -51,7 +51,7 @@ bool thrift_read(struct bytes *rest, struct thrift_struct *value);
 
 static inline uint64_t zigzag_of(int64_t value)
 {
-    return (uint64_t)value << 1 ^ (uint64_t)(value >> 63);
+    return (uint64_t)value << 1 ^ -((uint64_t)value >> 63);
 }
 
 static inline int64_t zigzag_value(uint64_t zigzag)
