@@ -151,28 +151,12 @@ static void print_values(sqlite3 *db, struct bytes counter, int64_t file, FILE *
     sqlite3_finalize(row);
 }
 
-static void print_wrapped_buffers(sqlite3 *db, FILE *out)
-{
-    sqlite3_stmt *buffer = statement_prepare(
-        db, "SELECT idx, value, (SELECT value FROM stats w"
-            "  WHERE w.name = 'traced_buf_bytes_written' AND w.idx = o.idx AND w.trace_id = "
-            "o.trace_id) "
-            "FROM stats o WHERE name = 'traced_buf_bytes_overwritten' AND value > 0");
-    while (statement_next(buffer))
-        fprintf(
-            out,
-            "note: Ring buffer %lld wrapped and overwrote the oldest %s of the %s written to it.\n",
-            sqlite3_column_int64(buffer, 0),
-            format_size((uint64_t)sqlite3_column_int64(buffer, 1)).text,
-            format_size((uint64_t)sqlite3_column_int64(buffer, 2)).text);
-    sqlite3_finalize(buffer);
-}
-
 /* Where there are several, and the counter is not about them all. */
 static void print_file_name(sqlite3 *db, struct bytes counter, int64_t id, FILE *out)
 {
     if (bytes_start_with(counter, BYTES("tracemill_files_")) ||
-        bytes_start_with(counter, BYTES("tracemill_manifest_")))
+        bytes_start_with(counter, BYTES("tracemill_manifest_")) ||
+        bytes_equal(counter, BYTES("tracemill_invalid_utf8_bytes")))
         return;
     sqlite3_stmt *file = prepare_for_merged(db, "SELECT name FROM merged WHERE id = ?");
     sqlite3_bind_int64(file, 1, id);
@@ -181,6 +165,25 @@ static void print_file_name(sqlite3 *db, struct bytes counter, int64_t id, FILE 
         fputs(": ", out);
     }
     sqlite3_finalize(file);
+}
+
+static void print_wrapped_buffers(sqlite3 *db, FILE *out)
+{
+    sqlite3_stmt *buffer = statement_prepare(
+        db,
+        "SELECT idx, value, (SELECT value FROM stats w WHERE w.name = 'traced_buf_bytes_written'"
+        "  AND w.idx = o.idx AND w.trace_id = o.trace_id), trace_id "
+        "FROM stats o WHERE name = 'traced_buf_bytes_overwritten' AND value > 0");
+    while (statement_next(buffer)) {
+        fputs("note: ", out);
+        print_file_name(db, NO_BYTES, sqlite3_column_int64(buffer, 3), out);
+        fprintf(out,
+                "Ring buffer %lld wrapped and overwrote the oldest %s of the %s written to it.\n",
+                sqlite3_column_int64(buffer, 0),
+                format_size((uint64_t)sqlite3_column_int64(buffer, 1)).text,
+                format_size((uint64_t)sqlite3_column_int64(buffer, 2)).text);
+    }
+    sqlite3_finalize(buffer);
 }
 
 int summary_print_problems(sqlite3 *db, FILE *out)

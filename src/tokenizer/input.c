@@ -47,8 +47,10 @@ static void store_piece(void *data)
                            pump->source_size
                                ? (double)inflater_position(pump->source) / (double)pump->source_size
                                : 0);
-    if (pump->status == INFLATE_MORE && spool_size(&pump->spool) + size <= pump->room)
+    if (pump->status == INFLATE_MORE && spool_size(&pump->spool) + size <= pump->room) {
+        pump->threads = pump->threads ? pump->threads : loop_threads_new(pump->reader->loop);
         loop_threads_queue(pump->threads, &pump->work);
+    }
     spool_append(&pump->spool, (struct bytes){piece, size});
 }
 
@@ -70,14 +72,14 @@ static void keep_content(struct input_reader *reader, struct spool *spool, struc
 static void pump_run(struct pump *pump, struct input *input)
 {
     struct input_reader *reader = pump->reader;
-    pump->threads = loop_threads_new(reader->loop);
     pump->work = (struct loop_work){produce_piece, store_piece, pump};
     pump->spool =
         spool_new(NO_SPOOL_FILES,
                   MAX(reader->memory - MIN(reader->memory_used, reader->memory), SMALL_BYTES));
     for (size_t i = 0; i < COUNT_OF(pump->pieces); i++)
         pump->pieces[i] = xmalloc(PIECE_BYTES);
-    loop_threads_queue(pump->threads, &pump->work);
+    produce_piece(pump); /* For many files it is the only one, and then no thread is started. */
+    store_piece(pump);
     loop_threads_free(pump->threads);
     for (size_t i = 0; i < COUNT_OF(pump->pieces); i++)
         free(pump->pieces[i]);

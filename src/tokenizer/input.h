@@ -28,7 +28,7 @@ struct input {
 
 bool input_open(struct input_reader *reader, int fd, struct input *input, struct error *error);
 
-/* Fills up to *size bytes, and sets *size. It is called on another thread. */
+/* Fills up to *size bytes, and sets *size. It may be called on another thread. */
 typedef enum inflate_status input_producer(void *source, char *out, size_t *size);
 
 /* Gives the input the content that the producer makes, as one more layer. */

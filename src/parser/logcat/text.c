@@ -67,8 +67,7 @@ static void skip_line(struct log_entries *log, struct bytes text)
         import_count_corrupt(import, import->stats, text);
 }
 
-/* Returns the form of the last entry. */
-static enum log_sequel read_lines(struct log_entries *log, struct bytes rest)
+enum log_sequel log_text_read(struct log_entries *log, struct bytes rest)
 {
     struct buffer joined = {0};
     enum log_sequel last = SEQUEL_NONE;
@@ -87,17 +86,12 @@ static enum log_sequel read_lines(struct log_entries *log, struct bytes rest)
     return last;
 }
 
-void log_text_read(struct log_entries *log, struct bytes text)
-{
-    read_lines(log, text);
-}
-
 static bool scan_log(struct import *import, struct bytes trace, struct error *error)
 {
     (void)error;
     struct log_entries *log = log_entries_begin(import, trace);
     /* logcat ends every line. Android Studio's are copied from a window. */
-    if (read_lines(log, bytes_skip_bom(trace)) != SEQUEL_INDENTED &&
+    if (log_text_read(log, bytes_skip_bom(trace)) != SEQUEL_INDENTED &&
         !bytes_end_with(trace, BYTES("\n")))
         mark_truncated(import, import->stats, trace.data + trace.size);
     log_entries_finish(log);

@@ -3,4 +3,5 @@
 
 #include "parser/logcat/entries.h"
 
-void log_text_read(struct log_entries *log, struct bytes text);
+/* Returns the form of the last entry. */
+enum log_sequel log_text_read(struct log_entries *log, struct bytes rest);
