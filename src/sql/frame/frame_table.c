@@ -389,3 +389,16 @@ int frame_module_add(struct connection *connection, const char *name,
 {
     return add(name, (struct module){connection, source, create, NULL});
 }
+
+int frame_table_pointed_rows(struct connection *connection, void *context,
+                             sqlite3_value **arguments, struct frame **rows, char **error)
+{
+    (void)connection, (void)context;
+    struct frame *pointed = sqlite3_value_pointer(arguments[0], FRAME_POINTER);
+    if (!pointed) {
+        *error = sqlite3_mprintf("the argument of this table must be a call of its function");
+        return SQLITE_ERROR;
+    }
+    *rows = frame_retain(pointed);
+    return SQLITE_OK;
+}

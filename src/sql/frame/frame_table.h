@@ -58,6 +58,10 @@ struct frame_source {
                 struct frame **rows, char **error);
 };
 
+/* The `compute` of a table whose one argument is a FRAME_POINTER to its rows. */
+int frame_table_pointed_rows(struct connection *connection, void *context,
+                             sqlite3_value **arguments, struct frame **rows, char **error);
+
 /* Makes the table known by this name, in place of an earlier one, with no change to any schema. A
  * stored table or view of that name hides it until `CREATE VIRTUAL TABLE temp.NAME USING NAME`.
  * The source must outlast the connection. */

@@ -204,22 +204,12 @@ static void conclude(sqlite3_context *call)
     frame_release(group->rows);
 }
 
-static int pointed_rows(struct connection *connection, void *context, sqlite3_value **arguments,
-                        struct frame **rows, char **error)
-{
-    (void)connection, (void)context, (void)error;
-    struct frame *frame = sqlite3_value_pointer(arguments[0], FRAME_POINTER);
-    if (frame)
-        *rows = frame_retain(frame);
-    return frame ? SQLITE_OK : SQLITE_MISUSE;
-}
-
 int ordered_add(struct connection *connection)
 {
     static const char *const arguments[] = {"rows"};
     static const struct frame_source source = {
         {"c0, c1, c2, c3, c4, c5, c6, c7, c8, c9, c10, c11", VALUES_MAX, arguments, 1},
-        .compute = pointed_rows};
+        .compute = frame_table_pointed_rows};
     int code = sqlite3_create_function(connection->db, IN_ORDER, -1, SQLITE_UTF8, connection, NULL,
                                        collect, conclude);
     return code == SQLITE_OK ? frame_table_add(connection, IN_ORDER, &source, NULL) : code;

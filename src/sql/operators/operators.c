@@ -156,24 +156,10 @@ static int describe_result(void *context, struct frame_shape *shape, char **erro
     return SQLITE_OK;
 }
 
-static int pointed_rows(struct connection *connection, void *context, sqlite3_value **arguments,
-                        struct frame **rows, char **error)
-{
-    (void)connection;
-    const struct operator_entry *entry = context;
-    struct frame *pointed = sqlite3_value_pointer(arguments[0], FRAME_POINTER);
-    if (!pointed) {
-        *error = sqlite3_mprintf("the argument of %s must be a call of it", entry->name);
-        return SQLITE_ERROR;
-    }
-    *rows = frame_retain(pointed);
-    return SQLITE_OK;
-}
-
 static int add_operator(struct connection *connection, const struct operator_entry *entry)
 {
     static const struct frame_source result = {.describe = describe_result,
-                                               .compute = pointed_rows};
+                                               .compute = frame_table_pointed_rows};
     struct binding *binding = sqlite3_malloc64(sizeof *binding);
     if (!binding)
         return SQLITE_NOMEM;
