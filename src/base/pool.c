@@ -128,7 +128,10 @@ static void *list_block(struct block *block, struct block header)
     return block + 1;
 }
 
-static void *block_alloc(size_t wanted, size_t budget)
+/* Zeroing touches what may never be used. A block that is mapped has zeros either way. */
+enum zeroing { ZEROED, UNZEROED };
+
+static void *block_alloc(size_t wanted, size_t budget, enum zeroing zeroing)
 {
     if (wanted > SIZE_MAX / 2)
         return allocated(NULL);
@@ -138,7 +141,9 @@ static void *block_alloc(size_t wanted, size_t budget)
                           (struct block){.size = size, .place = IN_SCRATCH});
     scope->resident += size;
     return list_block(
-        allocated(is_mapped(size) ? map_anonymous(size) : calloc(1, size)),
+        allocated(is_mapped(size)     ? map_anonymous(size)
+                  : zeroing == ZEROED ? calloc(1, size)
+                                      : malloc(size)),
         (struct block){.size = size, .place = is_mapped(size) ? IN_MAPPING : IN_HEAP});
 }
 
@@ -214,7 +219,7 @@ void *pool_alloc_scattered(size_t size)
 {
     if (is_small(size))
         return pool_alloc(size);
-    struct block *block = (struct block *)block_alloc(size, scope->budget) - 1;
+    struct block *block = (struct block *)block_alloc(size, scope->budget, ZEROED) - 1;
     /* All of it will be read and then written, which would fault each page in twice. */
     if (block->place != IN_SCRATCH)
         memory_prepare(block, block->size);
@@ -231,7 +236,7 @@ void *pool_alloc_buffer(size_t size)
 void *pool_alloc(size_t size)
 {
     if (!is_small(size))
-        return block_alloc(size, ordinary_budget());
+        return block_alloc(size, ordinary_budget(), ZEROED);
     void **recycled = &scope->recycled[size_class(&size)];
     void *memory = *recycled;
     if (memory) {
@@ -240,13 +245,13 @@ void *pool_alloc(size_t size)
     }
     if (scope->chunk_left < size) {
         scope->chunk_size = MIN(MAX(scope->chunk_size * 2, FIRST_CHUNK), LARGEST_CHUNK);
-        scope->chunk = block_alloc(scope->chunk_size, ordinary_budget());
+        scope->chunk = block_alloc(scope->chunk_size, ordinary_budget(), UNZEROED);
         scope->chunk_left = scope->chunk_size;
     }
     memory = scope->chunk;
     scope->chunk += size;
     scope->chunk_left -= size;
-    return memory;
+    return is_mapped(scope->chunk_size) ? memory : memset(memory, 0, size);
 }
 
 void pool_release(void *memory, size_t size)
@@ -279,7 +284,8 @@ void *pool_resize(void *memory, size_t old_size, size_t new_size)
         scope->resident += size;
         moved = list_block(xrealloc(block, size), (struct block){.size = size});
     } else {
-        moved = pool_alloc(new_size);
+        moved = is_small(new_size) ? pool_alloc(new_size)
+                                   : block_alloc(new_size, ordinary_budget(), UNZEROED);
         if (memory)
             memcpy(moved, memory, MIN(old_size, new_size));
         pool_release(memory, old_size);

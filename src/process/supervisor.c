@@ -109,12 +109,16 @@ void child_send(const struct child *child, const ProtobufCMessage *message)
     channel_send(child->socket, message);
 }
 
-/* Gives the status of waitpid(). The kill does not change that of a child that is already ending.
- */
+static void send_kill(const struct child *child)
+{
+    kill(child->supervisor->shares_files ? child->pid : -child->pid, SIGKILL);
+}
+
+/* Gives the status of waitpid(), which the kill does not change if the child is already ending. */
 static int stop(struct child *child)
 {
     const bool has_group = !child->supervisor->shares_files;
-    kill(has_group ? -child->pid : child->pid, SIGKILL);
+    send_kill(child);
     int status = 0;
     while (waitpid(child->pid, &status, 0) < 0 && errno == EINTR)
         continue;
@@ -137,6 +141,9 @@ void child_stop(struct child *child)
 
 void supervisor_stop(struct supervisor *supervisor)
 {
+    /* First all of them, so that they free their memory side by side. */
+    for (const struct child *child = supervisor->children; child; child = child->next)
+        send_kill(child);
     while (supervisor->children)
         stop(supervisor->children);
 }
