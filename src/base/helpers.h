@@ -13,13 +13,14 @@
 enum { HELPERS_MAX = 7 };
 
 /* In order of urgency. CPU time is booked by kind. */
-enum job_kind { JOB_LOOKAHEAD, JOB_ORDER, JOB_PAGES, JOB_KINDS };
+enum job_kind { JOB_LOOKAHEAD, JOB_ORDER, JOB_ROWS, JOB_PAGES, JOB_KINDS };
 
 struct job {
     /* `thread` is 0 for the coordinator, and at most HELPERS_MAX. */
     void (*run)(struct job *job, unsigned thread);
     enum job_kind kind;
     atomic_bool is_done;
+    int64_t cpu_ns; /* Of all its runs. */
     struct job *next;
 };
 
@@ -39,6 +40,7 @@ struct helpers {
     size_t queued;
     bool is_stopping;
     _Atomic int64_t cpu_ns[JOB_KINDS];
+    _Atomic int64_t longest_rows_ns; /* The most that one job of JOB_ROWS took, in all its runs. */
 };
 
 /* Each may keep `memory` bytes. */
@@ -52,8 +54,16 @@ void helpers_resume(struct helpers *helpers);
 /* Every job must have been waited for. */
 void helpers_stop(struct helpers *helpers);
 
+/* A job of JOB_ROWS may call both too, for jobs of JOB_PAGES. */
 void helpers_submit(struct helpers *helpers, struct job *job);
 void helpers_wait(struct helpers *helpers, struct job *job);
+
+/* Before pool_end(): undoes the scope's mappings on all threads, as it is slow to free large files.
+ */
+void helpers_unmap_pool(struct helpers *helpers);
+
+/* Whether the calling thread is running a job. */
+bool helpers_are_in_job(void);
 
 static inline bool job_is_done(struct job *job)
 {

@@ -3,10 +3,13 @@
 #include "base/alloc.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/invariant.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -35,6 +38,7 @@ enum { FINE_STEP = 8, FINE_MAX = 128, CLASS_COUNT = 64 };
 
 struct block {
     struct block *previous, *next;
+    const struct pool_scope *owner;
     size_t size; /* With this header. */
     enum { IN_HEAP, IN_MAPPING, IN_SCRATCH } place;
 };
@@ -47,8 +51,10 @@ struct mapping {
 
 struct pool_scope {
     struct pool_scope *outer;
+    struct pool_scope *trunk; /* Which holds its blocks: itself, unless it is a branch. */
     const char *scratch_folder;
-    size_t budget, resident;
+    size_t budget;
+    atomic_size_t resident;
     struct mapping *mappings;
     struct block *blocks;
     char *chunk;
@@ -56,8 +62,10 @@ struct pool_scope {
     void *recycled[CLASS_COUNT];
 };
 
-static struct pool_scope outermost = {.budget = SIZE_MAX, .scratch_folder = "."};
+static struct pool_scope outermost = {
+    .trunk = &outermost, .budget = SIZE_MAX, .scratch_folder = "."};
 static _Thread_local struct pool_scope *scope = &outermost;
+static pthread_mutex_t block_lists = PTHREAD_MUTEX_INITIALIZER;
 
 static bool is_small(size_t size)
 {
@@ -121,10 +129,13 @@ static void *map_anonymous(size_t size)
 static void *list_block(struct block *block, struct block header)
 {
     *block = header;
-    block->next = scope->blocks;
+    block->owner = scope->trunk;
+    pthread_mutex_lock(&block_lists);
+    block->next = scope->trunk->blocks;
     if (block->next)
         block->next->previous = block;
-    scope->blocks = block;
+    scope->trunk->blocks = block;
+    pthread_mutex_unlock(&block_lists);
     return block + 1;
 }
 
@@ -136,10 +147,10 @@ static void *block_alloc(size_t wanted, size_t budget, enum zeroing zeroing)
     if (wanted > SIZE_MAX / 2)
         return allocated(NULL);
     size_t size = wanted + sizeof(struct block);
-    if (size >= SPILLED_MIN && scope->resident + size > budget)
+    if (size >= SPILLED_MIN && scope->trunk->resident + size > budget)
         return list_block(allocated(map_scratch(size)),
                           (struct block){.size = size, .place = IN_SCRATCH});
-    scope->resident += size;
+    scope->trunk->resident += size;
     return list_block(
         allocated(is_mapped(size)     ? map_anonymous(size)
                   : zeroing == ZEROED ? calloc(1, size)
@@ -149,11 +160,14 @@ static void *block_alloc(size_t wanted, size_t budget, enum zeroing zeroing)
 
 static void unlist_block(const struct block *block)
 {
-    *(block->previous ? &block->previous->next : &scope->blocks) = block->next;
+    INVARIANT(block->owner == scope->trunk);
+    pthread_mutex_lock(&block_lists);
+    *(block->previous ? &block->previous->next : &scope->trunk->blocks) = block->next;
     if (block->next)
         block->next->previous = block->previous;
+    pthread_mutex_unlock(&block_lists);
     if (block->place != IN_SCRATCH)
-        scope->resident -= block->size;
+        scope->trunk->resident -= block->size;
 }
 
 static void block_free(struct block *block)
@@ -181,8 +195,8 @@ void memory_prepare(void *memory, size_t size)
 void pool_begin(size_t budget, const char *scratch_folder)
 {
     struct pool_scope *inner = xmalloc(sizeof *inner);
-    *inner =
-        (struct pool_scope){.outer = scope, .scratch_folder = scratch_folder, .budget = budget};
+    *inner = (struct pool_scope){
+        .outer = scope, .trunk = inner, .scratch_folder = scratch_folder, .budget = budget};
     scope = inner;
 }
 
@@ -197,17 +211,24 @@ void pool_end(void)
     free(inner);
 }
 
-struct pool_scope *pool_leave(void)
+struct pool_scope *pool_switch(struct pool_scope *other)
 {
     struct pool_scope *left = scope;
-    scope = left->outer;
+    scope = other;
     return left;
 }
 
-void pool_take_up(struct pool_scope *left)
+struct pool_scope *pool_current(void)
 {
-    left->outer = scope;
-    scope = left;
+    return scope;
+}
+
+struct pool_scope *pool_branch(void)
+{
+    struct pool_scope *branch = pool_alloc(sizeof *branch);
+    *branch = (struct pool_scope){
+        .trunk = scope->trunk, .scratch_folder = scope->scratch_folder, .budget = scope->budget};
+    return branch;
 }
 
 static size_t ordinary_budget(void)
@@ -271,7 +292,7 @@ static bool stays_in_heap(const void *memory, size_t old_size, size_t new_size)
 {
     return memory && !is_small(old_size) && !is_small(new_size) && new_size < HEAP_BLOCK_MAX &&
            ((const struct block *)memory - 1)->place == IN_HEAP &&
-           scope->resident + new_size <= ordinary_budget();
+           scope->trunk->resident + new_size <= ordinary_budget();
 }
 
 void *pool_resize(void *memory, size_t old_size, size_t new_size)
@@ -281,7 +302,7 @@ void *pool_resize(void *memory, size_t old_size, size_t new_size)
         struct block *block = (struct block *)memory - 1;
         size_t size = sizeof *block + new_size;
         unlist_block(block);
-        scope->resident += size;
+        scope->trunk->resident += size;
         moved = list_block(xrealloc(block, size), (struct block){.size = size});
     } else {
         moved = is_small(new_size) ? pool_alloc(new_size)
@@ -343,7 +364,16 @@ void pool_unmap(const void *memory)
     pool_release(mapping, sizeof *mapping);
 }
 
+struct bytes pool_take_mapping(void)
+{
+    const struct mapping *mapping = scope->mappings;
+    if (!mapping)
+        return NO_BYTES;
+    scope->mappings = mapping->next;
+    return (struct bytes){mapping->memory, mapping->size};
+}
+
 void pool_charge(size_t size)
 {
-    scope->resident += size;
+    scope->trunk->resident += size;
 }

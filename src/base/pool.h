@@ -21,9 +21,14 @@ void memory_prepare(void *memory, size_t size);
 void pool_begin(size_t budget, const char *scratch_folder);
 void pool_end(void);
 
-/* A thread that ends may leave its one scope for another to take up. */
-struct pool_scope *pool_leave(void);
-void pool_take_up(struct pool_scope *left);
+/* Makes another scope the thread's current one, and returns the one that was. A scope is current in
+ * one thread at a time. */
+struct pool_scope *pool_switch(struct pool_scope *other);
+struct pool_scope *pool_current(void);
+
+/* A scope through which another thread can use the current one at the same time. They share their
+ * budget and their end, and memory from either may be resized and released in both. */
+struct pool_scope *pool_branch(void);
 
 /* Zeroed and 8-byte aligned. Never NULL. */
 void *pool_alloc(size_t size);
@@ -52,6 +57,9 @@ void *pool_map(int fd, size_t size, bool writable);
 
 /* Undoes it sooner. */
 void pool_unmap(const void *memory);
+
+/* Gives the caller one of the scope's mappings to undo. Its data is NULL if none is left. */
+struct bytes pool_take_mapping(void);
 
 /* Takes memory that is held in another way out of the budget. */
 void pool_charge(size_t size);

@@ -60,6 +60,7 @@ static const struct {
     [STAGE_DECODE] = {"decode", "decoding", true},
     [STAGE_ORDER] = {"order", "merging", true},
     [STAGE_MERGE] = {"merge", "merging", false},
+    [STAGE_ROWS] = {"rows", "merging", true},
     [STAGE_PAGES] = {"pages", "writing", true},
     [STAGE_FINISH] = {"finish", "finishing", false},
 };

@@ -37,6 +37,7 @@ static struct flow_row *add_row(struct database *db, int64_t slice_out, int64_t 
 
 void flow_connect(struct import *import, int64_t slice_out, int64_t slice_in)
 {
+    slices_catch_up(import);
     if (slice_out != NULL_CELL && slice_in != NULL_CELL)
         add_row(import->db, slice_out, slice_in);
 }
@@ -48,11 +49,12 @@ static void add_link(struct import *import, uint64_t id, int64_t slice_out, int6
     row->trace_id = (int64_t)id;
     if (id >= flows->legacy.count)
         return;
+    const struct legacy_flow *flow = &flows->legacy.items[id];
     const struct arg args[] = {
-        {flows->name_key, flows->name_key, ARG_STRING, flows->legacy.items[id].name},
-        {flows->category_key, flows->category_key, ARG_STRING, flows->legacy.items[id].category},
+        {flows->name_key, flows->name_key, ARG_STRING, flow->name},
+        {flows->category_key, flows->category_key, ARG_STRING, flow->category},
     };
-    row->arg_set_id = arg_set_store(import->db, args, COUNT_OF(args));
+    row->arg_set_id = arg_sets_store(slices_arg_sets(import), args, COUNT_OF(args));
 }
 
 static struct flow_tip *find_tip(const struct flows *flows, uint64_t id)
@@ -97,7 +99,7 @@ void flow_begin(struct import *import, const struct slice *slice, uint64_t id)
 {
     if (!is_enclosed(import, slice))
         return;
-    if (flow_is_active(import, id))
+    if (find_tip(flows_of(import), id))
         import_count(import, STAT_flow_duplicate_id);
     else
         activate(flows_of(import), id, (struct flow_tip){slice->id, slice->ts});
@@ -123,10 +125,16 @@ void flow_end(struct import *import, const struct slice *slice, uint64_t id, boo
 
 void flow_pass(struct import *import, const struct slice *slice, uint64_t id)
 {
-    if (flow_is_active(import, id))
+    if (find_tip(flows_of(import), id))
         flow_step(import, slice, id);
     else
         flow_begin(import, slice, id);
+}
+
+void flow_end_if_active(struct import *import, const struct slice *slice, uint64_t id)
+{
+    if (find_tip(flows_of(import), id))
+        flow_end(import, slice, id, true);
 }
 
 static void end_awaited(struct import *import, uint32_t track, const struct slice *slice)
@@ -135,7 +143,7 @@ static void end_awaited(struct import *import, uint32_t track, const struct slic
     struct awaited_flows *awaited = map_find_object(&flows->awaited_by_track, track);
     VEC_FOR_EACH (id, &awaited->ids) {
         /* As in Perfetto, a flow that never began comes from the trace's first slice. */
-        if (!flow_is_active(import, *id))
+        if (!find_tip(flows, *id))
             activate(flows, *id, (struct flow_tip){0, INT64_MIN});
         add_link(import, *id, find_tip(flows, *id)->slice, slice->id);
     }
@@ -144,6 +152,7 @@ static void end_awaited(struct import *import, uint32_t track, const struct slic
 
 void flow_end_at_next_slice(struct import *import, uint32_t track, uint64_t id)
 {
+    slices_catch_up(import);
     struct awaited_flows *awaited =
         map_object(&flows_of(import)->awaited_by_track, track, sizeof *awaited);
     VEC_PUSH(&awaited->ids, id);
@@ -152,17 +161,24 @@ void flow_end_at_next_slice(struct import *import, uint32_t track, uint64_t id)
 
 bool flow_is_active(struct import *import, uint64_t id)
 {
-    return map_find(&flows_of(import)->active, id) != NULL;
+    slices_catch_up(import);
+    return find_tip(flows_of(import), id);
 }
 
-void flow_foresee(struct import *import, uint64_t id)
+const struct flows *flows_of_import(struct import *import)
 {
-    map_foresee(&flows_of(import)->active, id);
+    return flows_of(import);
+}
+
+void flows_foresee(const struct flows *flows, uint64_t id)
+{
+    map_foresee(&flows->active, id);
 }
 
 uint64_t flow_legacy_id(struct import *import, uint64_t source_id, string_id category,
                         string_id name)
 {
+    slices_catch_up(import);
     struct flows *flows = flows_of(import);
     if (!flows->name_key) {
         flows->name_key = intern_c(import->db, "name");

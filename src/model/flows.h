@@ -14,16 +14,18 @@ void flow_begin(struct import *import, const struct slice *slice, uint64_t id);
 void flow_step(struct import *import, const struct slice *slice, uint64_t id);
 void flow_end(struct import *import, const struct slice *slice, uint64_t id, bool close);
 
-/* A step if the id is active, and otherwise a begin. */
+/* What slice_note_flow() does. The first is a step if the id is active, and otherwise a begin. */
 void flow_pass(struct import *import, const struct slice *slice, uint64_t id);
+void flow_end_if_active(struct import *import, const struct slice *slice, uint64_t id);
 
 /* Ends it at the next slice that the track gets. */
 void flow_end_at_next_slice(struct import *import, uint32_t track, uint64_t id);
 
 bool flow_is_active(struct import *import, uint64_t id);
 
-/* Prefetches the place of an id that will soon be used. */
-void flow_foresee(struct import *import, uint64_t id);
+/* For slices.c: the merge calls the first, and the follower then prefetches the place of an id. */
+const struct flows *flows_of_import(struct import *import);
+void flows_foresee(const struct flows *flows, uint64_t id);
 
 /* The id for Chrome's older flow events. Its flows get the category and name as arguments. */
 uint64_t flow_legacy_id(struct import *import, uint64_t source_id, string_id category,

@@ -79,7 +79,7 @@ uint32_t pack_new_args(struct event_store *store, const struct arg_list *args, u
     uint32_t ref = 0;
     size_t size = args->count * sizeof *args->items;
     struct packed_args *packed = event_store_add_unlisted_value(store, sizeof *packed + size, &ref);
-    *packed = (struct packed_args){.self = ref, .hash = hash, .count = args->count};
+    *packed = (struct packed_args){.self = ref, .hash = hash, .count = (uint32_t)args->count};
     memcpy(packed->items, args->items, size);
     return ref;
 }
@@ -102,7 +102,8 @@ uint32_t pack_args_foreseen(struct event_store *store, struct arg_list *args, ui
         return 0;
     uint32_t ref = event_store_find_value(store, hash);
     if (!ref)
-        event_store_list_value(store, hash, ref = pack_new_args(store, args, hash));
+        event_store_list_value(store, &store->known_values, hash,
+                               ref = pack_new_args(store, args, hash));
     args->count = 0;
     return ref;
 }
@@ -132,8 +133,10 @@ static const struct text *text_at(const struct event_store_view *store, uint32_t
     return ref ? event_store_value(store, ref) : NULL;
 }
 
-static void spell_list(const struct packed_args *packed, struct spelled_args *into)
+void packed_args_spell(const struct packed_args *packed, struct spelled_args *into)
 {
+    if (!packed)
+        return;
     const struct event_store_view store = store_of(packed);
     for (const struct arg *arg = packed->items; arg < packed->items + packed->count; arg++) {
         const struct text *key = text_at(&store, arg->key);
@@ -148,14 +151,13 @@ static void spell_list(const struct packed_args *packed, struct spelled_args *in
 
 static void spell(const struct arg_source *source, struct spelled_args *into)
 {
-    spell_list(source->first, into);
-    if (source->second)
-        spell_list(source->second, into);
+    packed_args_spell(source->first, into);
+    packed_args_spell(source->second, into);
 }
 
-int64_t packed_args_join(struct database *db, const struct packed_args *first,
+int64_t packed_args_join(struct arg_sets *sets, const struct packed_args *first,
                          const struct packed_args *second)
 {
-    return arg_set_refer(db, packed_args_joint_hash(first, second),
-                         (struct arg_source){spell, first, {second}});
+    return arg_sets_refer(sets, packed_args_joint_hash(first, second),
+                          (struct arg_source){spell, first, {second}});
 }

@@ -7,10 +7,10 @@
 #include "storage/arg_sets.h"
 
 struct packed_args {
-    uint32_t memo;
+    uint32_t memo, slice_memo; /* Of the merge, and of the slices' follower. */
     uint32_t self; /* Its own ref, from which its texts can be found without the store. */
+    uint32_t count;
     uint64_t hash; /* Of its content, and so the same in any store. */
-    size_t count;
     struct arg items[];
 };
 
@@ -55,6 +55,9 @@ static inline struct packed_args *packed_args_at(const struct event_store_view *
 NOINLINE void packed_args_load(struct database *db, const struct packed_args *packed,
                                struct arg_list *into);
 
+/* The same without interning, so on any thread. */
+NOINLINE void packed_args_spell(const struct packed_args *packed, struct spelled_args *into);
+
 static inline uint64_t packed_args_joint_hash(const struct packed_args *first,
                                               const struct packed_args *second)
 {
@@ -62,7 +65,7 @@ static inline uint64_t packed_args_joint_hash(const struct packed_args *first,
 }
 
 /* The arg_set_id of one list followed by another, which may be NULL. */
-int64_t packed_args_join(struct database *db, const struct packed_args *first,
+int64_t packed_args_join(struct arg_sets *sets, const struct packed_args *first,
                          const struct packed_args *second);
 
 /* The arg_set_id, or NULL_CELL. */
@@ -71,6 +74,6 @@ static inline int64_t packed_args_id(struct database *db, struct packed_args *pa
     if (!packed)
         return NULL_CELL;
     if (!arg_set_memo_is_valid(db, packed->memo))
-        packed->memo = arg_set_to_memo(packed_args_join(db, packed, NULL));
+        packed->memo = arg_set_to_memo(packed_args_join(&db->arg_sets, packed, NULL));
     return arg_set_from_memo(packed->memo);
 }

@@ -4,24 +4,23 @@
 
 #include "model/slices.h"
 
-enum { SLICE_ARGS_BATCH = 32, SLICE_ARGS_COPIED_MAX = 3 };
+enum { SLICE_ARGS_BATCH = 32 };
 
 struct waiting_args {
     int64_t id;
     struct slice_row *row;
     struct packed_args *packed, *more_packed;
     uint64_t hash;
-    size_t count;
-    struct arg copied[SLICE_ARGS_COPIED_MAX];
+    struct spelled_args args;
 };
 
-/* A zeroed struct is empty. */
 struct slice_args {
+    struct arg_sets *sets;
     size_t count;
     struct waiting_args waiting[SLICE_ARGS_BATCH];
 };
 
 /* Takes the arguments, of which there are some, from the slice. */
-NOINLINE void slice_args_store(struct slice_args *batch, struct database *db, struct slice *slice);
+NOINLINE void slice_args_store(struct slice_args *batch, struct slice *slice);
 
-void slice_args_flush(struct slice_args *batch, struct database *db);
+void slice_args_flush(struct slice_args *batch);

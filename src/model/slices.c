@@ -1,219 +1,305 @@
 #include "model/slices.h"
 
+#include "base/follower.h"
+#include "base/invariant.h"
 #include "generated/tables/events.h"
-#include "model/bounds.h"
-#include "model/slice_args.h"
+#include "model/flows.h"
+#include "model/imports.h"
+#include "model/slice_stacks.h"
 #include "model/translations.h"
 
-struct stack {
-    VEC(struct slice) slices; /* Those from `depth` on are spare, and keep their lists' memory. */
-    uint32_t depth;
-    uint32_t closed; /* How many of them have a duration. */
-    slice_callback *on_next;
-    int64_t unnestable_begins, unnestable_last_ts;
+enum { FLOWS_AHEAD = 20 };
+
+/* What follows the kinds of enum slice_edge. Most are about the slice of the latest edge. */
+enum {
+    NOTE_IMPORT = SLICE_EDGES, /* Whose the following are. */
+    NOTE_INSTRUCTIONS,
+    NOTE_ARG,
+    NOTE_ARG_IF_NEW,
+    NOTE_MEND,
+    NOTE_FLOW_PASS,
+    NOTE_FLOW_END,
+};
+
+struct note {
+    union {
+        struct {
+            int64_t ts;
+            struct packed_args *args;
+            int64_t thread_ts;
+        } edge;
+        struct {
+            struct import *import;
+            struct time_span *covered;
+        } owner;
+        int64_t instructions;
+        struct arg arg;
+        struct {
+            slice_args_mender *call;
+            size_t added;
+        } mend;
+        struct {
+            uint64_t id;
+            const struct flows *all;
+        } flow;
+    };
+    uint32_t track;
+    string_id category, name;
+    uint32_t kind;
 };
 
 struct slices {
-    VEC(struct stack) stacks;  /* By track. */
-    struct slice *just_closed; /* It can still get arguments. */
-    bool just_closed_has_args;
-    struct slice_args args;
-    string_id begin_count_key, last_begin_key;
+    struct import *noting; /* The merge's: what stacks.import is once the notes are taken. */
+    bool has_unnestable_keys;
+    struct follower follower;
+    struct slice_stacks stacks;
+    struct slice *latest; /* That of the latest edge, or NULL. */
+    enum slice_edge latest_edge;
+};
+
+/* What an import's slices cover. The follower writes it, so it has a cache line of its own. */
+struct coverage {
+    struct time_span *span;
 };
 
 DATABASE_STATE(slices_of, struct slices)
+IMPORT_STATE(coverage_of, struct coverage)
 
-static void store_args(struct import *import, struct slice *slice)
+/* The follower's side. */
+
+static void take_thread_time(struct slices *slices, struct slice *slice, enum slice_edge edge,
+                             int64_t thread_ts)
 {
-    if (slice_has_args(slice))
-        slice_args_store(&slices_of(import)->args, import->db, slice);
+    struct database *db = slices->stacks.db;
+    if (edge != SLICE_END)
+        ROW_SET_AT(db, slice, slice, thread_ts, slice->thread_ts = thread_ts);
+    if (edge == SLICE_INSTANT)
+        ROW_SET_AT(db, slice, slice, thread_dur, 0);
+    /* A thread clock that stood still was too coarse to say anything. */
+    if (edge == SLICE_END && slice->thread_ts != NULL_CELL && slice->thread_ts != thread_ts)
+        ROW_SET_AT(db, slice, slice, thread_dur, time_since(thread_ts, slice->thread_ts));
 }
 
-/* Every call that returns a slice starts here, which is what ends the life of the last one. */
-static ALWAYS_INLINE struct stack *stack_of(struct import *import, uint32_t track)
+static void take_instructions(struct slices *slices, struct slice *slice, int64_t count)
+{
+    struct database *db = slices->stacks.db;
+    if (slices->latest_edge != SLICE_END)
+        ROW_SET_AT(db, slice, slice, thread_instruction_count,
+                   slice->thread_instruction_count = count);
+    if (slices->latest_edge != SLICE_BEGIN && slice->thread_instruction_count != NULL_CELL)
+        ROW_SET_AT(db, slice, slice, thread_instruction_delta,
+                   time_since(count, slice->thread_instruction_count));
+}
+
+static ALWAYS_INLINE void take_edge(struct slices *slices, const struct note *note,
+                                    enum slice_edge edge, struct slice *slice)
+{
+    slices->latest = slice;
+    slices->latest_edge = edge;
+    if (slice && note->edge.args)
+        stacks_add_packed(&slices->stacks, slice, note->edge.args);
+    if (slice && note->edge.thread_ts != NULL_CELL)
+        take_thread_time(slices, slice, edge, note->edge.thread_ts);
+}
+
+static void take_owner(struct slice_stacks *all, const struct note *note)
+{
+    all->import = note->owner.import;
+    all->covered = note->owner.covered;
+}
+
+static void take_detail(struct slices *slices, const struct note *note, struct slice *slice)
+{
+    struct slice_stacks *all = &slices->stacks;
+    if (note->kind == NOTE_FLOW_PASS)
+        flow_pass(all->import, slice, note->flow.id);
+    else if (note->kind == NOTE_FLOW_END)
+        flow_end_if_active(all->import, slice, note->flow.id);
+    else if (note->kind == NOTE_INSTRUCTIONS)
+        take_instructions(slices, slice, note->instructions);
+    else if (note->kind == NOTE_MEND)
+        stacks_mend_args(slice, note->mend.added, note->mend.call);
+    else if (note->kind == NOTE_ARG || !slice_has_key(all->db, slice, note->arg.key))
+        stacks_add_arg(all, slice, &note->arg);
+}
+
+static ALWAYS_INLINE void take_note(struct slices *slices, const struct note *note)
+{
+    struct slice_stacks *all = &slices->stacks;
+    const int64_t ts = note->edge.ts;
+    bool straddles = false; /* Which an instant never does. */
+    if (note->kind == SLICE_BEGIN)
+        take_edge(slices, note, SLICE_BEGIN,
+                  stacks_begin(all, ts, note->track, note->category, note->name));
+    else if (note->kind == SLICE_END)
+        take_edge(slices, note, SLICE_END,
+                  stacks_end(all, ts, note->track, note->category, note->name));
+    else if (note->kind == SLICE_INSTANT)
+        take_edge(
+            slices, note, SLICE_INSTANT,
+            stacks_try_complete(all, ts, 0, note->track, note->category, note->name, &straddles));
+    else if (note->kind == SLICE_BEGIN_UNNESTABLE)
+        take_edge(slices, note, SLICE_BEGIN,
+                  stacks_begin_unnestable(all, ts, note->track, note->name));
+    else if (note->kind == NOTE_IMPORT)
+        take_owner(all, note);
+    else if (slices->latest)
+        take_detail(slices, note, slices->latest);
+}
+
+static FLATTEN void take_notes(void *slices, const void *batch, size_t count)
+{
+    const struct note *notes = batch;
+    for (size_t at = 0; at < count; at++) {
+        PREFETCH_BEYOND(&notes[at], KIB);
+        if (at + FLOWS_AHEAD < count && notes[at + FLOWS_AHEAD].kind >= NOTE_FLOW_PASS)
+            flows_foresee(notes[at + FLOWS_AHEAD].flow.all, notes[at + FLOWS_AHEAD].flow.id);
+        take_note(slices, &notes[at]);
+    }
+}
+
+struct arg_sets *slices_arg_sets(struct import *import)
+{
+    return slices_of(import)->stacks.args.sets;
+}
+
+/* The merge's side. */
+
+static void detach(void *context)
+{
+    struct slice_stacks *all = &((struct slices *)context)->stacks;
+    all->args.sets = arg_sets_branch(all->db);
+}
+
+static struct note *add_note(struct slices *slices, uint32_t kind)
+{
+    struct note *note = follower_note(&slices->follower, sizeof *note);
+    note->kind = kind;
+    return note;
+}
+
+static NOINLINE void turn_to(struct slices *slices, struct import *import)
+{
+    static const struct follower_spec spec = {sizeof(struct note), take_notes, detach};
+    struct database *db = import->db;
+    if (!slices->noting) {
+        follower_init(&slices->follower, &spec, slices, db->jobs.helpers);
+        slices->stacks.db = db;
+        slices->stacks.args.sets = &db->arg_sets;
+    }
+    struct coverage *coverage = coverage_of(import);
+    if (!coverage->span) {
+        coverage->span = pool_alloc_buffer(CACHE_LINE_BYTES);
+        *coverage->span = EMPTY_TIME_SPAN;
+    }
+    struct note *note = add_note(slices, NOTE_IMPORT);
+    note->owner.import = slices->noting = import;
+    note->owner.covered = coverage->span;
+}
+
+static ALWAYS_INLINE struct slices *slices_for(struct import *import)
 {
     struct slices *slices = slices_of(import);
-    if (slices->just_closed_has_args) {
-        slice_args_store(&slices->args, import->db, slices->just_closed);
-        slices->just_closed_has_args = false;
-    }
-    slices->just_closed = NULL;
-    return VEC_AT(&slices->stacks, track);
+    if (UNLIKELY(slices->noting != import))
+        turn_to(slices, import);
+    return slices;
 }
 
-static struct slice *note_closed(struct import *import, struct slice *slice)
+static struct slice_stacks *stacks_now(struct import *import)
 {
-    struct slices *slices = slices_of(import);
-    slices->just_closed_has_args = slice_has_args(slice);
-    return slices->just_closed = slice;
+    struct slices *slices = slices_for(import);
+    follower_catch_up(&slices->follower);
+    return &slices->stacks;
 }
 
-static void note_args_added(struct import *import, const struct slice *slice)
+void slices_catch_up(struct import *import)
 {
-    struct slices *slices = slices_of(import);
-    slices->just_closed_has_args |= slice == slices->just_closed;
+    stacks_now(import);
 }
 
-static void set_end(struct import *import, struct stack *stack, struct slice *slice, int64_t ts)
+static string_id translated(struct import *import, enum slice_edge edge, string_id name)
 {
-    stack->closed -= slice->dur != UNFINISHED;
-    slice->dur = time_since(ts, slice->ts);
-    stack->closed += slice->dur != UNFINISHED;
-    ROW_SET_AT(import->db, slice, slice, dur, slice->dur);
-    bounds_cover(import, MAX(ts, slice->ts));
+    return edge == SLICE_END && !name ? name : translate(import, TRANSLATE_SLICE, name);
 }
 
-static void pop(struct stack *stack)
+static COLD void intern_unnestable_keys(struct import *import)
 {
-    stack->closed -= stack->slices.items[--stack->depth].dur != UNFINISHED;
+    struct slice_stacks *all = stacks_now(import);
+    all->begin_count_key = intern_c(import->db, "legacy_unnestable_begin_count");
+    all->last_begin_key = intern_c(import->db, "legacy_unnestable_last_begin_ts");
+    slices_of(import)->has_unnestable_keys = true;
 }
 
-/* Slices cannot outlive their parent: this ends them with it, and pops them all. */
-static COLD void cut_off_descendants(struct import *import, struct stack *stack,
-                                     uint32_t parent_depth, int64_t end)
+void slice_note_with(struct import *import, struct slice_event event, struct packed_args *args,
+                     int64_t thread_ts)
 {
-    import_count(import, STAT_misplaced_end_event);
-    while (stack->depth > parent_depth + 1) {
-        struct slice *descendant = &stack->slices.items[stack->depth - 1];
-        set_end(import, stack, descendant, end);
-        store_args(import, descendant);
-        pop(stack);
-    }
-    pop(stack);
+    struct slices *slices = slices_for(import);
+    if (event.edge == SLICE_BEGIN_UNNESTABLE && UNLIKELY(!slices->has_unnestable_keys))
+        intern_unnestable_keys(import);
+    const string_id name = translated(import, event.edge, event.name);
+    struct note *note = add_note(slices, event.edge);
+    note->edge.ts = event.ts;
+    note->edge.thread_ts = thread_ts;
+    note->edge.args = args;
+    note->track = event.track;
+    note->category = event.category;
+    note->name = name;
 }
 
-/* Pops the slices that are over by `ts`. False if [ts, ts + dur) straddles the end of another. */
-static NOINLINE bool advance_over_closed(struct import *import, struct stack *stack, int64_t ts,
-                                         int64_t dur)
+void slice_note_arg(struct import *import, string_id key, enum arg_type type, int64_t value)
 {
-    bool has_open_descendant = false;
-    uint32_t closed_left = stack->closed;
-    for (uint32_t depth = stack->depth; closed_left && depth-- > 0;) {
-        const struct slice *slice = &stack->slices.items[depth];
-        if (slice->dur == UNFINISHED) {
-            has_open_descendant = true;
-            continue;
-        }
-        closed_left--;
-        int64_t end = time_add(slice->ts, slice->dur);
-        if (has_open_descendant) {
-            if (end < ts) {
-                cut_off_descendants(import, stack, depth, end);
-                has_open_descendant = false;
-            }
-        } else if (end < ts || (end == ts && (slice->dur != 0 || dur != 0))) {
-            pop(stack); /* Only instants nest in an instant. */
-        } else if (dur != UNFINISHED && ts < end && time_add(ts, dur) > end) {
-            return false;
-        }
-    }
-    return true;
+    add_note(slices_of(import), NOTE_ARG)->arg = (struct arg){key, key, type, value};
 }
 
-static bool advance(struct import *import, struct stack *stack, int64_t ts, int64_t dur)
+void slice_note_arg_if_new(struct import *import, string_id key, enum arg_type type, int64_t value)
 {
-    if (LIKELY(!stack->closed))
-        return true;
-    /* The usual one is an instant, which is over by the next event. */
-    const struct slice *top = &stack->slices.items[stack->depth - 1];
-    if (stack->closed > 1 || top->dur != 0 || top->ts >= ts)
-        return advance_over_closed(import, stack, ts, dur);
-    pop(stack);
-    return true;
+    add_note(slices_of(import), NOTE_ARG_IF_NEW)->arg = (struct arg){key, key, type, value};
 }
 
-static struct slice *push(struct import *import, struct stack *stack, int64_t ts, int64_t dur,
-                          uint32_t track, string_id category, string_id name)
+void slice_note_args(struct import *import, struct arg_list *args)
 {
-    if (UNLIKELY(stack->depth == SLICE_DEPTH_MAX)) {
-        import_count(import, STAT_slice_max_depth_exceeded);
-        return NULL;
-    }
-    struct slice *slice = VEC_AT(&stack->slices, stack->depth);
-    const int64_t id = slice_row_count(import->db), depth = stack->depth++;
-    name = translate(import, TRANSLATE_SLICE, name);
-    slice->id = id;
-    slice->ts = ts;
-    slice->dur = dur;
-    slice->category = category;
-    slice->name = name;
-    slice->thread_ts = slice->thread_instruction_count = NULL_CELL;
-    slice->packed = slice->more_packed = NULL;
-    slice->args.count = 0;
-    const int64_t parent_gap = id - slice[-(depth > 0)].id;
-    slice->row = slice_row_put(import->db, (struct slice_row){
-                                               .ts = ts,
-                                               .dur = dur,
-                                               .track_id = track,
-                                               .name_id = name,
-                                               .depth = depth,
-                                               .parent_gap = parent_gap ? parent_gap : NULL_CELL,
-                                               .category_id = category,
-                                               .arg_set_id = NULL_CELL,
-                                               .thread_ts = NULL_CELL,
-                                               .thread_dur = NULL_CELL,
-                                               .thread_instruction_count = NULL_CELL,
-                                               .thread_instruction_delta = NULL_CELL,
-                                           });
-    bounds_cover(import, ts);
+    VEC_FOR_EACH (arg, args)
+        add_note(slices_of(import), NOTE_ARG)->arg = *arg;
+    args->count = 0;
+}
 
-    if (UNLIKELY(stack->on_next)) {
-        slice_callback *callback = stack->on_next;
-        stack->on_next = NULL;
-        callback(import, track, slice);
-    }
-    return slice;
+void slice_note_mending(struct import *import, size_t added, slice_args_mender *mend)
+{
+    struct note *note = add_note(slices_of(import), NOTE_MEND);
+    note->mend.call = mend;
+    note->mend.added = added;
+}
+
+void slice_note_instructions(struct import *import, int64_t count)
+{
+    add_note(slices_of(import), NOTE_INSTRUCTIONS)->instructions = count;
+}
+
+void slice_note_flow(struct import *import, uint64_t id, bool ends)
+{
+    struct note *note = add_note(slices_of(import), ends ? NOTE_FLOW_END : NOTE_FLOW_PASS);
+    note->flow.id = id;
+    note->flow.all = flows_of_import(import);
+}
+
+struct slice *slice_just_noted(struct import *import)
+{
+    slices_catch_up(import);
+    return slices_of(import)->latest;
 }
 
 struct slice *slice_begin(struct import *import, int64_t ts, uint32_t track, string_id category,
                           string_id name)
 {
-    struct stack *stack = stack_of(import, track);
-    advance(import, stack, ts, UNFINISHED);
-    return push(import, stack, ts, UNFINISHED, track, category, name);
-}
-
-struct slice *slice_begin_unnestable(struct import *import, int64_t ts, uint32_t track,
-                                     string_id name)
-{
-    struct stack *stack = stack_of(import, track);
-    stack->unnestable_begins++;
-    stack->unnestable_last_ts = ts;
-    return stack->depth ? NULL : push(import, stack, ts, UNFINISHED, track, NULL_STRING, name);
-}
-
-static bool has_instant_on_top(const struct stack *stack, int64_t ts)
-{
-    const struct slice *top = &stack->slices.items[stack->depth - 1];
-    return top->dur == 0 && top->ts == ts;
+    return stacks_begin(stacks_now(import), ts, track, category,
+                        translated(import, SLICE_BEGIN, name));
 }
 
 struct slice *slice_try_complete(struct import *import, int64_t ts, int64_t dur, uint32_t track,
                                  string_id category, string_id name, bool *straddles)
 {
-    struct stack *stack = stack_of(import, track);
-    *straddles = false;
-    if (dur < 0) {
-        import_count(import, STAT_slice_negative_duration);
-        return NULL;
-    }
-    if (stack->unnestable_begins) {
-        stack->unnestable_begins++;
-        stack->unnestable_last_ts = ts;
-        if (stack->depth)
-            return NULL;
-    }
-    if (UNLIKELY(stack->depth == SLICE_DEPTH_MAX) && dur == 0 && has_instant_on_top(stack, ts))
-        pop(stack); /* Instants of one time nest, but only so far. The rest become siblings. */
-    else
-        *straddles = !advance(import, stack, ts, dur);
-    struct slice *slice = *straddles ? NULL : push(import, stack, ts, dur, track, category, name);
-    if (slice) {
-        stack->closed++;
-        note_closed(import, slice);
-        bounds_cover(import, MAX(ts, time_add(ts, dur)));
-    }
-    return slice;
+    return stacks_try_complete(stacks_now(import), ts, dur, track, category,
+                               translated(import, SLICE_BEGIN, name), straddles);
 }
 
 struct slice *slice_complete(struct import *import, int64_t ts, int64_t dur, uint32_t track,
@@ -226,133 +312,88 @@ struct slice *slice_complete(struct import *import, int64_t ts, int64_t dur, uin
     return slice;
 }
 
-static struct slice *innermost_open(const struct stack *stack, string_id category, string_id name)
-{
-    for (uint32_t depth = stack->depth; depth-- > 0;) {
-        struct slice *slice = &stack->slices.items[depth];
-        if (slice->dur == UNFINISHED && (!category || category == slice->category) &&
-            (!name || !slice->name || name == slice->name))
-            return slice;
-    }
-    return NULL;
-}
-
-/* The list to which more arguments can be appended. */
-static struct arg_list *unpacked_args(struct database *db, struct slice *slice)
-{
-    if (!slice->packed)
-        return &slice->args;
-    packed_args_load(db, slice->packed, &slice->args);
-    packed_args_load(db, slice->more_packed, &slice->args);
-    slice->packed = slice->more_packed = NULL;
-    return &slice->args;
-}
-
-static NOINLINE void add_unnestable_args(struct import *import, const struct stack *stack,
-                                         struct slice *slice)
-{
-    struct slices *slices = slices_of(import);
-    if (!slices->begin_count_key) {
-        slices->begin_count_key = intern_c(import->db, "legacy_unnestable_begin_count");
-        slices->last_begin_key = intern_c(import->db, "legacy_unnestable_last_begin_ts");
-    }
-    struct arg_list *args = unpacked_args(import->db, slice);
-    args_put(args, slices->begin_count_key, slices->begin_count_key, ARG_INT,
-             stack->unnestable_begins);
-    args_put(args, slices->last_begin_key, slices->last_begin_key, ARG_INT,
-             stack->unnestable_last_ts);
-}
-
 struct slice *slice_end(struct import *import, int64_t ts, uint32_t track, string_id category,
                         string_id name)
 {
-    struct stack *stack = stack_of(import, track);
-    advance(import, stack, ts, UNFINISHED);
-    struct slice *slice =
-        innermost_open(stack, category, name ? translate(import, TRANSLATE_SLICE, name) : name);
-    if (!slice)
-        return NULL;
-    set_end(import, stack, slice, ts);
-    if (stack->unnestable_begins)
-        add_unnestable_args(import, stack, slice);
-    if (slice == &stack->slices.items[stack->depth - 1])
-        pop(stack);
-    return note_closed(import, slice);
+    return stacks_end(stacks_now(import), ts, track, category, translated(import, SLICE_END, name));
 }
 
 struct slice *slice_find_open(struct import *import, uint32_t track, string_id category,
                               string_id name)
 {
-    return innermost_open(stack_of(import, track), category, name);
+    return stacks_find_open(stacks_now(import), track, category, name);
 }
 
 struct slice *slice_top(struct import *import, uint32_t track)
 {
-    const struct stack *stack = stack_of(import, track);
-    return stack->depth ? &stack->slices.items[stack->depth - 1] : NULL;
+    return stacks_top(stacks_now(import), track);
+}
+
+/* For the calls that are given a slice, which no note may have followed. */
+static struct slice_stacks *stacks_at_hand(struct import *import)
+{
+    struct slices *slices = slices_of(import);
+    HOT_INVARIANT(follower_is_caught_up(&slices->follower));
+    return &slices->stacks;
 }
 
 void slice_add_args(struct import *import, struct slice *slice, struct arg_list *args)
 {
-    if (slice && args->count) {
-        args_move(unpacked_args(import->db, slice), args);
-        note_args_added(import, slice);
-    }
+    for (size_t i = 0; slice && i < args->count; i++)
+        stacks_add_arg(stacks_at_hand(import), slice, &args->items[i]);
     args->count = 0;
 }
 
 void slice_add_packed(struct import *import, struct slice *slice, struct packed_args *packed)
 {
-    if (!slice || !packed)
-        return;
-    note_args_added(import, slice);
-    if (!slice_has_args(slice))
-        slice->packed = packed;
-    else if (slice->packed && !slice->more_packed)
-        slice->more_packed = packed;
-    else
-        packed_args_load(import->db, packed, unpacked_args(import->db, slice));
+    if (slice && packed)
+        stacks_add_packed(stacks_at_hand(import), slice, packed);
+}
+
+bool slice_has_key(const struct database *db, const struct slice *slice, string_id key)
+{
+    VEC_FOR_EACH (arg, &slice->args)
+        if (arg->key == strings_at(&db->strings, key))
+            return true;
+    return false;
 }
 
 void slice_set_name(struct import *import, struct slice *slice, string_id name)
 {
-    if (!slice)
-        return;
-    slice->name = name;
-    ROW_SET_AT(import->db, slice, slice, name_id, name);
+    if (slice)
+        ROW_SET_AT(stacks_at_hand(import)->db, slice, slice, name_id, slice->name = name);
 }
 
 void slice_set_thread_start(struct import *import, struct slice *slice, int64_t thread_ts,
                             int64_t instructions)
 {
-    if (slice && thread_ts != NULL_CELL) {
-        slice->thread_ts = thread_ts;
-        ROW_SET_AT(import->db, slice, slice, thread_ts, thread_ts);
-    }
-    if (slice && instructions != NULL_CELL) {
-        slice->thread_instruction_count = instructions;
-        ROW_SET_AT(import->db, slice, slice, thread_instruction_count, instructions);
-    }
+    if (slice && thread_ts != NULL_CELL)
+        ROW_SET_AT(stacks_at_hand(import)->db, slice, slice, thread_ts,
+                   slice->thread_ts = thread_ts);
+    if (slice && instructions != NULL_CELL)
+        ROW_SET_AT(stacks_at_hand(import)->db, slice, slice, thread_instruction_count,
+                   slice->thread_instruction_count = instructions);
 }
 
 void slice_set_thread_usage(struct import *import, struct slice *slice, int64_t thread_dur,
                             int64_t instructions)
 {
     if (slice && thread_dur != NULL_CELL)
-        ROW_SET_AT(import->db, slice, slice, thread_dur, thread_dur);
+        ROW_SET_AT(stacks_at_hand(import)->db, slice, slice, thread_dur, thread_dur);
     if (slice && instructions != NULL_CELL)
-        ROW_SET_AT(import->db, slice, slice, thread_instruction_delta, instructions);
+        ROW_SET_AT(stacks_at_hand(import)->db, slice, slice, thread_instruction_delta,
+                   instructions);
 }
 
 void slice_await(struct import *import, uint32_t track, slice_callback *callback)
 {
-    VEC_AT(&slices_of(import)->stacks, track)->on_next = callback;
+    stacks_await(stacks_now(import), track, callback);
 }
 
 void slices_finish(struct import *import)
 {
-    VEC_FOR_EACH (stack, &slices_of(import)->stacks)
-        VEC_FOR_EACH (slice, &stack->slices)
-            store_args(import, slice);
-    slice_args_flush(&slices_of(import)->args, import->db);
+    stacks_finish(stacks_now(import));
+    VEC_FOR_EACH (each, &import->imports->all)
+        if (coverage_of(*each)->span)
+            bounds_cover_span(*each, *coverage_of(*each)->span);
 }

@@ -1,10 +1,9 @@
 #include "model/thread_state.h"
 
 #include "generated/tables/sched.h"
-#include "model/bounds.h"
 #include "model/machine.h"
 #include "model/origin.h"
-#include "model/threads.h"
+#include "model/sched_rows.h"
 
 /* The parts of _thread_state.packed. */
 enum { STATE_MASK = 0xff, IO_WAIT_SHIFT = 8, IRQ_CONTEXT_SHIFT = 10, CPU_SHIFT = 12 };
@@ -15,23 +14,22 @@ struct thread_rows {
         int64_t id;
         struct thread_state_row *row; /* NULL until the thread has one. */
     } latest;
-    int64_t latest_ts;
+    int64_t latest_time;
     int64_t blocked_id; /* The row in which it last blocked, unless it has run since. */
     uint32_t latest_packed;
     task_state blocked_state;
     bool has_blocked;
 };
 
-struct thread_states {
-    VEC(struct thread_rows) threads; /* By utid. */
-};
-
-IMPORT_STATE(states_of, struct thread_states)
+struct thread_states thread_states_new(const struct import *import)
+{
+    return (struct thread_states){import->db, &import->origin_ts, import->idle_utid,
+                                  .woken = EMPTY_TIME_SPAN};
+}
 
 /* The pointer lasts until the next call. */
-static ALWAYS_INLINE struct thread_rows *rows_of(struct import *import, uint32_t utid)
+static ALWAYS_INLINE struct thread_rows *rows_of(struct thread_states *states, uint32_t utid)
 {
-    struct thread_states *states = states_of(import);
     return VEC_AT(&states->threads, utid);
 }
 
@@ -45,86 +43,87 @@ static bool is_blocked(task_state state)
     return state != TASK_RUNNING && state != TASK_RUNNABLE;
 }
 
-static ALWAYS_INLINE void close_row(struct database *db, const struct thread_rows *rows, int64_t ts)
+static ALWAYS_INLINE void close_row(struct database *db, const struct thread_rows *rows,
+                                    int64_t time)
 {
     if (rows->latest.row)
-        ROW_SET_AT(db, thread_state, &rows->latest, dur, time_since(ts, rows->latest_ts));
+        ROW_SET_AT(db, thread_state, &rows->latest, dur, time_since(time, rows->latest_time));
 }
 
-static ALWAYS_INLINE struct thread_state_row *open_row(struct import *import,
-                                                       struct thread_rows *rows, int64_t ts,
+static ALWAYS_INLINE struct thread_state_row *open_row(struct database *db,
+                                                       struct thread_rows *rows, int64_t time,
                                                        uint32_t utid, uint32_t packed)
 {
-    const struct thread_state_row row = {.since_origin = since_origin(import, ts),
+    const struct thread_state_row row = {.since_origin = time,
                                          .dur = -1,
                                          .utid = utid,
                                          .packed = packed,
                                          .waker_utid = NULL_CELL,
                                          .waker_gap = NULL_CELL};
-    const int64_t id = thread_state_row_count(import->db);
+    const int64_t id = thread_state_row_count(db);
     const task_state state = packed & STATE_MASK;
     rows->latest.id = id;
-    rows->latest_ts = ts;
+    rows->latest_time = time;
     rows->latest_packed = packed;
     if (state != TASK_RUNNABLE) {
         rows->has_blocked = state != TASK_RUNNING;
         rows->blocked_id = id;
         rows->blocked_state = state;
     }
-    return rows->latest.row = thread_state_row_put(import->db, row);
+    return rows->latest.row = thread_state_row_put(db, row);
 }
 
-static uint32_t pack_cpu(const struct import *import, uint32_t cpu)
+static uint32_t pack_cpu(uint32_t ucpu)
 {
-    return cpu < CPU_COUNT_MAX ? (ucpu_of(import, cpu) + 1) << CPU_SHIFT : 0;
+    return (ucpu + 1) << CPU_SHIFT;
 }
 
-void thread_state_switch(struct import *import, int64_t ts, uint32_t cpu, uint32_t prev_utid,
-                         task_state prev_state, uint32_t next_utid)
+void thread_states_switch(struct thread_states *states, int64_t time, uint32_t ucpu,
+                          uint32_t prev_utid, task_state prev_state, uint32_t next_utid)
 {
-    struct database *db = import->db;
-    if (prev_utid != import->idle_utid) {
-        struct thread_rows *prev = rows_of(import, prev_utid);
+    struct database *db = states->db;
+    if (prev_utid != states->idle_utid) {
+        struct thread_rows *prev = rows_of(states, prev_utid);
         /* If it was not running, events were lost, and when its state ended is unknown. */
         if (latest_state(prev) == TASK_RUNNING)
-            close_row(db, prev, ts);
-        open_row(import, prev, ts, prev_utid, prev_state);
+            close_row(db, prev, time);
+        open_row(states->db, prev, time, prev_utid, prev_state);
     }
-    if (next_utid != import->idle_utid) {
-        struct thread_rows *next = rows_of(import, next_utid);
-        close_row(db, next, ts);
-        open_row(import, next, ts, next_utid, TASK_RUNNING | pack_cpu(import, cpu));
+    if (next_utid != states->idle_utid) {
+        struct thread_rows *next = rows_of(states, next_utid);
+        close_row(db, next, time);
+        open_row(states->db, next, time, next_utid, TASK_RUNNING | pack_cpu(ucpu));
     }
 }
 
-static void make_runnable(struct import *import, int64_t ts, uint32_t utid, uint32_t waker_utid,
-                          enum irq_context irq_context)
+static void make_runnable(struct thread_states *states, int64_t time, uint32_t utid,
+                          uint32_t waker_utid, enum irq_context irq_context)
 {
-    if (utid == import->idle_utid)
+    if (utid == states->idle_utid)
         return;
-    const struct thread_rows *waker = rows_of(import, waker_utid);
+    const struct thread_rows *waker = rows_of(states, waker_utid);
     /* A waker is not seen running if its CPU's events start later or were lost. */
     int64_t waker_gap = latest_state(waker) == TASK_RUNNING
-                            ? thread_state_row_count(import->db) - waker->latest.id
+                            ? thread_state_row_count(states->db) - waker->latest.id
                             : NULL_CELL;
-    struct thread_state_row *row = open_row(import, rows_of(import, utid), ts, utid,
+    struct thread_state_row *row = open_row(states->db, rows_of(states, utid), time, utid,
                                             TASK_RUNNABLE | irq_context << IRQ_CONTEXT_SHIFT);
     row->waker_utid = waker_utid;
     row->waker_gap = waker_gap;
-    bounds_cover(import, ts);
+    time_span_cover(&states->woken, time);
 }
 
-void thread_state_wake(struct import *import, int64_t ts, uint32_t utid, uint32_t waker_utid,
-                       enum irq_context irq_context)
+void thread_states_wake(struct thread_states *states, int64_t time, uint32_t utid,
+                        uint32_t waker_utid, enum irq_context irq_context)
 {
-    const struct thread_rows *rows = rows_of(import, utid);
+    const struct thread_rows *rows = rows_of(states, utid);
     if (is_blocked(latest_state(rows))) {
-        close_row(import->db, rows, ts);
-        make_runnable(import, ts, utid, waker_utid, irq_context);
+        close_row(states->db, rows, time);
+        make_runnable(states, time, utid, waker_utid, irq_context);
         return;
     }
-    *spurious_sched_wakeup_row_add(import->db) = (struct spurious_sched_wakeup_row){
-        .ts = ts,
+    *spurious_sched_wakeup_row_add(states->db) = (struct spurious_sched_wakeup_row){
+        .ts = time_add(time, *states->origin_ts),
         .thread_state_id = rows->latest.id,
         .irq_context = irq_context ? irq_context == IRQ_CONTEXT_YES : NULL_CELL,
         .utid = utid,
@@ -132,27 +131,30 @@ void thread_state_wake(struct import *import, int64_t ts, uint32_t utid, uint32_
     };
 }
 
-void thread_state_spawn(struct import *import, int64_t ts, uint32_t utid, uint32_t parent_utid)
+void thread_states_spawn(struct thread_states *states, int64_t time, uint32_t utid,
+                         uint32_t parent_utid)
 {
-    make_runnable(import, ts, utid, parent_utid, IRQ_CONTEXT_NO);
+    make_runnable(states, time, utid, parent_utid, IRQ_CONTEXT_NO);
 }
 
-void thread_state_explain(struct import *import, uint32_t utid, bool io_wait, string_id function)
+void thread_states_explain(struct thread_states *states, uint32_t utid, bool io_wait,
+                           string_id function)
 {
-    const struct thread_rows *rows = rows_of(import, utid);
+    const struct thread_rows *rows = rows_of(states, utid);
     if (!rows->has_blocked)
         return;
-    ROW_SET(import->db, thread_state, rows->blocked_id, packed,
+    ROW_SET(states->db, thread_state, rows->blocked_id, packed,
             rows->blocked_state | (1 + io_wait) << IO_WAIT_SHIFT);
     if (function)
-        ROW_SET(import->db, thread_state, rows->blocked_id, blocked_function, function);
+        ROW_SET(states->db, thread_state, rows->blocked_id, blocked_function, function);
 }
 
 struct thread_state_mark thread_state_latest(struct import *import, uint32_t utid)
 {
-    const struct thread_rows *rows = rows_of(import, utid);
+    const struct thread_rows *rows = rows_of(thread_states_now(import), utid);
     return (struct thread_state_mark){rows->latest.row ? rows->latest.id : NULL_CELL,
-                                      rows->latest_ts, latest_state(rows)};
+                                      time_add(rows->latest_time, import->origin_ts),
+                                      latest_state(rows)};
 }
 
 void thread_state_enter(struct import *import, int64_t ts, uint32_t utid, task_state state,
@@ -160,16 +162,18 @@ void thread_state_enter(struct import *import, int64_t ts, uint32_t utid, task_s
 {
     if (utid == import->idle_utid)
         return;
-    struct thread_rows *rows = rows_of(import, utid);
-    close_row(import->db, rows, ts);
-    open_row(import, rows, ts, utid, state | pack_cpu(import, cpu));
+    struct thread_rows *rows = rows_of(thread_states_now(import), utid);
+    const int64_t time = since_origin(import, ts);
+    close_row(import->db, rows, time);
+    open_row(import->db, rows, time, utid,
+             state | (cpu < CPU_COUNT_MAX ? pack_cpu(ucpu_of(import, cpu)) : 0));
     cpu_get(import, cpu);
     bounds_cover(import, ts);
 }
 
 void thread_state_correct(struct import *import, uint32_t utid, task_state state)
 {
-    struct thread_rows *rows = rows_of(import, utid);
+    struct thread_rows *rows = rows_of(thread_states_now(import), utid);
     if (!rows->latest.row)
         return;
     rows->latest_packed = (rows->latest_packed & ~(uint32_t)STATE_MASK) | state;
@@ -179,7 +183,7 @@ void thread_state_correct(struct import *import, uint32_t utid, task_state state
 void thread_state_set_waker(struct import *import, uint32_t utid, uint32_t waker_utid,
                             int64_t waker_id)
 {
-    const struct thread_rows *rows = rows_of(import, utid);
+    const struct thread_rows *rows = rows_of(thread_states_now(import), utid);
     if (!rows->latest.row)
         return;
     ROW_SET(import->db, thread_state, rows->latest.id, waker_utid, waker_utid);
@@ -191,7 +195,8 @@ void thread_state_add_whole(struct import *import, int64_t ts, int64_t dur, uint
                             task_state state, int64_t io_wait, string_id function)
 {
     uint32_t packed = state | (io_wait == NULL_CELL ? 0 : 1 + (io_wait != 0)) << IO_WAIT_SHIFT;
-    struct thread_state_row *row = open_row(import, &(struct thread_rows){0}, ts, utid, packed);
+    struct thread_state_row *row = open_row(thread_states_now(import)->db, &(struct thread_rows){0},
+                                            since_origin(import, ts), utid, packed);
     row->dur = dur;
     if (function)
         row->blocked_function = function;

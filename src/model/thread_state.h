@@ -1,6 +1,7 @@
 /* Fills `thread_state` and `spurious_sched_wakeup`. Each thread has one open row, its latest. */
 #pragma once
 
+#include "model/bounds.h"
 #include "model/task_state.h"
 
 #define STATE_WITHOUT_CPU UINT32_MAX
@@ -8,15 +9,26 @@
 /* Whether a wake-up came from an interrupt handler. */
 enum irq_context { IRQ_CONTEXT_UNKNOWN, IRQ_CONTEXT_NO, IRQ_CONTEXT_YES };
 
-/* Linux's events. The idle thread gets no rows. */
-void thread_state_switch(struct import *import, int64_t ts, uint32_t cpu, uint32_t prev_utid,
-                         task_state prev_state, uint32_t next_utid);
-void thread_state_wake(struct import *import, int64_t ts, uint32_t utid, uint32_t waker_utid,
-                       enum irq_context irq_context);
-void thread_state_spawn(struct import *import, int64_t ts, uint32_t utid, uint32_t parent_utid);
+/* One import's. They belong to the follower of sched_rows.h. */
+struct thread_states {
+    struct database *db;
+    const int64_t *origin_ts;
+    uint32_t idle_utid;
+    VEC(struct thread_rows) threads; /* By utid. */
+    struct time_span woken;          /* Since the origin. */
+};
 
-/* Says why the thread last blocked. It has no effect once the thread has run again. */
-void thread_state_explain(struct import *import, uint32_t utid, bool io_wait, string_id function);
+struct thread_states thread_states_new(const struct import *import);
+
+/* What that follower makes of Linux's events. Each `time` counts from the origin. */
+void thread_states_switch(struct thread_states *states, int64_t time, uint32_t ucpu,
+                          uint32_t prev_utid, task_state prev_state, uint32_t next_utid);
+void thread_states_wake(struct thread_states *states, int64_t time, uint32_t utid,
+                        uint32_t waker_utid, enum irq_context irq_context);
+void thread_states_spawn(struct thread_states *states, int64_t time, uint32_t utid,
+                         uint32_t parent_utid);
+void thread_states_explain(struct thread_states *states, uint32_t utid, bool io_wait,
+                           string_id function);
 
 /* For other kernels, which report each state outright. */
 struct thread_state_mark {

@@ -17,7 +17,7 @@ struct track_set *track_set_get(struct import *import, const struct track_kind *
 uint32_t track_set_begin(struct import *import, struct track_set *set, int64_t cookie);
 uint32_t track_set_end(struct import *import, struct track_set *set, int64_t cookie);
 
-/* The same, but one end undoes any number of begins. See slice_begin_unnestable(). */
+/* The same, but one end undoes any number of begins. See SLICE_BEGIN_UNNESTABLE. */
 uint32_t track_set_begin_unnestable(struct import *import, struct track_set *set, int64_t cookie);
 
 /* Slices of known duration.

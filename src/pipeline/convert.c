@@ -8,6 +8,7 @@
 #include "pipeline/decode_workers.h"
 #include "pipeline/draft.h"
 #include "pipeline/scans.h"
+#include "storage/arg_sets.h"
 #include "storage/write_behind.h"
 
 #include <sys/stat.h>
@@ -93,8 +94,10 @@ static void show_merging(void *context, uint64_t done)
 /* Books the time since the last call to the stage that ends, apart from that of jobs. */
 static void enter_stage(struct conversion *conversion, enum convert_stage stage)
 {
-    static const enum convert_stage stages_of_jobs[JOB_KINDS] = {
-        [JOB_LOOKAHEAD] = STAGE_LOOKAHEAD, [JOB_ORDER] = STAGE_ORDER, [JOB_PAGES] = STAGE_PAGES};
+    static const enum convert_stage stages_of_jobs[JOB_KINDS] = {[JOB_LOOKAHEAD] = STAGE_LOOKAHEAD,
+                                                                 [JOB_ORDER] = STAGE_ORDER,
+                                                                 [JOB_ROWS] = STAGE_ROWS,
+                                                                 [JOB_PAGES] = STAGE_PAGES};
     double now = cpu_seconds(), *spent = conversion->result->cpu_seconds;
     spent[conversion->stage] += now - conversion->stage_started;
     for (size_t kind = 0; kind < JOB_KINDS; kind++) {
@@ -105,6 +108,15 @@ static void enter_stage(struct conversion *conversion, enum convert_stage stage)
     conversion->stage_started = now;
     conversion->stage = stage;
     show_progress(conversion, 0);
+}
+
+/* Each follower is serial in itself, so more cores hide it only for as long as the merge runs. */
+static void book_longest_follower(struct conversion *conversion)
+{
+    double *spent = conversion->result->cpu_seconds;
+    double beyond = MAX((double)conversion->helpers.longest_rows_ns / 1e9 - spent[STAGE_MERGE], 0);
+    spent[STAGE_ROWS] -= beyond;
+    spent[STAGE_MERGE] += beyond;
 }
 
 /* The cores that so much input is worth. */
@@ -175,7 +187,7 @@ static bool finish(struct conversion *conversion)
     model_finish(conversion->imports);
     trace_time_finish(conversion->imports);
     sources_store(&conversion->sources, &conversion->db, conversion->imports->all.items[0]->stats);
-    database_write_args(&conversion->db);
+    arg_sets_write_all(&conversion->db);
     stats_set(conversion->imports->all.items[0]->stats, STAT_tracemill_invalid_utf8_bytes,
               conversion->db.strings.replaced_bytes);
     imports_store_stats(conversion->imports);
@@ -255,11 +267,13 @@ enum convert_outcome convert_trace(const struct convert_options *options,
         conversion->work.scratch = options->scratch ? options->scratch : conversion->draft.folder;
         pool_begin(pool_share(conversion->memory), conversion->work.scratch);
         outcome = run_stages(conversion);
+        helpers_unmap_pool(&conversion->helpers);
         helpers_stop(&conversion->helpers);
         uv_loop_close(&conversion->loop);
         pool_end();
         draft_close(&conversion->draft);
         enter_stage(conversion, STAGE_FINISH);
+        book_longest_follower(conversion);
     }
     result->seconds = monotonic_seconds() - started;
     free(conversion);

@@ -20,6 +20,7 @@ enum convert_stage {
     STAGE_DECODE,
     STAGE_ORDER,
     STAGE_MERGE,
+    STAGE_ROWS,
     STAGE_PAGES,
     STAGE_FINISH,
     STAGE_COUNT

@@ -21,7 +21,7 @@ void event_store_init(struct event_store *store, const struct sorter *sorter,
     *store = (struct event_store){
         .sorter = sorter,
         .run_records_max = clamp(memory / 256, RUN_RECORDS_LEAST, EVENT_STORE_RUN_RECORDS_MAX),
-        .known_values_max = clamp((size_t)1 << (63 - __builtin_clzll(memory / 128 + 1)),
+        .known_values_max = clamp((size_t)1 << (63 - __builtin_clzll(memory / 256 + 1)),
                                   KNOWN_VALUES_LEAST, KNOWN_VALUES_MOST),
     };
     /* Records and bodies are about half as large as the input, and moving them to disk later would
@@ -102,17 +102,18 @@ void event_store_make_room(struct event_store *store, uint32_t lane)
     VEC_RESERVE(records, MAX(records->count * 4, RUN_RECORDS_LEAST));
 }
 
-void event_store_list_value(struct event_store *store, uint64_t hash, uint32_t ref)
+void event_store_list_value(const struct event_store *store, struct map *index, uint64_t hash,
+                            uint32_t ref)
 {
-    if (store->known_values.count >= store->known_values_max)
-        map_clear(&store->known_values);
-    *map_slot(&store->known_values, hash) = ref;
+    if (index->count >= store->known_values_max)
+        map_clear(index);
+    *map_slot(index, hash) = ref;
 }
 
 void *event_store_add_value(struct event_store *store, uint64_t hash, size_t size, uint32_t *ref)
 {
     void *value = event_store_add_unlisted_value(store, size, ref);
-    event_store_list_value(store, hash, *ref);
+    event_store_list_value(store, &store->known_values, hash, *ref);
     return memset(value, 0, size);
 }
 

@@ -62,6 +62,8 @@ struct event_store {
     VEC(uint32_t) lanes_in_use;
     struct event_store_index index;
     struct map known_values;
+    /* Many payloads of kernel events are new, and would push the values that recur out of that. */
+    struct map known_payloads;
     const void *served;     /* Whose they are. */
     struct map text_hashes; /* Of recent texts, by ref: see model/packed.c. */
     struct event_store_lane sort_space;
@@ -114,13 +116,20 @@ static inline void *event_store_add_unlisted_value(struct event_store *store, si
     return spool_extend(&store->parts[EVENT_STORE_VALUES], ROUND_UP(size, EVENT_STORE_REF_UNIT));
 }
 
-void event_store_list_value(struct event_store *store, uint64_t hash, uint32_t ref);
+/* `index` is one of the store's two. */
+void event_store_list_value(const struct event_store *store, struct map *index, uint64_t hash,
+                            uint32_t ref);
+
+static inline uint32_t event_store_find_in(const struct map *index, uint64_t hash)
+{
+    const uint64_t *ref = map_find(index, hash);
+    return ref ? (uint32_t)*ref : 0;
+}
 
 /* The ref of a recent value with that hash, or 0. */
 static inline uint32_t event_store_find_value(const struct event_store *store, uint64_t hash)
 {
-    const uint64_t *ref = map_find(&store->known_values, hash);
-    return ref ? (uint32_t)*ref : 0;
+    return event_store_find_in(&store->known_values, hash);
 }
 
 /* A hint that the lane's next events start again from an earlier time. */
@@ -131,6 +140,8 @@ static inline void event_store_serve(struct event_store *store, const void *owne
 {
     if (store->served != owner && store->known_values.count)
         map_clear(&store->known_values);
+    if (store->served != owner && store->known_payloads.count)
+        map_clear(&store->known_payloads);
     store->served = owner;
 }
 

@@ -47,7 +47,7 @@ static NOINLINE size_t add_key(struct arg_writer *writer, const struct spelled_a
 
 static size_t key_number(struct arg_writer *writer, const struct spelled_arg *arg)
 {
-    uint64_t hash = hash_of(arg->key) * 3 + hash_of(arg->flat_key) + 1;
+    uint64_t hash = spelled_arg_keys(arg);
     const uint64_t *number = map_find(&writer->key_numbers, hash);
     return LIKELY(number) ? *number - 1 : add_key(writer, arg, hash);
 }
@@ -103,8 +103,8 @@ static void write_rows(struct arg_block *block, struct arg_writer *writer,
                                    .row_count = writer->rows.count - rows_left,
                                    .is_last = block->is_last && !rows_left};
     buffer_append(&writer->leaves,
-                  btree_write_block(pages, block->db->schema->tables[arg_table], &rows));
-    block->written[ARG_ROWS].row_count += (int64_t)rows.row_count;
+                  btree_write_block(pages, block->sets->db->schema->tables[arg_table], &rows));
+    block->written.of[ARG_ROWS].row_count += (int64_t)rows.row_count;
     memmove(writer->rows.items, writer->rows.items + rows.row_count,
             rows_left * sizeof *writer->rows.items);
     writer->rows.count = rows_left;
@@ -133,7 +133,7 @@ static void write_sets(struct arg_block *block, struct arg_writer *writer,
             write_rows(block, writer, pages, ROWS_HELD_BACK);
     }
     write_rows(block, writer, pages, 0);
-    block->written[ARG_ROWS].leaves = pool_copy(buffer_bytes(&writer->leaves));
+    block->written.of[ARG_ROWS].leaves = pool_copy(buffer_bytes(&writer->leaves));
 }
 
 /* Most texts of arguments come straight from the trace, and were never interned. */
@@ -143,7 +143,7 @@ static void mend_texts(struct arg_block *block, struct bytes *texts, size_t coun
         if (LIKELY(text_is_utf8(texts[i])))
             continue;
         struct buffer mended = {0};
-        block->replaced_bytes += text_mend(texts[i], &mended);
+        block->written.replaced_bytes += text_mend(texts[i], &mended);
         texts[i] = pool_copy(buffer_bytes(&mended));
         VEC_FREE(&mended);
     }
@@ -154,15 +154,15 @@ static void write_texts(struct arg_block *block, enum arg_table table, struct bt
 {
     mend_texts(block, texts, row_count * column_count);
     int64_t first_id = block->first_id >> ARG_BLOCK_SHIFT << BLOCK_ID_SHIFT;
-    block->written[table].leaves =
+    block->written.of[table].leaves =
         pool_copy(btree_write_texts(pages, first_id, texts, row_count, column_count));
-    block->written[table].row_count = (int64_t)row_count;
+    block->written.of[table].row_count = (int64_t)row_count;
 }
 
 static void write_block(struct page_job *job, struct btree_writer *pages, unsigned thread)
 {
     struct arg_block *block = (struct arg_block *)job;
-    struct arg_writer **own = &block->db->arg_sets.writers[thread];
+    struct arg_writer **own = &block->sets->db->arg_writers[thread];
     struct arg_writer *writer = *own = *own ? *own : pool_alloc(sizeof *writer);
     map_clear(&writer->key_numbers);
     map_clear(&writer->text_numbers);
@@ -175,20 +175,15 @@ static void write_block(struct page_job *job, struct btree_writer *pages, unsign
 static void accept_block(struct page_job *job)
 {
     struct arg_block *block = (struct arg_block *)job;
-    const unsigned indexes[ARG_TABLES] = {arg_table, arg_key_table, arg_text_table};
-    for (size_t i = 0; i < ARG_TABLES; i++)
-        table_accept_rows(&block->db->tables[indexes[i]], block->written[i].leaves,
-                          block->written[i].row_count);
-    block->db->strings.replaced_bytes += block->replaced_bytes;
-    block->replaced_bytes = 0;
+    VEC_PUSH(&block->sets->written, block->written);
     block->sources.count = block->kept.count = 0;
-    block->written[ARG_ROWS].row_count = 0;
-    VEC_PUSH(&block->db->arg_sets.spare_blocks, block);
+    VEC_PUSH(&block->sets->spare_blocks, block);
 }
 
 void arg_block_submit(struct arg_block *block)
 {
     block->job.write = write_block;
     block->job.accept = accept_block;
-    page_jobs_submit(&block->db->jobs, &block->job);
+    block->written = (struct arg_pages){block->first_id};
+    page_jobs_submit(&block->sets->db->jobs, &block->sets->queue, &block->job);
 }

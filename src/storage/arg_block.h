@@ -18,6 +18,12 @@ struct spelled_arg {
     struct bytes text;
 };
 
+/* A hash of its key and flat key. */
+static inline uint64_t spelled_arg_keys(const struct spelled_arg *arg)
+{
+    return (arg->key ? arg->key->hash : 0) * 3 + (arg->flat_key ? arg->flat_key->hash : 0) + 1;
+}
+
 struct spelled_args {
     struct spelled_arg *items; /* A VEC. */
     size_t count, capacity;
@@ -37,10 +43,25 @@ static inline void spelled_args_put_text(struct spelled_args *args, const struct
                                         text_bytes(text)});
 }
 
+/* Appends an argument whose texts are string ids. */
+static inline void spelled_args_add(struct spelled_args *args, const struct strings *strings,
+                                    const struct arg *arg)
+{
+    const struct text *key = strings_at(strings, arg->key);
+    const struct text *flat_key = strings_at(strings, arg->flat_key);
+    if (arg_holds_text(arg))
+        spelled_args_put_text(args, key, flat_key, arg->type, strings_at(strings, arg->value));
+    else
+        spelled_args_put(args, key, flat_key, arg->type, arg->value);
+}
+
+struct arg_source;
+typedef void arg_speller(const struct arg_source *source, struct spelled_args *into);
+
 /* Where a set's arguments are. `spell` appends them, at least one. It runs on any thread, so it may
  * read only what no longer changes. */
 struct arg_source {
-    void (*spell)(const struct arg_source *source, struct spelled_args *into);
+    arg_speller *spell;
     const void *first;
     union {
         const void *second;
@@ -50,21 +71,27 @@ struct arg_source {
 
 enum arg_table { ARG_ROWS, ARG_KEYS, ARG_TEXTS, ARG_TABLES };
 
+/* What a block has become. */
+struct arg_pages {
+    int64_t first_id;
+    struct {
+        struct bytes leaves;
+        int64_t row_count;
+    } of[ARG_TABLES];
+    int64_t replaced_bytes; /* See text_mend(). */
+};
+
 struct arg_block {
     struct page_job job;
-    struct database *db;
+    struct arg_sets *sets;
     int64_t first_id;
     bool is_last;
     VEC(struct arg_source) sources;
     /* The arguments of sources without `spell`, one set after another. */
     struct spelled_args kept;
-
-    struct {
-        struct bytes leaves;
-        int64_t row_count;
-    } written[ARG_TABLES];
-    int64_t replaced_bytes; /* See text_mend(). */
+    struct arg_pages written;
 };
 
-/* Once written, it is emptied and joins the database's spare blocks. */
+/* Once written, it is emptied and joins the spare blocks of its `sets`. Unless it is the last of
+ * the database, it must make at least two rows. */
 void arg_block_submit(struct arg_block *block);

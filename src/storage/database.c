@@ -1,6 +1,7 @@
 #include "storage/database.h"
 
 #include "base/alloc.h"
+#include "storage/arg_sets.h"
 #include "storage/btree.h"
 #include "storage/open.h"
 
@@ -14,7 +15,8 @@ void database_init(struct database *db, const struct schema *schema, struct page
 {
     *db = (struct database){.tables = pool_alloc(schema->table_count * sizeof *db->tables),
                             .schema = schema,
-                            .jobs = {file, helpers}};
+                            .jobs = {file, helpers},
+                            .arg_sets.db = db};
     for (size_t i = 0; i < schema->table_count; i++)
         table_init(&db->tables[i], schema->tables[i], &db->jobs);
 }
@@ -71,7 +73,7 @@ static void submit_resident(struct database *db, struct table *table)
                                      &db->strings,
                                      id,
                                      MIN(id + RESIDENT_ROWS_PER_JOB, table->count)};
-        page_jobs_submit(&db->jobs, &job->job);
+        page_jobs_submit(&db->jobs, &table->queue, &job->job);
     }
 }
 
@@ -81,19 +83,9 @@ static void fill_string_table(struct table *table, const struct strings *strings
         *(int64_t *)table_add(table, sizeof id) = id;
 }
 
-void database_write_args(struct database *db)
-{
-    if (!db->arg_sets.block)
-        return;
-    db->arg_sets.block->is_last = true;
-    arg_block_submit(db->arg_sets.block);
-    db->arg_sets.block = NULL;
-    page_jobs_drain(&db->jobs);
-}
-
 void database_submit_rest(struct database *db)
 {
-    database_write_args(db);
+    arg_sets_write_all(db);
     for (struct table *table = db->tables; table < db->tables + db->schema->table_count; table++) {
         if (!strcmp(table->spec->name, "_string"))
             fill_string_table(table, &db->strings);
@@ -136,7 +128,8 @@ static void declare(struct table *master, struct strings *strings, const char *n
 void database_write_pages(struct database *db)
 {
     database_submit_rest(db);
-    page_jobs_drain(&db->jobs);
+    for (size_t i = 0; i < db->schema->table_count; i++)
+        page_jobs_drain(&db->jobs, &db->tables[i].queue);
     struct btree_writer *writer = page_jobs_writer(&db->jobs, 0);
     const struct schema *schema = db->schema;
     struct table master;

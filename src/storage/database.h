@@ -9,27 +9,33 @@
 #include "storage/strings.h"
 #include "storage/table.h"
 
+/* One thread's means of numbering argument sets: see arg_sets.h. */
 struct arg_sets {
+    struct database *db;
     struct map ids; /* By the hash of their arguments. */
-    int64_t count, first_remembered;
+    int64_t next_id, first_remembered;
+    unsigned number;         /* 0, or for a branch 1 more than its place in `arg_branches`. */
+    bool is_sharing;         /* There is a branch. */
     struct arg_block *block; /* The one being filled. */
     VEC(struct arg_block *) spare_blocks;
-    struct arg_writer *writers[HELPERS_MAX + 1]; /* Each is made by its thread. */
+    struct page_queue queue;
+    VEC(struct arg_pages) written;
 };
+
+enum { ARG_BRANCHES_MAX = 2 };
 
 struct database {
     struct table *tables; /* In the schema's order. */
-    struct strings strings;
-    struct arg_sets arg_sets;
     const struct schema *schema;
     struct page_jobs jobs;
+    struct arg_writer *arg_writers[HELPERS_MAX + 1]; /* Each is made by its thread. */
+    struct arg_sets *arg_branches[ARG_BRANCHES_MAX];
+    struct strings strings;
+    struct arg_sets arg_sets;
 };
 
 void database_init(struct database *db, const struct schema *schema, struct page_file *file,
                    struct helpers *helpers);
-
-/* Optional, after the last argument set: writes them all, so that their texts have been seen. */
-void database_write_args(struct database *db);
 
 /* Writes all remaining pages, and the schema. A table named _string is first filled
  * with the strings. */

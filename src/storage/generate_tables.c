@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/generator.h"
 #include "base/pool.h"
+#include "base/vec.h"
 #include "storage/schema.h"
 
 #include <ctype.h>
@@ -75,7 +76,9 @@ static void append_statement(sqlite3_str *out, const char *sql)
     sqlite3_str_appendall(out, "\"");
 }
 
-static void add_accessors(sqlite3_str *header, const char *stem)
+/* Copied whole, a row that was just built goes through the stack and stalls the processor. So
+ * `copies` has a statement for each member. */
+static void add_accessors(sqlite3_str *header, const char *stem, const char *copies)
 {
     static const char pattern[] =
         "};\nextern const unsigned @_table;\n"
@@ -83,7 +86,7 @@ static void add_accessors(sqlite3_str *header, const char *stem)
         "{ return table_add(&db->tables[@_table], sizeof(struct @_row)); }\n"
         "static inline struct @_row *@_row_put(struct database *db, struct @_row row)\n"
         "{ struct @_row *at = table_extend(&db->tables[@_table], sizeof row);\n"
-        "  *at = row; return at; }\n"
+        "  $return at; }\n"
         "static inline struct @_row *@_row_at(const struct database *db, int64_t id)\n"
         "{ return table_row(&db->tables[@_table], id); }\n"
         "static inline int64_t @_row_count(const struct database *db)\n"
@@ -91,6 +94,8 @@ static void add_accessors(sqlite3_str *header, const char *stem)
     for (const char *at = pattern; *at; at++) {
         if (*at == '@')
             sqlite3_str_appendall(header, stem);
+        else if (*at == '$')
+            sqlite3_str_appendall(header, copies);
         else
             sqlite3_str_appendchar(header, 1, *at);
     }
@@ -120,6 +125,7 @@ static void add_table(struct generator *generator, sqlite3_str *header, const ch
     bool streamed = strstr(sql, "-- streamed"), without_rowid = strstr(sql, "WITHOUT ROWID");
     int count = 0, id_position = -1, duration_column = -1;
     struct row_layout layout = {0};
+    struct buffer copies = {0};
     sqlite3_str_appendf(header, "struct %s_row {\n", stem);
     sqlite3_str_appendf(generator->specs, "static const struct column_spec %s_columns[] = {\n",
                         stem);
@@ -141,6 +147,7 @@ static void add_table(struct generator *generator, sqlite3_str *header, const ch
             duration_column = count;
         sqlite3_str_appendf(header, "    %s %s;\n", strcmp(type, "REAL") ? "int64_t" : "double",
                             member);
+        buffer_printf(&copies, "at->%s = row.%s; ", member, member);
         sqlite3_str_appendf(generator->specs, "    {\"%s\", COLUMN_%s},\n", member, type);
         unsigned bit = streamed ? 1U << count : 0;
         layout.reals |= strcmp(type, "REAL") ? 0 : bit;
@@ -156,7 +163,7 @@ static void add_table(struct generator *generator, sqlite3_str *header, const ch
     if (streamed)
         sqlite3_str_appendf(generator->layouts, "STREAMED_LAYOUT(%d, %d, %s)\n", duration_column,
                             without_rowid, members);
-    add_accessors(header, stem);
+    add_accessors(header, stem, buffer_bytes(&copies).data);
     sqlite3_str_appendf(generator->specs, "};\nstatic const struct table_spec %s_spec = {\"%s\", ",
                         stem, name);
     append_statement(generator->specs, sql);

@@ -2,6 +2,8 @@
 
 #include "storage/btree.h"
 
+enum { SPARE_JOBS = 2 }; /* In a queue, beyond one for each helper. */
+
 struct btree_writer *page_jobs_writer(struct page_jobs *jobs, unsigned thread)
 {
     if (!jobs->writers[thread])
@@ -18,28 +20,29 @@ static void run(struct job *base, unsigned thread)
 }
 
 /* Accepts those that are done, and waits while more than `most` are out. */
-static void accept_down_to(struct page_jobs *jobs, size_t most)
+static void accept_down_to(struct page_jobs *jobs, struct page_queue *queue, size_t most)
 {
-    for (; jobs->accepted < jobs->submitted; jobs->accepted++) {
-        struct page_job *oldest = jobs->out[jobs->accepted % COUNT_OF(jobs->out)];
-        if (jobs->submitted - jobs->accepted <= most && !job_is_done(&oldest->job))
-            return;
+    while (queue->count > most || (queue->count && job_is_done(&queue->oldest->job))) {
+        struct page_job *oldest = queue->oldest;
         helpers_wait(jobs->helpers, &oldest->job);
+        queue->oldest = oldest->later;
+        queue->count--;
         oldest->accept(oldest);
     }
 }
 
-void page_jobs_submit(struct page_jobs *jobs, struct page_job *job)
+void page_jobs_submit(struct page_jobs *jobs, struct page_queue *queue, struct page_job *job)
 {
     job->job.run = run;
     job->job.kind = JOB_PAGES;
     job->all = jobs;
-    jobs->out[jobs->submitted++ % COUNT_OF(jobs->out)] = job;
+    *(queue->count++ ? &queue->newest->later : &queue->oldest) = job;
+    queue->newest = job;
     helpers_submit(jobs->helpers, &job->job);
-    accept_down_to(jobs, PAGE_JOBS_PER_THREAD * (jobs->helpers->count + 1) - 1);
+    accept_down_to(jobs, queue, jobs->helpers->count + SPARE_JOBS);
 }
 
-void page_jobs_drain(struct page_jobs *jobs)
+void page_jobs_drain(struct page_jobs *jobs, struct page_queue *queue)
 {
-    accept_down_to(jobs, 0);
+    accept_down_to(jobs, queue, 0);
 }

@@ -61,6 +61,16 @@ static void grow_index(struct strings *strings)
     strings->slot_count = count;
 }
 
+/* The old array stays, as another thread may be reading it. */
+static COLD void grow_texts(struct strings *strings)
+{
+    strings->texts.capacity = MAX(strings->texts.capacity * 2, FIRST_SLOT_COUNT);
+    const struct text **items = pool_alloc(strings->texts.capacity * sizeof(struct text *));
+    if (strings->texts.count)
+        memcpy(items, strings->texts.items, strings->texts.count * sizeof(struct text *));
+    __atomic_store_n(&strings->texts.items, items, __ATOMIC_RELEASE);
+}
+
 /* The text's slot, which is free if it is new. */
 static struct string_slot *slot_of(struct strings *strings, struct bytes text, uint64_t hash)
 {
@@ -78,7 +88,9 @@ static string_id give_id(struct strings *strings, struct text *text)
 {
     if (strings->texts.count == UINT32_MAX)
         fatal("the trace has more than %u distinct strings", UINT32_MAX);
-    VEC_PUSH(&strings->texts, text);
+    if (UNLIKELY(strings->texts.count == strings->texts.capacity))
+        grow_texts(strings);
+    strings->texts.items[strings->texts.count++] = text;
     return text->id = (string_id)strings->texts.count;
 }
 
@@ -95,6 +107,11 @@ static struct text *new_text(struct bytes bytes, uint64_t hash)
     text->size = (uint32_t)bytes.size;
     memcpy(text->bytes, bytes.data, bytes.size);
     return text;
+}
+
+const struct text *text_new(struct bytes bytes)
+{
+    return new_text(bytes, text_hash(bytes));
 }
 
 string_id strings_add_inline(struct strings *strings, const char *text)

@@ -27,6 +27,9 @@ static inline struct bytes text_bytes(const struct text *text)
     return text ? (struct bytes){text->bytes, text->size} : NO_BYTES;
 }
 
+/* One that is not interned, in pool memory. */
+const struct text *text_new(struct bytes bytes);
+
 bool text_is_utf8(struct bytes text);
 
 /* Appends the text with U+FFFD for each byte that is not UTF-8, and returns how many those were. */
@@ -56,10 +59,10 @@ string_id strings_add_inline(struct strings *strings, const char *text);
 /* Sets the id of a text that lasts to the end of the conversion, and so needs no copy. */
 NOINLINE void strings_adopt(struct strings *strings, struct text *text);
 
-/* NULL for NULL_STRING. */
+/* NULL for NULL_STRING. Any thread may ask for an id that it was given, while more are added. */
 static inline const struct text *strings_at(const struct strings *strings, int64_t id)
 {
-    return id ? strings->texts.items[id - 1] : NULL;
+    return id ? __atomic_load_n(&strings->texts.items, __ATOMIC_ACQUIRE)[id - 1] : NULL;
 }
 
 /* NUL-terminated, and valid to the end of the conversion. NULL_STRING is absent. */

@@ -66,7 +66,7 @@ static void submit_oldest(struct table *table, bool table_is_complete)
     };
     table->blocks.items[block] = NULL;
     table->first_held = first_id + (int64_t)job->rows.row_count;
-    page_jobs_submit(table->jobs, &job->job);
+    page_jobs_submit(table->jobs, &table->queue, &job->job);
 }
 
 static int64_t *next_streamed_block(struct table *table, size_t size)

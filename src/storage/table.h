@@ -27,6 +27,7 @@ struct table {
     VEC(int64_t *) blocks; /* NULL once handed out. */
     const struct table_spec *spec;
     struct page_jobs *jobs;
+    struct page_queue queue;
     size_t blocks_submitted;
     VEC(int64_t *) spare_blocks;
     VEC(struct bytes) leaves; /* Of what has been written, as btree.h lists them. */

@@ -40,7 +40,7 @@ const char *stored_args(int64_t arg_set_id)
     const struct spelled_arg *arg = block ? block->kept.items : NULL;
     text.count = 0;
     buffer_append(&text, NO_BYTES);
-    for (int64_t id = 0; id < current->db->arg_sets.count; id++)
+    for (int64_t id = 0; id < current->db->arg_sets.next_id; id++)
         for (size_t left = block->sources.items[id].kept_count; left > 0; left--, arg++)
             if (id == arg_set_id)
                 buffer_printf(&text, "%s%s=%lld", text.count ? " " : "", arg->key->bytes,

@@ -79,8 +79,10 @@ Test(model_slices, slices_that_cannot_nest_are_counted)
 
 Test(model_slices, an_unnestable_slice_counts_its_begins)
 {
-    cr_expect_not_null(slice_begin_unnestable(current, 1, TRACK, name("once")));
-    cr_expect_null(slice_begin_unnestable(current, 2, TRACK, name("once")));
+    for (int64_t ts = 1; ts <= 2; ts++) {
+        slice_note(current, (struct slice_event){SLICE_BEGIN_UNNESTABLE, ts, TRACK});
+        cr_expect_eq(slice_just_noted(current) != NULL, ts == 1);
+    }
     end(3, NULL);
     model_finish(current->imports);
     cr_expect_str_eq(stored_args(row(0)->arg_set_id),

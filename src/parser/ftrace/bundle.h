@@ -54,6 +54,7 @@ struct bundle_reader {
     struct buffer joined;    /* What came in pieces. */
     const char *joined_from; /* The event, while its payload is in `joined`. */
     VEC(uint32_t) names;     /* The refs of a CompactSched's table of thread names. */
+    uint64_t last_task_hash; /* Of the last compact switch. */
     size_t batch_count;
     struct hashed_event batch[BATCH_EVENTS];
 };

@@ -76,7 +76,7 @@ static ALWAYS_INLINE bool read_event(struct bundle_reader *reader, struct column
 }
 
 /* A switch is hashed with the task before it,
- * so that its value's memo of arguments usually holds. */
+ * so that its value usually has the right `prev`. */
 static ALWAYS_INLINE void hash_event(enum ftrace_lane lane, struct columns *columns,
                                      struct compact_event *event)
 {
@@ -116,7 +116,8 @@ static ALWAYS_INLINE void read_events(struct bundle_reader *reader, enum ftrace_
 {
     struct event_store *store = reader->decoder->store;
     struct columns columns = {
-        .flags = cursor_over(fields[FtraceEventBundle_CompactSched_waking_common_flags])};
+        .flags = cursor_over(fields[FtraceEventBundle_CompactSched_waking_common_flags]),
+        .last_task_hash = reader->last_task_hash};
     for (unsigned i = 0; i < COLUMNS; i++)
         columns.of[i] = cursor_over(fields[column_fields[lane][i]]);
     struct compact_event batch[BATCH_EVENTS], *end = NULL;
@@ -132,6 +133,8 @@ static ALWAYS_INLINE void read_events(struct bundle_reader *reader, enum ftrace_
             event_store_emit(store, reader->cpu->lanes[lane], event->ts, 0, ref);
         }
     } while (end == batch + BATCH_EVENTS);
+    if (lane == LANE_SWITCHES)
+        reader->last_task_hash = columns.last_task_hash;
     if (columns.malformed)
         stats_raise(reader->decoder->stats, STAT_compact_sched_has_parse_errors);
 }

@@ -52,7 +52,7 @@ static void emit_batch(struct bundle_reader *reader)
     uint32_t lane = reader->cpu->lanes[LANE_PLAIN];
     const struct hashed_event *end = reader->batch + reader->batch_count;
     for (const struct hashed_event *event = reader->batch; event < end; event++) {
-        uint32_t ref = event_store_find_value(store, event->hash);
+        uint32_t ref = payload_find(store, event->hash);
         if (UNLIKELY(!ref))
             ref = add_payload(reader, event->kind, event->message, event->hash);
         event_store_emit(store, lane, event->ts, event->pid, ref);
@@ -73,7 +73,7 @@ static ALWAYS_INLINE void emit(struct bundle_reader *reader, struct ftrace_kind 
             context = key_mix(position_of(reader, message), 0);
     }
     const uint64_t hash = hash_bytes(message, 0) + kind->salt + context;
-    map_foresee(&reader->decoder->store->known_values, hash);
+    map_foresee(&reader->decoder->store->known_payloads, hash);
     reader->batch[reader->batch_count++] = (struct hashed_event){kind, message, hash, ts, pid};
     if (UNLIKELY(reader->batch_count == BATCH_EVENTS))
         emit_batch(reader);
@@ -187,8 +187,11 @@ static ALWAYS_INLINE bool read_usual_event(struct bundle_reader *reader, struct 
     uint64_t time = 0, pid = 0, tag = 0, size = 0;
     if (UNLIKELY(!at || limit - at < HEAD_BYTES_MAX ||
                  !take_varint_field(&at, FtraceEvent_timestamp, &time) ||
-                 !take_varint_field(&at, FtraceEvent_pid, &pid) || !varint_from_word(&at, &tag) ||
-                 !varint_from_word(&at, &size)))
+                 !take_varint_field(&at, FtraceEvent_pid, &pid) || !varint_from_word(&at, &tag)))
+        return false;
+    if (LIKELY(*at < 0x80))
+        size = *at++;
+    else if (!varint_from_word(&at, &size))
         return false;
     struct bytes message = {(const char *)at, size};
     if (UNLIKELY((size_t)(message.data - event.data) + size != event.size ||
@@ -218,10 +221,8 @@ void plain_events_read(struct bundle_reader *reader)
 void plain_event_foresee(void *context, const struct event_record *record,
                          const struct event_store_view *store)
 {
-    const struct ftrace_cpu *cpu = context;
+    (void)context;
     const struct ftrace_payload *payload = event_store_value(store, record->ref);
-    arg_set_foresee(cpu->import->db, payload->hash);
-    strings_foresee(&cpu->import->db->strings, payload->text_hash);
     PREFETCH(event_store_value(store, payload->text_ref));
 }
 

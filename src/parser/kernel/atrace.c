@@ -36,7 +36,6 @@ struct writer {
 
 struct atrace_state {
     string_id keys[KEYS];
-    struct arg_list args;
     VEC(struct writer) writers; /* By utid. */
 };
 
@@ -66,17 +65,19 @@ struct atrace_mark atrace_mark_of(const struct atrace_text *text)
                                 .value = text->value};
 }
 
-/* A list of just that argument, to be used at once. */
-static struct arg_list *one_arg(struct import *import, enum key key, int64_t value)
+static string_id key_of(struct import *import, enum key key)
 {
     static const char *const names[KEYS] = {"cookie", "utid", "end_utid"};
-    struct atrace_state *state = state_of(import);
-    if (UNLIKELY(!state->keys[key]))
-        state->keys[key] = intern_c(import->db, names[key]);
-    state->args.count = 0;
-    args_put(&state->args, state->keys[key], state->keys[key],
-             key == KEY_COOKIE ? ARG_INT : ARG_UINT, value);
-    return &state->args;
+    string_id *id = &state_of(import)->keys[key];
+    if (UNLIKELY(!*id))
+        *id = intern_c(import->db, names[key]);
+    return *id;
+}
+
+static void note_slice(struct import *import, enum slice_edge edge, int64_t ts, uint32_t track,
+                       string_id name)
+{
+    slice_note(import, (struct slice_event){edge, ts, track, NULL_STRING, name});
 }
 
 static NOINLINE void add_kill(struct import *import, int64_t ts, uint32_t upid)
@@ -128,12 +129,10 @@ static ALWAYS_INLINE void apply_on_thread(struct import *import, int64_t ts, uin
     const struct writer *writer = utid == NO_ID ? NULL : writer_of(import, utid);
     bool is_known = writer && writer->tgid && (writer->tgid == mark->tgid || !mark->tgid);
     uint32_t track = LIKELY(is_known) ? writer->track : find_track(import, tid, mark->tgid);
-    if (mark->phase == 'E')
-        slice_end(import, ts, track, NULL_STRING, NULL_STRING);
-    else if (mark->phase == 'B')
-        slice_begin(import, ts, track, NULL_STRING, mark->name);
-    else
-        slice_instant(import, ts, track, NULL_STRING, mark->name);
+    /* Without a branch, as begins and ends come at random. */
+    const bool is_end = mark->phase == 'E';
+    note_slice(import, is_end * SLICE_END + (mark->phase == 'I') * SLICE_INSTANT, ts, track,
+               is_end ? NULL_STRING : mark->name);
     if (UNLIKELY(mark->meaning == MEANS_KILL))
         add_kill_from_name(import, ts, text_of(import->db, mark->name));
 }
@@ -144,12 +143,12 @@ static NOINLINE FLATTEN void apply_async(struct import *import, int64_t ts,
     struct track_set *set =
         track_set_get(import, &async_kind, DIMENSIONS(process_get(import, mark->tgid), mark->name));
     if (mark->phase == 'F') {
-        slice_end(import, ts, track_set_end(import, set, mark->value), NULL_STRING, NULL_STRING);
+        note_slice(import, SLICE_END, ts, track_set_end(import, set, mark->value), NULL_STRING);
         return;
     }
     uint32_t track = track_set_begin_unnestable(import, set, mark->value);
-    struct slice *slice = slice_begin_unnestable(import, ts, track, mark->name);
-    slice_add_args(import, slice, one_arg(import, KEY_COOKIE, mark->value));
+    note_slice(import, SLICE_BEGIN_UNNESTABLE, ts, track, mark->name);
+    slice_note_arg(import, key_of(import, KEY_COOKIE), ARG_INT, mark->value);
 }
 
 static NOINLINE void apply_on_named_track(struct import *import, int64_t ts, uint32_t tid,
@@ -163,25 +162,24 @@ static NOINLINE void apply_on_named_track(struct import *import, int64_t ts, uin
     struct track_set *set = track_set_get(import, &named_track_kind,
                                           DIMENSIONS(process_get(import, mark->tgid), mark->track));
     uint32_t utid = thread_get(import, tid);
-    struct slice *slice = NULL;
     if (mark->phase == 'N')
-        slice =
-            slice_instant(import, ts, track_set_place(import, set, ts, 0), NULL_STRING, mark->name);
+        note_slice(import, SLICE_INSTANT, ts, track_set_place(import, set, ts, 0), mark->name);
     else if (mark->phase == 'G')
-        slice = slice_begin(import, ts, track_set_begin(import, set, mark->value), NULL_STRING,
-                            mark->name);
+        note_slice(import, SLICE_BEGIN, ts, track_set_begin(import, set, mark->value), mark->name);
     else
-        slice = slice_end(import, ts, track_set_end(import, set, mark->value), NULL_STRING,
-                          NULL_STRING);
-    slice_add_args(import, slice,
-                   one_arg(import, mark->phase == 'H' ? KEY_END_UTID : KEY_UTID, utid));
+        note_slice(import, SLICE_END, ts, track_set_end(import, set, mark->value), NULL_STRING);
+    slice_note_arg(import, key_of(import, mark->phase == 'H' ? KEY_END_UTID : KEY_UTID), ARG_UINT,
+                   utid);
 }
 
 static int64_t writer_args(struct import *import, uint32_t utid)
 {
     uint32_t *memo = &writer_of(import, utid)->args_memo;
-    if (UNLIKELY(!arg_set_memo_is_valid(import->db, *memo)))
-        *memo = arg_set_to_memo(args_commit(import->db, one_arg(import, KEY_UTID, utid)));
+    if (UNLIKELY(!arg_set_memo_is_valid(import->db, *memo))) {
+        const string_id key = key_of(import, KEY_UTID);
+        *memo =
+            arg_set_to_memo(arg_set_store(import->db, &(struct arg){key, key, ARG_UINT, utid}, 1));
+    }
     return arg_set_from_memo(*memo);
 }
 
@@ -254,7 +252,7 @@ void atrace_import(struct import *import, int64_t ts, uint32_t tid, const struct
 static FLATTEN void apply_print(struct import *import, const struct ftrace_event *event)
 {
     struct atrace_mark *mark = ftrace_detail(event->payload);
-    uint32_t *texts_are_interned = &event->payload->memo[0];
+    uint32_t *texts_are_interned = &event->payload->memo;
     if (UNLIKELY(!*texts_are_interned)) {
         mark->name = packed_text_id(import->db, event->store, mark->name);
         mark->track = packed_text_id(import->db, event->store, mark->track);

@@ -6,7 +6,7 @@
 static void add_sample(struct import *import, const struct ftrace_event *event, uint32_t cpu_field,
                        uint32_t state_field)
 {
-    uint32_t *track_plus_one = &event->payload->memo[0];
+    uint32_t *track_plus_one = &event->payload->memo;
     if (UNLIKELY(!*track_plus_one))
         *track_plus_one =
             1 + track_get(import, ftrace_datum(event), DIMENSIONS(ftrace_u32(event, cpu_field)));

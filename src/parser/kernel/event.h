@@ -9,7 +9,7 @@
  * A missing field reads as 0, absent or NULL_STRING. */
 #pragma once
 
-#include "model/import.h"
+#include "model/ftrace_rows.h"
 #include "model/threads.h"
 #include "wire/descriptor.h"
 
@@ -55,6 +55,7 @@ struct ftrace_kind {
     bool has_row;                /* False if the handler or a twin adds it, or none is wanted. */
     bool is_special;             /* Its payload is not known by its bytes alone, or is not read. */
     struct ftrace_kind *retimed; /* With a time_field: the twin that runs the handler, in both. */
+    string_id row_name;          /* The merge's: set once its rows need nothing but a note. */
     string_id *keys;             /* The merge's: its name, then those of its fields by number. */
     const struct text **key_texts; /* The same, for helpers. */
 };
@@ -70,15 +71,13 @@ union ftrace_cell {
 /* A value in the event store, which events with equal payloads usually share. After the cells come
  * the kind's detail and a copy of the payload's bytes. */
 struct ftrace_payload {
+    struct ftrace_fields fields; /* Its hash does not depend on the order in which they came. */
     struct ftrace_kind *kind;
-    string_id name;
-    uint32_t args_memo;
     uint32_t present; /* A bit for each field number. */
     uint32_t size;
-    uint64_t hash;                /* Of its kind and fields, in whatever order they came. */
-    uint32_t text_ref, text_hash; /* Of a packed text that its first use will intern, if any. */
+    uint32_t text_ref; /* Of a packed text that its first use will intern, if any. */
     /* The handler's, zero at first. It may keep here what follows from the fields alone. */
-    uint32_t memo[2];
+    uint32_t memo;
     union ftrace_cell cells[]; /* Field 1 first. */
 };
 
@@ -87,6 +86,14 @@ static inline void *ftrace_detail(struct ftrace_payload *payload)
 {
     return payload->cells + payload->kind->cell_count;
 }
+
+/* The ftrace_detail() of a kind with a symbol_field, which links to the symbol's packed name, and
+ * of `generic`, which links to its packed fields. */
+struct linked_value {
+    uint32_t ref;         /* 0 if there is none. */
+    uint32_t payload_ref; /* By which a helper finds it without the store. */
+    string_id address;    /* The merge's: what stands for a symbol that has no name. */
+};
 
 static inline struct bytes payload_message(const struct ftrace_payload *payload)
 {

@@ -19,7 +19,6 @@ static const char *const word_texts[WORDS] = {
 
 struct interrupts {
     string_id words[WORDS];
-    struct arg_list args;
 };
 
 IMPORT_STATE(interrupts_of, struct interrupts)
@@ -32,12 +31,9 @@ static string_id word(struct import *import, enum word which)
     return *id;
 }
 
-static void add_arg(struct import *import, struct slice *slice, enum word key, enum arg_type type,
-                    int64_t value)
+static void add_arg(struct import *import, enum word key, enum arg_type type, int64_t value)
 {
-    struct arg_list *args = &interrupts_of(import)->args;
-    args_put(args, word(import, key), word(import, key), type, value);
-    slice_add_args(import, slice, args);
+    slice_note_arg(import, word(import, key), type, value);
 }
 
 static uint32_t cpu_track(struct import *import, const struct ftrace_event *event)
@@ -48,18 +44,19 @@ static uint32_t cpu_track(struct import *import, const struct ftrace_event *even
 static void begin_on_cpu(struct import *import, const struct ftrace_event *event, string_id name)
 {
     uint32_t track = cpu_track(import, event);
-    slice_begin(import, event->ts, track, word(import, IRQ), name);
+    slice_note(import,
+               (struct slice_event){SLICE_BEGIN, event->ts, track, word(import, IRQ), name});
 }
 
-static struct slice *end_on_cpu(struct import *import, const struct ftrace_event *event)
+static void end_on_cpu(struct import *import, const struct ftrace_event *event)
 {
     uint32_t track = cpu_track(import, event);
-    return slice_end(import, event->ts, track, word(import, IRQ), NULL_STRING);
+    slice_note(import, (struct slice_event){SLICE_END, event->ts, track, word(import, IRQ)});
 }
 
 static void enter_irq(struct import *import, const struct ftrace_event *event)
 {
-    string_id *name = &event->payload->memo[0];
+    string_id *name = &event->payload->memo;
     if (!*name) {
         struct bytes device = ftrace_text(event, IrqHandlerEntryFtraceEvent_name);
         *name = intern_printf(import->db, "IRQ (%.*s)", BYTES_FORMAT(device));
@@ -71,7 +68,8 @@ static void exit_irq(struct import *import, const struct ftrace_event *event)
 {
     bool handled = ftrace_i32(event, IrqHandlerExitFtraceEvent_ret) == 1;
     string_id outcome = word(import, handled ? HANDLED : UNHANDLED);
-    add_arg(import, end_on_cpu(import, event), RET, ARG_STRING, outcome);
+    end_on_cpu(import, event);
+    add_arg(import, RET, ARG_STRING, outcome);
 }
 
 static void enter_timer(struct import *import, const struct ftrace_event *event)
@@ -91,7 +89,7 @@ static FLATTEN void enter_softirq(struct import *import, const struct ftrace_eve
         import_count(import, STAT_tracemill_unknown_softirq);
         return;
     }
-    string_id *name = &event->payload->memo[0];
+    string_id *name = &event->payload->memo;
     if (!*name)
         *name = intern_c(import->db, linux_softirq_names[vector]);
     begin_on_cpu(import, event, *name);
@@ -99,23 +97,24 @@ static FLATTEN void enter_softirq(struct import *import, const struct ftrace_eve
 
 static FLATTEN void exit_softirq(struct import *import, const struct ftrace_event *event)
 {
-    add_arg(import, end_on_cpu(import, event), VECTOR, ARG_INT,
-            ftrace_u32(event, SoftirqExitFtraceEvent_vec));
+    end_on_cpu(import, event);
+    add_arg(import, VECTOR, ARG_INT, ftrace_u32(event, SoftirqExitFtraceEvent_vec));
 }
 
 static void start_work(struct import *import, const struct ftrace_event *event)
 {
     string_id function = ftrace_symbol_or_address(import, event);
     uint32_t track = thread_track(import, ftrace_thread(import, event));
-    struct slice *slice = slice_begin(import, event->ts, track, word(import, WORKQUEUE), function);
+    slice_note(import, (struct slice_event){SLICE_BEGIN, event->ts, track, word(import, WORKQUEUE),
+                                            function});
     if (!event->is_text) /* As in Perfetto. */
-        add_arg(import, slice, CPU, ARG_INT, event->cpu);
+        add_arg(import, CPU, ARG_INT, event->cpu);
 }
 
 static void end_work(struct import *import, const struct ftrace_event *event)
 {
     uint32_t track = thread_track(import, ftrace_thread(import, event));
-    slice_end(import, event->ts, track, word(import, WORKQUEUE), NULL_STRING);
+    slice_note(import, (struct slice_event){SLICE_END, event->ts, track, word(import, WORKQUEUE)});
 }
 
 const struct ftrace_handler interrupt_handlers[] = {

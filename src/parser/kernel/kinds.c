@@ -1,6 +1,7 @@
 #include "parser/kernel/kinds.h"
 
 #include "generated/wire/ftrace.h"
+#include "model/sched.h"
 #include "parser/kernel/atrace.h"
 #include "parser/kernel/families.h"
 #include "parser/kernel/symbol.h"
@@ -45,8 +46,10 @@ static struct ftrace_kind new_kind(const struct import *import, uint32_t number,
         kind.cell_count = (uint8_t)MAX(kind.cell_count, field->number);
     }
     kind.is_special = kind.symbol_field || import->omits_ftrace_rows;
-    if (kind.symbol_field)
-        kind.detail_size = sizeof(struct symbol_detail);
+    if (kind.symbol_field || number == FtraceEvent_generic)
+        kind.detail_size = sizeof(struct linked_value);
+    else if (number == FtraceEvent_sched_switch)
+        kind.detail_size = sizeof(struct sched_switch);
     else if (number == FtraceEvent_print)
         kind.detail_size = sizeof(struct atrace_mark);
     return kind;

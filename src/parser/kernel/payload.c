@@ -4,7 +4,7 @@
 #include "generated/wire/ftrace.h"
 #include "model/packed.h"
 #include "parser/kernel/atrace.h"
-#include "parser/kernel/symbol.h"
+#include "parser/kernel/rows.h"
 
 /* A cell holds the last of a repeated number, packed or not. */
 static COLD struct field last_of_run(const struct ftrace_kind *kind, struct field field)
@@ -38,21 +38,46 @@ static void decode_cells(struct ftrace_payload *payload, struct bytes message)
             contents[field.number] = text_hash(field.bytes);
         }
     }
-    payload->hash = key_mix(kind->salt, payload->present);
+    uint64_t hash = kind->salt;
     for (uint32_t rest = payload->present; rest; rest &= rest - 1)
-        payload->hash = key_mix(key_mix(payload->hash, contents[__builtin_ctz(rest)]), 0);
+        hash += key_mix(key_mix(kind->salt + (rest & -rest), contents[__builtin_ctz(rest)]), 0);
+    payload->fields.hash = hash;
+    payload->fields.spell = payload->present ? spell_fields : NULL;
 }
 
 /* Its texts are refs until the merge first meets it. */
-static struct atrace_mark pack_mark(struct event_store *store, struct bytes print,
-                                    uint64_t *name_hash)
+static void pack_mark(struct event_store *store, struct bytes print, struct atrace_mark *mark)
 {
-    struct atrace_text text = atrace_parse(proto_find(print, PrintFtraceEvent_buf).bytes);
-    struct atrace_mark mark = atrace_mark_of(&text);
-    *name_hash = text_hash(text.name);
-    mark.name = pack_hashed_text(store, text.name, *name_hash);
-    mark.track = pack_text(store, text.track);
-    return mark;
+    const struct atrace_text text = atrace_parse(proto_find(print, PrintFtraceEvent_buf).bytes);
+    *mark = atrace_mark_of(&text);
+    mark->name = pack_text(store, text.name);
+    mark->track = pack_text(store, text.track);
+}
+
+static void add_named_field(struct arg_list *args, struct bytes message)
+{
+    uint32_t key = args_text(args, proto_find(message, GenericFtraceEvent_Field_name).bytes);
+    struct field value = proto_find(message, GenericFtraceEvent_Field_int_value);
+    if (!value.number)
+        value = proto_find(message, GenericFtraceEvent_Field_uint_value);
+    struct bytes text = proto_find(message, GenericFtraceEvent_Field_str_value).bytes;
+    if (value.number)
+        args_put(args, key, key, ARG_INT, (int64_t)value.value);
+    else if (text.data)
+        args_put(args, key, key, ARG_STRING, args_text(args, text));
+}
+
+/* A `generic` event spells out the names of its fields. Returns the ref of their list. */
+static uint32_t pack_named_fields(struct event_store *store, struct bytes message, uint64_t *hash)
+{
+    struct arg_list args = pack_args_new(store);
+    PROTO_FOR_EACH (field, message)
+        if (field.number == GenericFtraceEvent_field)
+            add_named_field(&args, field.bytes);
+    *hash = pack_args_hash(store, &args);
+    uint32_t ref = pack_args_foreseen(store, &args, *hash);
+    VEC_FREE(&args);
+    return ref;
 }
 
 uint32_t payload_pack(struct event_store *store, struct ftrace_kind *kind, struct bytes message,
@@ -60,25 +85,37 @@ uint32_t payload_pack(struct event_store *store, struct ftrace_kind *kind, struc
 {
     union {
         struct atrace_mark mark;
-        struct symbol_detail symbol;
+        struct linked_value link;
         uint64_t position;
     } detail = {.position = context.position};
-    const bool is_print = kind->handler.event == FtraceEvent_print;
-    uint64_t name_hash = 0;
-    if (is_print)
-        detail.mark = pack_mark(store, message, &name_hash);
-    else if (kind->symbol_field)
-        detail.symbol = (struct symbol_detail){pack_text(store, context.symbol)};
+    const bool is_generic = kind->handler.event == FtraceEvent_generic;
+    uint64_t linked_hash = 0;
+    if (kind->handler.event == FtraceEvent_print) {
+        pack_mark(store, message, &detail.mark);
+    } else if (kind->symbol_field) {
+        linked_hash = context.symbol.data ? text_hash(context.symbol) : 0;
+        detail.link = (struct linked_value){pack_hashed_text(store, context.symbol, linked_hash)};
+    } else if (is_generic) {
+        detail.link = (struct linked_value){pack_named_fields(store, message, &linked_hash)};
+    }
     uint32_t ref = 0;
-    size_t size = kind->cell_count * sizeof(union ftrace_cell) + kind->detail_size + message.size;
+    const size_t head = sizeof(struct ftrace_payload) +
+                        kind->cell_count * sizeof(union ftrace_cell) + kind->detail_size;
     struct ftrace_payload *payload =
-        event_store_add_value(store, hash, sizeof *payload + size, &ref);
+        event_store_add_unlisted_value(store, head + message.size, &ref);
+    event_store_list_value(store, &store->known_payloads, hash, ref);
+    memset(payload, 0, head);
     payload->kind = kind;
+    payload->text_ref = kind->handler.event == FtraceEvent_print ? detail.mark.name : 0;
     payload->size = (uint32_t)message.size;
-    payload->text_ref = is_print ? detail.mark.name : 0;
-    payload->text_hash = (uint32_t)name_hash;
     decode_cells(payload, message);
-    char *rest = mempcpy(ftrace_detail(payload), &detail, kind->detail_size);
-    memcpy(rest, message.data, message.size);
+    payload->fields.hash += linked_hash;
+    if (is_generic)
+        payload->fields =
+            (struct ftrace_fields){detail.link.ref ? spell_named_fields : NULL, linked_hash};
+    if (is_generic || kind->symbol_field)
+        detail.link.payload_ref = ref;
+    memcpy(ftrace_detail(payload), &detail, MIN(kind->detail_size, sizeof detail));
+    memcpy((char *)payload + head, message.data, message.size);
     return ref;
 }

@@ -1,9 +1,8 @@
 #include "parser/kernel/rows.h"
 
 #include "generated/wire/ftrace.h"
-#include "model/ftrace_rows.h"
+#include "model/packed.h"
 #include "parser/kernel/kinds.h"
-#include "parser/kernel/symbol.h"
 
 static struct arg number_arg(enum field_kind kind, uint64_t bits)
 {
@@ -26,8 +25,15 @@ static struct arg number_arg(enum field_kind kind, uint64_t bits)
     }
 }
 
-/* The source is a payload, and the name of its symbol or NULL. */
-static void spell_fields(const struct arg_source *source, struct spelled_args *into)
+/* Or NULL. */
+static const void *value_linked_to(const struct ftrace_payload *payload)
+{
+    const struct linked_value *link = ftrace_detail((struct ftrace_payload *)payload);
+    const char *values = (const char *)payload - link->payload_ref * EVENT_STORE_REF_UNIT;
+    return link->ref ? values + link->ref * EVENT_STORE_REF_UNIT : NULL;
+}
+
+void spell_fields(const struct arg_source *source, struct spelled_args *into)
 {
     const struct ftrace_payload *payload = source->first;
     const struct ftrace_kind *kind = payload->kind;
@@ -38,8 +44,8 @@ static void spell_fields(const struct arg_source *source, struct spelled_args *i
             struct bytes text = payload_text(payload, field);
             VEC_PUSH(into,
                      (struct spelled_arg){key, key, ARG_STRING, (int64_t)text_hash(text), text});
-        } else if (field == kind->symbol_field && source->second) {
-            spelled_args_put_text(into, key, key, ARG_STRING, source->second);
+        } else if (field == kind->symbol_field && value_linked_to(payload)) {
+            spelled_args_put_text(into, key, key, ARG_STRING, value_linked_to(payload));
         } else {
             struct arg number = number_arg(descriptor_field(kind->type, field)->kind,
                                            payload->cells[field - 1].number);
@@ -48,62 +54,28 @@ static void spell_fields(const struct arg_source *source, struct spelled_args *i
     }
 }
 
-static int64_t store_fields(struct import *import, const struct ftrace_event *event)
+void spell_named_fields(const struct arg_source *source, struct spelled_args *into)
 {
-    struct ftrace_payload *payload = event->payload;
-    payload->name = kind_keys(import, payload->kind)[0];
-    if (!payload->present)
-        return NULL_CELL;
-    const struct text *symbol = ftrace_has(event, payload->kind->symbol_field)
-                                    ? strings_at(&import->db->strings, symbol_name(import, event))
-                                    : NULL;
-    return arg_set_refer(import->db, payload->hash + (symbol ? symbol->hash : 0),
-                         (struct arg_source){spell_fields, payload, {symbol}});
+    packed_args_spell(value_linked_to(source->first), into);
 }
 
-static void add_named_field(struct arg_list *args, struct bytes message)
+static NOINLINE string_id name_of_unusual(struct import *import, const struct ftrace_event *event)
 {
-    string_id key = args_text(args, proto_find(message, GenericFtraceEvent_Field_name).bytes);
-    struct field value = proto_find(message, GenericFtraceEvent_Field_int_value);
-    if (!value.number)
-        value = proto_find(message, GenericFtraceEvent_Field_uint_value);
-    struct bytes text = proto_find(message, GenericFtraceEvent_Field_str_value).bytes;
-    if (value.number)
-        args_put(args, key, key, ARG_INT, (int64_t)value.value);
-    else if (text.data)
-        args_put(args, key, key, ARG_STRING, args_text(args, text));
-}
-
-/* A `generic` event spells out its own name and those of its fields. */
-static int64_t store_named_fields(struct import *import, const struct ftrace_event *event)
-{
-    event->payload->name = ftrace_string(import, event, GenericFtraceEvent_event_name);
-    struct arg_list args = args_new(import->db);
-    PROTO_FOR_EACH (field, ftrace_message(event))
-        if (field.number == GenericFtraceEvent_field)
-            add_named_field(&args, field.bytes);
-    int64_t id = args_commit(import->db, &args);
-    VEC_FREE(&args);
-    return id;
-}
-
-static NOINLINE int64_t store_args(struct import *import, const struct ftrace_event *event)
-{
-    int64_t id = ftrace_number(event) == FtraceEvent_generic ? store_named_fields(import, event)
-                                                             : store_fields(import, event);
-    event->payload->args_memo = arg_set_to_memo(id);
-    /* Perfetto's column cannot be NULL, so an event with no fields points at the first set. */
-    return id == NULL_CELL ? 0 : id;
+    struct ftrace_kind *kind = event->payload->kind;
+    if (ftrace_number(event) == FtraceEvent_generic)
+        return ftrace_string(import, event, GenericFtraceEvent_event_name);
+    if (ftrace_has(event, kind->symbol_field))
+        ftrace_symbol(import, event); /* A missing one is counted for each event. */
+    const string_id name = kind_keys(import, kind)[0];
+    kind->row_name = kind->symbol_field ? NULL_STRING : name;
+    return name;
 }
 
 void ftrace_row_of_event(struct import *import, const struct ftrace_event *event)
 {
-    const struct ftrace_payload *payload = event->payload;
-    if (UNLIKELY(ftrace_has(event, payload->kind->symbol_field)))
-        ftrace_symbol(import, event); /* A missing one is counted for each event. */
-    int64_t arg_set_id = LIKELY(arg_set_memo_is_valid(import->db, payload->args_memo))
-                             ? arg_set_from_memo(payload->args_memo)
-                             : store_args(import, event);
-    ftrace_row_add(import, event->ts, (struct ftrace_source){payload->name, event->cpu, 0},
-                   event->row_utid, arg_set_id);
+    string_id name = event->payload->kind->row_name;
+    if (UNLIKELY(!name))
+        name = name_of_unusual(import, event);
+    ftrace_row_add(import, event->ts, (struct ftrace_source){name, event->cpu, 0}, event->row_utid,
+                   &event->payload->fields);
 }

@@ -26,15 +26,10 @@ static uint64_t symbol_iid(const struct ftrace_event *event)
     return ftrace_u64(event, event->payload->kind->symbol_field);
 }
 
-string_id symbol_name(struct import *import, const struct ftrace_event *event)
-{
-    const struct symbol_detail *symbol = ftrace_detail(event->payload);
-    return packed_text_id(import->db, event->store, symbol->name);
-}
-
 string_id ftrace_symbol(struct import *import, const struct ftrace_event *event)
 {
-    string_id name = symbol_name(import, event);
+    const struct linked_value *symbol = ftrace_detail(event->payload);
+    string_id name = packed_text_id(import->db, event->store, symbol->ref);
     if (!name)
         import_count(import, STAT_interned_data_tokenizer_errors);
     return name;
@@ -45,7 +40,7 @@ string_id ftrace_symbol_or_address(struct import *import, const struct ftrace_ev
     string_id name = ftrace_symbol(import, event);
     if (name)
         return name;
-    struct symbol_detail *symbol = ftrace_detail(event->payload);
+    struct linked_value *symbol = ftrace_detail(event->payload);
     if (!symbol->address)
         symbol->address = intern_printf(import->db, "%#" PRIx64, symbol_iid(event));
     return symbol->address;

@@ -1,8 +1,8 @@
 /* Events in the life of a thread: its start, name, scheduling, signals and end. */
 #include "generated/wire/ftrace.h"
 #include "model/sched.h"
+#include "model/sched_rows.h"
 #include "model/slices.h"
-#include "model/thread_state.h"
 #include "model/threads.h"
 #include "model/tracks.h"
 #include "parser/kernel/families.h"
@@ -12,18 +12,20 @@ enum { LINUX_CLONE_THREAD = 0x10000 };
 
 static void apply_switch(struct import *import, const struct ftrace_event *event)
 {
-    struct sched_switch change = {
-        .prev = {ftrace_u32(event, SchedSwitchFtraceEvent_prev_pid),
-                 ftrace_i32(event, SchedSwitchFtraceEvent_prev_prio)},
-        .next = {ftrace_u32(event, SchedSwitchFtraceEvent_next_pid),
-                 ftrace_i32(event, SchedSwitchFtraceEvent_next_prio)},
-        .prev_state = ftrace_i64(event, SchedSwitchFtraceEvent_prev_state),
-        .args_memo = event->payload->args_memo,
-    };
-    change.prev.name = ftrace_string(import, event, SchedSwitchFtraceEvent_prev_comm);
-    change.next.name = ftrace_string(import, event, SchedSwitchFtraceEvent_next_comm);
-    sched_switch(import, event->ts, event->cpu, &change);
-    event->payload->args_memo = change.args_memo;
+    struct sched_switch *change = ftrace_detail(event->payload);
+    uint32_t *is_filled = &event->payload->memo;
+    if (!*is_filled) {
+        *change = (struct sched_switch){
+            .prev = {ftrace_u32(event, SchedSwitchFtraceEvent_prev_pid),
+                     ftrace_i32(event, SchedSwitchFtraceEvent_prev_prio)},
+            .next = {ftrace_u32(event, SchedSwitchFtraceEvent_next_pid),
+                     ftrace_i32(event, SchedSwitchFtraceEvent_next_prio)},
+            .prev_state = ftrace_i64(event, SchedSwitchFtraceEvent_prev_state)};
+        change->prev.name = ftrace_string(import, event, SchedSwitchFtraceEvent_prev_comm);
+        change->next.name = ftrace_string(import, event, SchedSwitchFtraceEvent_next_comm);
+        *is_filled = true;
+    }
+    sched_switch(import, event->ts, event->cpu, change);
 }
 
 static void apply_waking(struct import *import, const struct ftrace_event *event)
@@ -36,8 +38,8 @@ static void apply_waking(struct import *import, const struct ftrace_event *event
 static void apply_blocked_reason(struct import *import, const struct ftrace_event *event)
 {
     uint32_t utid = thread_get(import, ftrace_u32(event, SchedBlockedReasonFtraceEvent_pid));
-    thread_state_explain(import, utid, ftrace_u32(event, SchedBlockedReasonFtraceEvent_io_wait),
-                         ftrace_symbol(import, event));
+    sched_note_reason(import, utid, ftrace_u32(event, SchedBlockedReasonFtraceEvent_io_wait),
+                      ftrace_symbol(import, event));
 }
 
 static void apply_new_task(struct import *import, const struct ftrace_event *event)
@@ -58,7 +60,7 @@ static void apply_new_task(struct import *import, const struct ftrace_event *eve
         parent_utid = thread_get(import, event->pid);
         process_set_parent_thread(import, upid, parent_utid);
     }
-    thread_state_spawn(import, event->ts, utid, parent_utid);
+    sched_note_spawn(import, event->ts, utid, parent_utid);
 }
 
 static void apply_rename(struct import *import, const struct ftrace_event *event)
@@ -78,12 +80,9 @@ static void apply_free(struct import *import, const struct ftrace_event *event)
 static void add_signal(struct import *import, const struct ftrace_event *event, uint32_t utid,
                        int32_t signal)
 {
-    struct slice *slice = slice_instant(import, event->ts, thread_track(import, utid), NULL_STRING,
-                                        kind_keys(import, event->payload->kind)[0]);
-    struct arg_list args = args_new(import->db);
-    args_add(&args, "signal.sig", ARG_INT, signal);
-    slice_add_args(import, slice, &args);
-    VEC_FREE(&args);
+    slice_note(import, (struct slice_event){SLICE_INSTANT, event->ts, thread_track(import, utid),
+                                            .name = kind_keys(import, event->payload->kind)[0]});
+    slice_note_arg(import, intern_c(import->db, "signal.sig"), ARG_INT, signal);
 }
 
 static void apply_signal_sent(struct import *import, const struct ftrace_event *event)

@@ -405,7 +405,7 @@ static void emit(struct event_decoder *events, const struct packet *packet, int6
     size_t count = events->number_count + flows->count + ending->count;
     struct event_body *body =
         event_store_add_body(store, sizeof *body + count * sizeof *body->numbers, &ref);
-    *body = (struct event_body){shape, short_sample, flows->count || ending->count};
+    *body = (struct event_body){shape, short_sample};
     union event_number *number = body->numbers;
     for (size_t i = 0; i < flows->count; i++)
         number++->whole = (int64_t)flows->items[i];

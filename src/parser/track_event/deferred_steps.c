@@ -17,7 +17,6 @@ struct gathering {
     const struct event *event;
     const struct slice *slice;
     struct arg_list args;
-    struct arg_list earlier; /* Those that the slice had. */
     struct buffer text;
     string_id writer_key;
 };
@@ -258,57 +257,61 @@ static bool split_at_index(struct bytes key, struct indexed_key *parts)
            parts->index < UINT32_MAX;
 }
 
-/* An array that both the begin and the end of a slice have is one array. */
-static void continue_arrays(struct gathering *gathering)
+static const struct text *key_with_index(struct indexed_key key, uint64_t index)
 {
-    struct database *db = gathering->event->import->db;
-    const struct arg_list *earlier = &gathering->slice->args;
-    if (gathering->slice->packed) {
-        gathering->earlier.count = 0;
-        packed_args_load(db, gathering->slice->packed, &gathering->earlier);
-        packed_args_load(db, gathering->slice->more_packed, &gathering->earlier);
-        earlier = &gathering->earlier;
-    }
+    struct buffer spelled = {0};
+    buffer_printf(&spelled, "%.*s[%" PRIu64 "]%.*s", BYTES_FORMAT(key.array), index,
+                  BYTES_FORMAT(key.rest));
+    const struct text *text = text_new(buffer_bytes(&spelled));
+    VEC_FREE(&spelled);
+    return text;
+}
+
+void continue_arrays(struct spelled_args *args, size_t first_new)
+{
     struct map lengths = {0};
     struct indexed_key key;
-    VEC_FOR_EACH (arg, earlier) {
-        if (!split_at_index(text_of(db, arg->key), &key))
+    for (size_t i = 0; i < first_new; i++) {
+        if (!split_at_index(text_bytes(args->items[i].key), &key))
             continue;
         uint64_t *length = map_slot(&lengths, hash_bytes(key.array, 0));
         *length = MAX(*length, (uint64_t)key.index + 1);
     }
-    VEC_FOR_EACH (arg, &gathering->args) {
-        const uint64_t *length = split_at_index(text_of(db, arg->key), &key)
+    for (size_t i = first_new; lengths.count && i < args->count; i++) {
+        const uint64_t *length = split_at_index(text_bytes(args->items[i].key), &key)
                                      ? map_find(&lengths, hash_bytes(key.array, 0))
                                      : NULL;
         if (length)
-            arg->key = intern_printf(db, "%.*s[%" PRIu64 "]%.*s", BYTES_FORMAT(key.array),
-                                     *length + (uint64_t)key.index, BYTES_FORMAT(key.rest));
+            args->items[i].key = key_with_index(key, *length + (uint64_t)key.index);
     }
     map_free(&lengths);
+}
+
+string_id event_writer_key(struct import *import)
+{
+    string_id *key = &gathering_of(import)->writer_key;
+    if (UNLIKELY(!*key))
+        *key = intern_c(import->db, "legacy_event.passthrough_utid");
+    return *key;
 }
 
 struct arg_list *event_gather_args(const struct event *event, const struct slice *slice)
 {
     struct database *db = event->import->db;
     struct gathering *gathering = gathering_of(event->import);
-    if (!gathering->writer_key) {
-        gathering->writer_key = intern_c(db, "legacy_event.passthrough_utid");
-        gathering->args = gathering->earlier = args_new(db);
-    }
+    if (!gathering->event)
+        gathering->args = args_new(db);
     gathering->event = event;
     gathering->slice = slice;
     gathering->args.count = 0;
     packed_args_load(db, packed_args_at(event->store, event->shape->args), &gathering->args);
-    if (slice && event->shape->flags & SHAPE_HAS_ARRAYS)
-        continue_arrays(gathering);
     const struct event_details *details = event->details;
     for (size_t i = 0; details && i < details->step_count; i++)
         if (!runners[details->steps[i].kind](gathering, &details->steps[i]))
             import_count(event->import, STAT_track_event_parser_errors);
-    string_id key = gathering->writer_key;
+    const string_id key = event_writer_key(event->import);
     if (event->writer_utid != NO_ID && !(details && details->args_are_consumed) &&
-        !(slice && has_key(&slice->args, key)))
+        !(slice && slice_has_key(db, slice, key)))
         args_put(&gathering->args, key, key, ARG_UINT, event->writer_utid);
     return &gathering->args;
 }

@@ -14,6 +14,11 @@ static bool has_legacy(const struct event *event, uint32_t field)
     return event->details && event->details->legacy.present & FIELD_BIT(field);
 }
 
+static bool has_steps(const struct event *event)
+{
+    return event->details && event->details->step_count;
+}
+
 uint32_t event_track(const struct event *event, enum track_use use)
 {
     struct import *import = event->import;
@@ -132,73 +137,80 @@ static void add_extra_counters(struct event *event, uint32_t short_sample,
     }
 }
 
-NOINLINE FLATTEN void event_add_flows(const struct event *event, const struct slice *slice)
+void event_add_flows(const struct event *event, const struct slice *slice)
 {
     if (!slice)
         return;
-    if (UNLIKELY(event->details))
+    if (event->details)
         legacy_event_add_flow(event, slice);
     const union event_number *flow = event->flows;
     for (uint32_t i = 0; i < event->shape->flow_count; i++, flow++)
         flow_pass(event->import, slice, (uint64_t)flow->whole);
     for (uint32_t i = 0; i < event->shape->ending_flow_count; i++, flow++)
-        if (flow_is_active(event->import, (uint64_t)flow->whole))
-            flow_end(event->import, slice, (uint64_t)flow->whole, true);
+        flow_end_if_active(event->import, slice, (uint64_t)flow->whole);
 }
 
-static ALWAYS_INLINE void add_any_flows(const struct event *event, const struct slice *slice)
+void event_add_args(const struct event *event, struct slice *slice)
 {
-    if (event->details || event->shape->flow_count || event->shape->ending_flow_count)
-        event_add_flows(event, slice);
+    if (slice && (has_steps(event) || event->writer_utid != NO_ID))
+        slice_add_args(event->import, slice, event_gather_args(event, slice));
+    else
+        slice_add_packed(event->import, slice, packed_args_at(event->store, event->shape->args));
 }
 
-static bool has_usage(const struct event *event)
+static bool needs_slice_id(const struct event *event)
 {
-    return event->thread_ts != NULL_CELL || event->instructions != NULL_CELL;
+    for (size_t i = 0; i < event->details->step_count; i++)
+        if (event->details->steps[i].kind == DEFERRED_GPU_FLOWS)
+            return true;
+    return has_legacy(event, TrackEvent_LegacyEvent_bind_id);
 }
 
-static int64_t usage_since(int64_t now, int64_t start)
+/* The steps of an end depend on whether it finds its slice. A new one is taken for granted. */
+static NOINLINE void note_gathered_args(const struct event *event, enum slice_edge edge)
 {
-    return now == NULL_CELL || start == NULL_CELL ? NULL_CELL : time_since(now, start);
+    const struct slice granted = {.id = NULL_CELL, .ts = event->ts};
+    const struct slice *slice =
+        edge == SLICE_END || needs_slice_id(event) ? slice_just_noted(event->import) : &granted;
+    if (!slice)
+        return;
+    struct arg_list *args = event_gather_args(event, slice);
+    const size_t count = args->count;
+    legacy_event_add_flow(event, slice);
+    slice_note_args(event->import, args);
+    if (event->shape->flags & SHAPE_HAS_ARRAYS)
+        slice_note_mending(event->import, count, continue_arrays);
 }
 
-void event_begin(const struct event *event, uint32_t track, bool is_on_thread)
+void event_add_slice(const struct event *event, enum slice_edge edge, uint32_t track,
+                     bool is_on_thread)
 {
-    const struct event_shape *shape = event->shape;
-    struct slice *slice =
-        slice_begin(event->import, event->ts, track, shape->category, shape->name);
-    event_add_args(event, slice);
-    if (is_on_thread && has_usage(event))
-        slice_set_thread_start(event->import, slice, event->thread_ts, event->instructions);
-    add_any_flows(event, slice);
-}
-
-void event_end(const struct event *event, uint32_t track, bool is_on_thread)
-{
-    const struct event_shape *shape = event->shape;
-    struct slice *slice = slice_end(event->import, event->ts, track, shape->category, shape->name);
-    event_add_args(event, slice);
-    if (slice && is_on_thread && has_usage(event)) {
-        /* A thread clock that stood still was too coarse to say anything. */
-        int64_t thread_dur = usage_since(event->thread_ts, slice->thread_ts);
-        slice_set_thread_usage(event->import, slice, thread_dur ? thread_dur : NULL_CELL,
-                               usage_since(event->instructions, slice->thread_instruction_count));
-    }
-    add_any_flows(event, slice);
-}
-
-void event_instant(const struct event *event, uint32_t track, bool is_on_thread)
-{
-    const struct event_shape *shape = event->shape;
     struct import *import = event->import;
-    struct slice *slice = slice_instant(import, event->ts, track, shape->category, shape->name);
-    event_add_args(event, slice);
-    if (is_on_thread && has_usage(event)) {
-        slice_set_thread_start(import, slice, event->thread_ts, event->instructions);
-        slice_set_thread_usage(import, slice, usage_since(event->thread_ts, event->thread_ts),
-                               usage_since(event->instructions, event->instructions));
-    }
-    add_any_flows(event, slice);
+    const struct event_shape *shape = event->shape;
+    const bool gathers = has_steps(event) || has_legacy(event, TrackEvent_LegacyEvent_bind_id);
+    struct packed_args *args = gathers ? NULL : packed_args_at(event->store, shape->args);
+    slice_note_with(import,
+                    (struct slice_event){edge, event->ts, track, shape->category, shape->name},
+                    args, is_on_thread ? event->thread_ts : NULL_CELL);
+    if (is_on_thread && UNLIKELY(event->instructions != NULL_CELL))
+        slice_note_instructions(import, event->instructions);
+    if (UNLIKELY(gathers))
+        note_gathered_args(event, edge);
+    else if (UNLIKELY(shape->flags & SHAPE_HAS_ARRAYS) && args)
+        slice_note_mending(import, args->count, continue_arrays);
+    if (event->writer_utid != NO_ID && !gathers)
+        slice_note_arg_if_new(import, event_writer_key(import), ARG_UINT, event->writer_utid);
+    for (uint32_t i = 0; i < shape->flow_count + shape->ending_flow_count; i++)
+        slice_note_flow(import, (uint64_t)event->flows[i].whole, i >= shape->flow_count);
+}
+
+/* For a begin, end or instant. */
+static enum slice_edge edge_of(const struct event_shape *shape)
+{
+    static const uint8_t edges[] = {[TrackEvent_TYPE_SLICE_BEGIN] = SLICE_BEGIN,
+                                    [TrackEvent_TYPE_SLICE_END] = SLICE_END,
+                                    [TrackEvent_TYPE_INSTANT] = SLICE_INSTANT};
+    return edges[shape->type];
 }
 
 static bool apply_slice(const struct event *event, enum track_use use)
@@ -206,12 +218,7 @@ static bool apply_slice(const struct event *event, enum track_use use)
     uint32_t track = event_track(event, use);
     if (UNLIKELY(track == NO_ID))
         return false;
-    if (use == USE_BEGIN)
-        event_begin(event, track, event->utid != NO_ID);
-    else if (use == USE_END)
-        event_end(event, track, event->utid != NO_ID);
-    else
-        event_instant(event, track, event->utid != NO_ID);
+    event_add_slice(event, edge_of(event->shape), track, event->utid != NO_ID);
     return true;
 }
 
@@ -335,21 +342,15 @@ FLATTEN void event_apply(void *import, const struct event_record *record,
     event.upid = track->upid;
     add_extra_counters(&event, body->short_sample,
                        body->numbers + shape->flow_count + shape->ending_flow_count);
-    if (shape->type == TrackEvent_TYPE_SLICE_END)
-        event_end(&event, track->track, true);
-    else if (shape->type == TrackEvent_TYPE_SLICE_BEGIN)
-        event_begin(&event, track->track, true);
-    else
-        event_instant(&event, track->track, true);
+    event_add_slice(&event, edge_of(shape), track->track, true);
 }
 
 FLATTEN void event_foresee(void *import, const struct event_record *record,
                            const struct event_store_view *store)
 {
+    (void)import;
     const struct event_body *body = event_store_body(store, record->ref);
     const char *shape = event_store_value(store, body->shape);
     PREFETCH_BEYOND(shape, 0);
     PREFETCH_BEYOND(shape, sizeof(struct event_shape));
-    if (body->has_flows)
-        flow_foresee(import, (uint64_t)body->numbers[0].whole);
 }

@@ -32,9 +32,8 @@ void event_apply(void *import, const struct event_record *record,
 uint32_t event_track(const struct event *event, enum track_use use);
 
 /* Adds the slice of an event on a known track, with its arguments, thread time and flows. */
-void event_begin(const struct event *event, uint32_t track, bool is_on_thread);
-void event_end(const struct event *event, uint32_t track, bool is_on_thread);
-void event_instant(const struct event *event, uint32_t track, bool is_on_thread);
+void event_add_slice(const struct event *event, enum slice_edge edge, uint32_t track,
+                     bool is_on_thread);
 void event_add_flows(const struct event *event, const struct slice *slice);
 
 /* For events with a legacy part. The first two are false if the event is faulty. */
@@ -46,17 +45,11 @@ NOINLINE void legacy_event_add_flow(const struct event *event, const struct slic
  * next call. `slice` is the one that they are for, or NULL. */
 NOINLINE struct arg_list *event_gather_args(const struct event *event, const struct slice *slice);
 
-/* Gives the event's arguments to a slice, which may be NULL. */
-static inline void event_add_args(const struct event *event, struct slice *slice)
-{
-    if (!slice)
-        return;
-    bool continues_arrays =
-        event->shape->flags & SHAPE_HAS_ARRAYS && (slice->packed || slice->args.count);
-    bool has_steps = event->details && event->details->step_count;
-    if (UNLIKELY(has_steps || continues_arrays || event->writer_utid != NO_ID)) {
-        slice_add_args(event->import, slice, event_gather_args(event, slice));
-    } else if (event->shape->args) {
-        slice_add_packed(event->import, slice, event_store_value(event->store, event->shape->args));
-    }
-}
+/* The key of the argument that holds `writer_utid`. */
+string_id event_writer_key(struct import *import);
+
+/* An array that both the begin and the end of a slice have is one array. */
+slice_args_mender continue_arrays;
+
+/* Gives the event's arguments to a new slice, which may be NULL. */
+void event_add_args(const struct event *event, struct slice *slice);

@@ -106,11 +106,11 @@ static bool apply_async(const struct event *event, char phase)
     if (track == NO_ID)
         return false;
     if (use == USE_BEGIN)
-        event_begin(event, track, false);
+        event_add_slice(event, SLICE_BEGIN, track, false);
     else if (use == USE_END)
-        event_end(event, track, false);
+        event_add_slice(event, SLICE_END, track, false);
     else if (phase == 'n')
-        event_instant(event, track, false);
+        event_add_slice(event, SLICE_INSTANT, track, false);
     else
         event_add_args(event, slice_instant(event->import, event->ts, track, event->shape->category,
                                             event->shape->name));
@@ -125,7 +125,7 @@ static bool apply_instant(const struct event *event)
     else if (instant_scope(event) == TrackEvent_LegacyEvent_SCOPE_PROCESS)
         track = chrome_instant_track(event->import, event->upid);
     if (track != NO_ID)
-        event_instant(event, track, event->utid != NO_ID);
+        event_add_slice(event, SLICE_INSTANT, track, event->utid != NO_ID);
     return track != NO_ID;
 }
 
@@ -133,7 +133,7 @@ static bool apply_begin_or_end(const struct event *event, enum track_use use)
 {
     uint32_t track = event->utid == NO_ID ? NO_ID : event_track(event, use);
     if (track != NO_ID)
-        (use == USE_BEGIN ? event_begin : event_end)(event, track, true);
+        event_add_slice(event, use == USE_BEGIN ? SLICE_BEGIN : SLICE_END, track, true);
     return track != NO_ID;
 }
 

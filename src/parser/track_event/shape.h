@@ -25,8 +25,7 @@ struct event_body {
     uint32_t shape;
     /* Unless it is NO_SHORT_SAMPLE, the last extra counter value is this times its multiplier, and
      * is not among the numbers. That halves the body of a typical event of Chrome. */
-    uint32_t short_sample : 31;
-    uint32_t has_flows : 1; /* For prefetching, before the shape is at hand. */
+    uint32_t short_sample;
     union event_number numbers[];
 };
 
@@ -69,7 +68,8 @@ struct legacy_event {
     bool binds_to_enclosing;
 };
 
-/* Work on an event's arguments that needs the merge. It is done only if the event gets its row. */
+/* Work on an event's arguments that needs the merge. It is left undone for an end that has no
+ * begin. */
 enum deferred_kind {
     DEFERRED_COUNT, /* `key` is the counter, and `number` the amount. */
     DEFERRED_UPID_ARG,

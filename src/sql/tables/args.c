@@ -1,5 +1,6 @@
 #include "sql/tables/args.h"
 
+#include "base/stored_numbers.h"
 #include "sql/frame/index.h"
 #include "sql/statement.h"
 
@@ -31,9 +32,16 @@ static void release_args(void *state)
     *args = (struct args){0};
 }
 
+/* Ids fill a block from its start, but whole blocks may be unused. */
 static int count_sets(struct connection *connection, struct args *args)
 {
-    sqlite3_stmt *row = connection_statement(connection, "SELECT max(arg_set_id) FROM main._arg");
+    sqlite3_stmt *row = connection_statement(
+        connection,
+        "WITH RECURSIVE last(id) AS (SELECT max(arg_set_id) FROM main._arg UNION "
+        "SELECT (SELECT max(arg_set_id) FROM main._arg WHERE arg_set_id < id - id % ?1) "
+        "FROM last) SELECT total(id % ?1 + 1) FROM last");
+    if (row)
+        sqlite3_bind_int(row, 1, 1 << ARG_BLOCK_SHIFT);
     args->sets = statement_next(row) ? MIN(MAX(sqlite3_column_int64(row, 0), 0), INT32_MAX) : 0;
     return row ? sqlite3_reset(row) : sqlite3_errcode(connection->db);
 }

@@ -105,7 +105,7 @@ static bool pack_details(struct systrace_reader *reader, const struct systrace_k
     struct event_store *store = reader->decoder->store;
     struct ftrace_kind *kind = kinds_find(reader->plan->kinds, spelling->event);
     const uint64_t hash = hash_bytes(message, key_mix(kind->salt, text_hash(context.symbol)));
-    *ref = event_store_find_value(store, hash);
+    *ref = payload_find(store, hash);
     if (!*ref)
         *ref = payload_pack(store, kind, message, hash, context);
     return true;
