@@ -25,7 +25,7 @@ struct args_scan {
     uint64_t first_id; /* Of the block of sets whose texts these are. */
     struct buffer bytes;
     VEC(struct text) texts[ARGS_COLUMNS]; /* By number, for the columns that look one up. */
-    uint32_t type_indexes[STORED_ARG_TYPES];
+    uint32_t type_indexes[ARG_TYPE_COUNT];
     struct display displays[DISPLAYS]; /* By hash. */
 };
 
@@ -111,16 +111,16 @@ static uint32_t index_of_real(const struct args_scan *args, int64_t bits)
     return index;
 }
 
-static uint32_t index_of_display(struct args_scan *args, enum stored_arg_type type, int64_t bits)
+static uint32_t index_of_display(struct args_scan *args, enum arg_type type, int64_t bits)
 {
     struct display *display = &args->displays[hash_number((uint64_t)bits + type) % DISPLAYS];
     struct digits digits;
     if (!display->index || display->bits != bits || display->type != type)
-        *display = (struct display){
-            bits, type,
-            type == STORED_REAL
-                ? index_of_real(args, bits)
-                : index_of(args, ARGS_DISPLAY_VALUE, arg_display_whole(type, bits, &digits))};
+        *display =
+            (struct display){bits, type,
+                             type == ARG_REAL ? index_of_real(args, bits)
+                                              : index_of(args, ARGS_DISPLAY_VALUE,
+                                                         arg_display_whole(type, bits, &digits))};
     return display->index;
 }
 
@@ -128,15 +128,15 @@ static uint32_t index_of_display(struct args_scan *args, enum stored_arg_type ty
 static bool add_row(struct args_scan *args, int64_t (*numbers)[BLOCK_ROWS], size_t row)
 {
     int64_t set = numbers[ARG_SET][row], key = numbers[ARG_TYPED_KEY][row] >> ARG_TYPE_BITS;
-    int64_t whole = numbers[ARG_WHOLE][row], real = numbers[ARG_REAL][row], id = 0;
-    enum stored_arg_type type = numbers[ARG_TYPED_KEY][row] & (STORED_ARG_TYPES - 1);
-    bool is_text = type == STORED_STRING || type == STORED_JSON;
-    int64_t value = type == STORED_NOTHING ? NULL_NUMBER : type == STORED_REAL ? real : whole;
+    int64_t whole = numbers[ARG_WHOLE][row], real = numbers[ARG_REAL_VALUE][row], id = 0;
+    enum arg_type type = numbers[ARG_TYPED_KEY][row] & ARG_TYPE_MASK;
+    bool is_text = type == ARG_STRING || type == ARG_JSON;
+    int64_t value = type == ARG_NULL ? NULL_NUMBER : type == ARG_REAL ? real : whole;
     uint32_t display = 0;
     if (__builtin_mul_overflow(set, 1 << ARG_POSITION_BITS, &id) ||
         __builtin_add_overflow(id, numbers[ARG_POSITION][row], &id) || id == NULL_NUMBER ||
         !reach_block(args, set) || !has_text(args, ARGS_KEY, key) ||
-        (value == NULL_NUMBER ? type <= STORED_BOOL
+        (value == NULL_NUMBER ? type <= ARG_BOOL
          : is_text            ? !has_text(args, ARGS_STRING_VALUE, value)
                               : !(display = index_of_display(args, type, value))))
         return false;
@@ -146,7 +146,7 @@ static bool add_row(struct args_scan *args, int64_t (*numbers)[BLOCK_ROWS], size
     put(args, ARGS_SET, set);
     put_text(args, ARGS_FLAT_KEY, key);
     put_text(args, ARGS_KEY, key);
-    put(args, ARGS_INT_VALUE, type <= STORED_BOOL ? whole : NULL_NUMBER);
+    put(args, ARGS_INT_VALUE, type <= ARG_BOOL ? whole : NULL_NUMBER);
     put(args, ARGS_REAL_VALUE, real);
     put(args, ARGS_VALUE_TYPE, args->type_indexes[type] - 1);
     if (is_text && value != NULL_NUMBER) {

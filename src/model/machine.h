@@ -5,7 +5,7 @@
 #include "model/model.h"
 
 /* A ucpu, with 1 added, has 20 bits in _thread_state. */
-enum { CPU_COUNT_MAX = 4096, MACHINE_COUNT_MAX = 255 };
+enum { MACHINE_COUNT_MAX = 255 };
 
 /* What system_info said is here once the scan is over. */
 static inline struct machine_row *machine_of(const struct import *import)

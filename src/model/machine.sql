@@ -16,7 +16,7 @@ CREATE TABLE machine (
 );
 
 CREATE TABLE _cpu (
-    id INTEGER PRIMARY KEY, -- the ucpu: 4096 * machine_id + the CPU's number
+    id INTEGER PRIMARY KEY, -- the ucpu: CPU_COUNT_MAX * machine_id + the CPU's number
     cluster_id INTEGER,
     processor TEXT,
     machine_id INTEGER, -- NULL for a number that the trace skips
@@ -25,7 +25,7 @@ CREATE TABLE _cpu (
 );
 
 CREATE VIEW cpu AS
-SELECT id, id AS ucpu, CAST(id % 4096 AS BIGINT) AS cpu, cluster_id, processor,
+SELECT id, id AS ucpu, CAST(id % $CPU_COUNT_MAX AS BIGINT) AS cpu, cluster_id, processor,
     machine_id, capacity, arg_set_id
 FROM _cpu WHERE machine_id IS NOT NULL;
 

@@ -8,9 +8,6 @@
 #include "model/threads.h"
 #include "storage/arg_sets.h"
 
-/* The views rely on these numbers. */
-enum sample_family { SAMPLE_OTHER, SAMPLE_PERF, SAMPLE_CPU_PROFILE };
-
 struct samples {
     struct map tasks, executions; /* Row ids + 1. */
     struct sample last;

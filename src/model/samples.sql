@@ -96,17 +96,17 @@ SELECT id, id AS perf_session_id, cmdline FROM _sample_session WHERE source = 'l
 CREATE VIEW perf_sample AS
 SELECT id, ts,
     (SELECT utid FROM _sample_task t WHERE t.id = task_context_id) AS utid,
-    CAST((SELECT ucpu FROM _sample_execution e WHERE e.id = execution_context_id) % 4096
+    CAST((SELECT ucpu FROM _sample_execution e WHERE e.id = execution_context_id) % $CPU_COUNT_MAX
         AS BIGINT) AS cpu,
     CAST(ifnull((SELECT cpu_mode FROM _sample_execution e WHERE e.id = execution_context_id),
                 'unknown') AS TEXT) AS cpu_mode,
     callsite_id,
     (SELECT text FROM _string s WHERE s.id = p.unwind_error) AS unwind_error,
     session_id AS perf_session_id
-FROM _sample p WHERE family = 1;
+FROM _sample p WHERE family = $SAMPLE_PERF;
 
 CREATE VIEW cpu_profile_stack_sample AS
 SELECT id, ts, callsite_id,
     (SELECT utid FROM _sample_task t WHERE t.id = task_context_id) AS utid,
     CAST(ifnull(process_priority, 0) AS BIGINT) AS process_priority
-FROM _sample WHERE family = 2;
+FROM _sample WHERE family = $SAMPLE_CPU_PROFILE;

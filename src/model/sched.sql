@@ -8,7 +8,7 @@ CREATE TABLE _sched ( -- streamed
     dur INTEGER NOT NULL,
     utid INTEGER NOT NULL,
     priority INTEGER NOT NULL,
-    packed INTEGER NOT NULL, -- bits 0-7: _task_state.id; from 8: the CPU
+    packed INTEGER NOT NULL, -- the end state and the ucpu
     id INTEGER PRIMARY KEY
 );
 
@@ -17,11 +17,11 @@ SELECT
     id,
     CAST(since_origin + (SELECT ts FROM _origin WHERE id = 0) AS BIGINT) AS ts,
     dur,
-    CAST(packed >> 8 AS BIGINT) AS cpu,
+    CAST(packed >> $SCHED_CPU_SHIFT AS BIGINT) AS cpu,
     utid,
-    (SELECT name FROM _task_state s WHERE s.id = packed & 255) AS end_state,
+    (SELECT name FROM _task_state s WHERE s.id = packed & $TASK_STATE_MASK) AS end_state,
     priority,
-    CAST(packed >> 8 AS BIGINT) AS ucpu,
+    CAST(packed >> $SCHED_CPU_SHIFT AS BIGINT) AS ucpu,
     CAST(since_origin + dur + (SELECT ts FROM _origin WHERE id = 0) AS BIGINT) AS ts_end
 FROM _sched;
 
@@ -32,8 +32,7 @@ CREATE TABLE _thread_state ( -- streamed
     since_origin INTEGER NOT NULL,
     dur INTEGER NOT NULL,
     utid INTEGER NOT NULL,
-    -- bits 0-7: _task_state.id; 8-9: io_wait + 1; 10-11: irq_context + 1; from 12: the CPU + 1
-    packed INTEGER NOT NULL,
+    packed INTEGER NOT NULL, -- the state, io_wait, irq_context and the ucpu
     waker_utid INTEGER,
     waker_gap INTEGER, -- id - waker_id
     blocked_function INTEGER REFERENCES _string,
@@ -45,18 +44,19 @@ SELECT
     id,
     CAST(since_origin + (SELECT ts FROM _origin WHERE id = 0) AS BIGINT) AS ts,
     dur,
-    CAST(nullif(packed >> 12, 0) - 1 AS BIGINT) AS cpu,
+    CAST(nullif(packed >> $STATE_CPU_SHIFT, 0) - 1 AS BIGINT) AS cpu,
     utid,
-    CAST(CASE packed & 255
-        WHEN 1 THEN 'Running' WHEN 2 THEN 'R' WHEN 3 THEN 'S'
-        ELSE (SELECT name FROM _task_state s WHERE s.id = packed & 255)
+    CAST(CASE packed & $TASK_STATE_MASK
+        WHEN $TASK_RUNNING THEN 'Running' WHEN $TASK_RUNNABLE THEN 'R' WHEN $TASK_SLEEPING THEN 'S'
+        ELSE (SELECT name FROM _task_state s WHERE s.id = packed & $TASK_STATE_MASK)
     END AS TEXT) AS state,
-    CAST(nullif(packed >> 8 & 3, 0) - 1 AS BIGINT) AS io_wait,
+    CAST(nullif(packed >> $STATE_IO_WAIT_SHIFT & $STATE_FLAG_MASK, 0) - 1 AS BIGINT) AS io_wait,
     (SELECT text FROM _string s WHERE s.id = blocked_function) AS blocked_function,
     waker_utid,
     CAST(id - waker_gap AS BIGINT) AS waker_id,
-    CAST(nullif(packed >> 10 & 3, 0) - 1 AS BIGINT) AS irq_context,
-    CAST(nullif(packed >> 12, 0) - 1 AS BIGINT) AS ucpu
+    CAST(nullif(packed >> $STATE_IRQ_CONTEXT_SHIFT & $STATE_FLAG_MASK, 0) - 1 AS BIGINT)
+        AS irq_context,
+    CAST(nullif(packed >> $STATE_CPU_SHIFT, 0) - 1 AS BIGINT) AS ucpu
 FROM _thread_state;
 
 CREATE TABLE spurious_sched_wakeup (

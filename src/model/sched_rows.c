@@ -5,8 +5,6 @@
 #include "model/machine.h"
 #include "model/origin.h"
 
-enum { CPU_SHIFT = 8 }; /* In _sched.packed. */
-
 enum note_kind { NOTE_SWITCH, NOTE_UNPAIRED_SWITCH, NOTE_WAKING, NOTE_SPAWN, NOTE_REASON };
 
 struct note {
@@ -46,7 +44,7 @@ static ALWAYS_INLINE struct sched_slice add_slice(struct database *db, int64_t s
                                   .dur = -1,
                                   .utid = utid,
                                   .priority = priority,
-                                  .packed = (int64_t)ucpu << CPU_SHIFT};
+                                  .packed = (int64_t)ucpu << SCHED_CPU_SHIFT};
     int64_t id = sched_row_count(db);
     return (struct sched_slice){id, since_origin, ucpu, sched_row_put(db, row)};
 }
@@ -55,7 +53,7 @@ static ALWAYS_INLINE void end_slice(struct database *db, const struct sched_slic
                                     int64_t since_origin, task_state end_state)
 {
     ROW_SET_AT(db, sched, slice, dur, time_since(since_origin, slice->since_origin));
-    ROW_SET_AT(db, sched, slice, packed, (int64_t)slice->ucpu << CPU_SHIFT | end_state);
+    ROW_SET_AT(db, sched, slice, packed, (int64_t)slice->ucpu << SCHED_CPU_SHIFT | end_state);
 }
 
 static ALWAYS_INLINE void take_switch(struct sched_rows *rows, const struct note *note)

@@ -3,12 +3,9 @@
 
 #include "model/import.h"
 
-/* The first rows of _task_state. The thread_state view relies on these numbers. */
-enum { TASK_UNKNOWN, TASK_RUNNING, TASK_RUNNABLE, TASK_SLEEPING };
-
 typedef uint8_t task_state;
 
-/* Adds those rows, if they are missing. */
+/* Adds the rows of enum first_task_state, if they are missing. */
 void task_states_begin(struct import *import);
 
 /* TASK_UNKNOWN, which is shown as NULL, if there is no number left for a new name. */

@@ -5,9 +5,6 @@
 #include "model/origin.h"
 #include "model/sched_rows.h"
 
-/* The parts of _thread_state.packed. */
-enum { STATE_MASK = 0xff, IO_WAIT_SHIFT = 8, IRQ_CONTEXT_SHIFT = 10, CPU_SHIFT = 12 };
-
 /* Rows leave memory, so this keeps what is needed to change them. */
 struct thread_rows {
     struct {
@@ -35,7 +32,7 @@ static ALWAYS_INLINE struct thread_rows *rows_of(struct thread_states *states, u
 
 static task_state latest_state(const struct thread_rows *rows)
 {
-    return rows->latest_packed & STATE_MASK;
+    return rows->latest_packed & TASK_STATE_MASK;
 }
 
 static bool is_blocked(task_state state)
@@ -61,7 +58,7 @@ static ALWAYS_INLINE struct thread_state_row *open_row(struct database *db,
                                          .waker_utid = NULL_CELL,
                                          .waker_gap = NULL_CELL};
     const int64_t id = thread_state_row_count(db);
-    const task_state state = packed & STATE_MASK;
+    const task_state state = packed & TASK_STATE_MASK;
     rows->latest.id = id;
     rows->latest_time = time;
     rows->latest_packed = packed;
@@ -75,7 +72,7 @@ static ALWAYS_INLINE struct thread_state_row *open_row(struct database *db,
 
 static uint32_t pack_cpu(uint32_t ucpu)
 {
-    return (ucpu + 1) << CPU_SHIFT;
+    return (ucpu + 1) << STATE_CPU_SHIFT;
 }
 
 void thread_states_switch(struct thread_states *states, int64_t time, uint32_t ucpu,
@@ -107,7 +104,7 @@ static void make_runnable(struct thread_states *states, int64_t time, uint32_t u
                             ? thread_state_row_count(states->db) - waker->latest.id
                             : NULL_CELL;
     struct thread_state_row *row = open_row(states->db, rows_of(states, utid), time, utid,
-                                            TASK_RUNNABLE | irq_context << IRQ_CONTEXT_SHIFT);
+                                            TASK_RUNNABLE | irq_context << STATE_IRQ_CONTEXT_SHIFT);
     row->waker_utid = waker_utid;
     row->waker_gap = waker_gap;
     time_span_cover(&states->woken, time);
@@ -144,7 +141,7 @@ void thread_states_explain(struct thread_states *states, uint32_t utid, bool io_
     if (!rows->has_blocked)
         return;
     ROW_SET(states->db, thread_state, rows->blocked_id, packed,
-            rows->blocked_state | (1 + io_wait) << IO_WAIT_SHIFT);
+            rows->blocked_state | (1 + io_wait) << STATE_IO_WAIT_SHIFT);
     if (function)
         ROW_SET(states->db, thread_state, rows->blocked_id, blocked_function, function);
 }
@@ -176,7 +173,7 @@ void thread_state_correct(struct import *import, uint32_t utid, task_state state
     struct thread_rows *rows = rows_of(thread_states_now(import), utid);
     if (!rows->latest.row)
         return;
-    rows->latest_packed = (rows->latest_packed & ~(uint32_t)STATE_MASK) | state;
+    rows->latest_packed = (rows->latest_packed & ~(uint32_t)TASK_STATE_MASK) | state;
     ROW_SET(import->db, thread_state, rows->latest.id, packed, rows->latest_packed);
 }
 
@@ -194,7 +191,8 @@ void thread_state_set_waker(struct import *import, uint32_t utid, uint32_t waker
 void thread_state_add_whole(struct import *import, int64_t ts, int64_t dur, uint32_t utid,
                             task_state state, int64_t io_wait, string_id function)
 {
-    uint32_t packed = state | (io_wait == NULL_CELL ? 0 : 1 + (io_wait != 0)) << IO_WAIT_SHIFT;
+    uint32_t packed = state | (io_wait == NULL_CELL ? 0 : 1 + (io_wait != 0))
+                                  << STATE_IO_WAIT_SHIFT;
     struct thread_state_row *row = open_row(thread_states_now(import)->db, &(struct thread_rows){0},
                                             since_origin(import, ts), utid, packed);
     row->dur = dur;

@@ -12,9 +12,6 @@
 #include "model/model.h"
 #include "storage/arg_list.h"
 
-/* The views rely on these numbers. */
-enum track_content { TRACK_OF_SLICES, TRACK_OF_COUNTERS, TRACK_OF_STATES };
-
 enum dimension_type { DIMENSION_NUMBER, DIMENSION_TEXT /* Its value is a string_id. */ };
 
 enum { DIMENSIONS_MAX = 6 };

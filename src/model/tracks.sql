@@ -2,7 +2,7 @@ CREATE TABLE _track (
     id INTEGER PRIMARY KEY,
     name TEXT,
     type TEXT,
-    content INTEGER, -- 0 slices, 1 counters, 2 states
+    content INTEGER, -- enum track_content
     machine_id INTEGER,
     dimension_arg_set_id INTEGER,
     source_arg_set_id INTEGER,
@@ -27,43 +27,43 @@ FROM _track;
 
 CREATE VIEW counter_track AS
 SELECT id, name, parent_id, type, dimension_arg_set_id, source_arg_set_id, machine_id, unit, description
-FROM _described_track WHERE content = 1;
+FROM _described_track WHERE content = $TRACK_OF_COUNTERS;
 
 CREATE VIEW state_track AS
 SELECT id, name, parent_id, type, dimension_arg_set_id, source_arg_set_id, machine_id
-FROM _track WHERE content = 2;
+FROM _track WHERE content = $TRACK_OF_STATES;
 
 CREATE VIEW thread_track AS
 SELECT id, name, type, parent_id, source_arg_set_id, machine_id, utid
-FROM _track WHERE content = 0 AND utid IS NOT NULL;
+FROM _track WHERE content = $TRACK_OF_SLICES AND utid IS NOT NULL;
 
 CREATE VIEW thread_counter_track AS
 SELECT id, name, type, parent_id, source_arg_set_id, machine_id, unit, description, utid
-FROM _described_track WHERE content = 1 AND utid IS NOT NULL;
+FROM _described_track WHERE content = $TRACK_OF_COUNTERS AND utid IS NOT NULL;
 
 CREATE VIEW thread_state_track AS
 SELECT id, name, type, parent_id, source_arg_set_id, machine_id, utid
-FROM _track WHERE content = 2 AND utid IS NOT NULL;
+FROM _track WHERE content = $TRACK_OF_STATES AND utid IS NOT NULL;
 
 CREATE VIEW process_track AS
 SELECT id, name, type, parent_id, source_arg_set_id, machine_id, upid
-FROM _track WHERE content = 0 AND upid IS NOT NULL;
+FROM _track WHERE content = $TRACK_OF_SLICES AND upid IS NOT NULL;
 
 CREATE VIEW process_counter_track AS
 SELECT id, name, type, parent_id, source_arg_set_id, machine_id, unit, description, upid
-FROM _described_track WHERE content = 1 AND upid IS NOT NULL;
+FROM _described_track WHERE content = $TRACK_OF_COUNTERS AND upid IS NOT NULL;
 
 CREATE VIEW process_state_track AS
 SELECT id, name, type, parent_id, source_arg_set_id, machine_id, upid
-FROM _track WHERE content = 2 AND upid IS NOT NULL;
+FROM _track WHERE content = $TRACK_OF_STATES AND upid IS NOT NULL;
 
 CREATE VIEW cpu_track AS
 SELECT id, name, type, parent_id, source_arg_set_id, machine_id, cpu
-FROM _track WHERE content = 0 AND cpu IS NOT NULL;
+FROM _track WHERE content = $TRACK_OF_SLICES AND cpu IS NOT NULL;
 
 CREATE VIEW cpu_counter_track AS
 SELECT id, name, type, parent_id, source_arg_set_id, machine_id, unit, description, cpu
-FROM _described_track WHERE content = 1 AND cpu IS NOT NULL;
+FROM _described_track WHERE content = $TRACK_OF_COUNTERS AND cpu IS NOT NULL;
 
 CREATE VIEW gpu_track AS
 SELECT id, name, type, parent_id, source_arg_set_id, dimension_arg_set_id, machine_id,
@@ -78,7 +78,7 @@ CREATE VIEW gpu_counter_track AS
 SELECT id, name, type, parent_id, source_arg_set_id, machine_id, unit, description, ugpu,
     (SELECT int_value FROM args a WHERE a.arg_set_id = dimension_arg_set_id AND a."key" = 'gpu')
         AS gpu_id
-FROM _described_track WHERE content = 1 AND ugpu IS NOT NULL;
+FROM _described_track WHERE content = $TRACK_OF_COUNTERS AND ugpu IS NOT NULL;
 
 CREATE VIEW perf_counter_track AS
 SELECT id, name, type, parent_id, source_arg_set_id, machine_id, unit, description,

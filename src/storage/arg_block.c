@@ -4,8 +4,6 @@
 #include "storage/btree.h"
 
 enum {
-    TYPES_PER_KEY = 8,
-    BLOCK_ID_SHIFT = 32, /* The id of a key or text is its block's number, and then its own. */
     ROWS_PER_WRITE = 8192,
     ROWS_HELD_BACK = 2, /* For the block's last write, which needs a row and a divider. */
     SOURCES_AHEAD = 8,
@@ -90,7 +88,7 @@ static void add_rows(struct arg_writer *writer, int64_t id, const struct spelled
         struct arg_row *row = &writer->rows.items[writer->rows.count++];
         row->arg_set_id = id;
         row->position = position++;
-        row->typed_key = (int64_t)keys[i] * TYPES_PER_KEY + type;
+        row->typed_key = (int64_t)keys[i] << ARG_TYPE_BITS | type;
         row->whole = type == ARG_REAL || type == ARG_NULL ? NULL_CELL : value;
         memcpy(&row->real, &real, sizeof real);
     }
@@ -153,7 +151,7 @@ static void write_texts(struct arg_block *block, enum arg_table table, struct bt
                         struct bytes *texts, size_t row_count, size_t column_count)
 {
     mend_texts(block, texts, row_count * column_count);
-    int64_t first_id = block->first_id >> ARG_BLOCK_SHIFT << BLOCK_ID_SHIFT;
+    int64_t first_id = block->first_id >> ARG_BLOCK_SHIFT << ARG_NUMBER_BITS;
     block->written.of[table].leaves =
         pool_copy(btree_write_texts(pages, first_id, texts, row_count, column_count));
     block->written.of[table].row_count = (int64_t)row_count;

@@ -7,8 +7,7 @@
 #include "storage/page_jobs.h"
 #include "storage/strings.h"
 
-/* The `args` view relies on this number. */
-enum { ARG_BLOCK_SHIFT = 14, ARG_BLOCK_SETS = 1 << ARG_BLOCK_SHIFT };
+enum { ARG_BLOCK_SETS = 1 << ARG_BLOCK_SHIFT };
 
 /* An argument that can be read with no table of strings at hand. */
 struct spelled_arg {

@@ -2,19 +2,8 @@
  * where texts become string ids, and in a worker, where they become refs into its store. */
 #pragma once
 
+#include "base/stored_numbers.h"
 #include "base/vec.h"
-
-/* The `args` view relies on these numbers. */
-enum arg_type {
-    ARG_INT,
-    ARG_UINT,
-    ARG_POINTER,
-    ARG_BOOL,
-    ARG_STRING,
-    ARG_JSON,
-    ARG_REAL,
-    ARG_NULL
-};
 
 struct arg {
     uint32_t key;      /* A text: "a.b[2].c". */

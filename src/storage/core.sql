@@ -11,8 +11,8 @@ CREATE TABLE _string (
     text TEXT
 );
 
--- Each block of 2^14 argument sets has keys and texts of its own. Their id is the block's number
--- times 2^32, plus their number within it.
+-- Each block of argument sets has keys and texts of its own. Their id is the block's number, and
+-- below it their number within the block.
 CREATE TABLE _arg_text (
     id INTEGER PRIMARY KEY,
     text TEXT
@@ -27,7 +27,7 @@ CREATE TABLE _arg_key (
 CREATE TABLE _arg ( -- streamed
     arg_set_id INTEGER,
     position INTEGER,
-    typed_key INTEGER NOT NULL, -- the number of its key * 8 + the type, numbered as in the args view
+    typed_key INTEGER NOT NULL, -- the number of its key, and below it an enum arg_type
     whole INTEGER, -- the value; for text, its number
     real REAL,
     PRIMARY KEY (arg_set_id, position)
@@ -36,28 +36,32 @@ CREATE TABLE _arg ( -- streamed
 -- The condition always holds. With no column to read, as for count(*), DuckDB would ask for a rowid.
 CREATE VIEW args AS
 SELECT
-    CAST((arg_set_id << 24) + position AS BIGINT) AS id,
+    CAST((arg_set_id << $ARG_POSITION_BITS) + position AS BIGINT) AS id,
     arg_set_id,
-    (SELECT flat_key FROM _arg_key k WHERE k.id = (arg_set_id >> 14 << 32) + (typed_key >> 3))
+    (SELECT flat_key FROM _arg_key k WHERE k.id =
+        (arg_set_id >> $ARG_BLOCK_SHIFT << $ARG_NUMBER_BITS) + (typed_key >> $ARG_TYPE_BITS))
         AS flat_key,
-    (SELECT "key" FROM _arg_key k WHERE k.id = (arg_set_id >> 14 << 32) + (typed_key >> 3))
+    (SELECT "key" FROM _arg_key k WHERE k.id =
+        (arg_set_id >> $ARG_BLOCK_SHIFT << $ARG_NUMBER_BITS) + (typed_key >> $ARG_TYPE_BITS))
         AS "key",
-    CAST(CASE WHEN typed_key & 7 < 4 THEN whole END AS BIGINT) AS int_value,
-    (SELECT text FROM _arg_text t
-        WHERE typed_key & 6 = 4 AND t.id = (arg_set_id >> 14 << 32) + whole) AS string_value,
+    CAST(CASE WHEN typed_key & $ARG_TYPE_MASK < $ARG_STRING THEN whole END AS BIGINT) AS int_value,
+    (SELECT text FROM _arg_text t WHERE typed_key & $ARG_TEXT_MASK = $ARG_STRING
+        AND t.id = (arg_set_id >> $ARG_BLOCK_SHIFT << $ARG_NUMBER_BITS) + whole) AS string_value,
     real AS real_value,
-    CAST(CASE typed_key & 7
-        WHEN 0 THEN 'int' WHEN 1 THEN 'uint' WHEN 2 THEN 'pointer' WHEN 3 THEN 'bool'
-        WHEN 4 THEN 'string' WHEN 5 THEN 'json' WHEN 6 THEN 'real' ELSE 'null'
+    CAST(CASE typed_key & $ARG_TYPE_MASK
+        WHEN $ARG_INT THEN 'int' WHEN $ARG_UINT THEN 'uint' WHEN $ARG_POINTER THEN 'pointer'
+        WHEN $ARG_BOOL THEN 'bool' WHEN $ARG_STRING THEN 'string' WHEN $ARG_JSON THEN 'json'
+        WHEN $ARG_REAL THEN 'real' ELSE 'null'
     END AS TEXT) AS value_type,
-    CAST(CASE typed_key & 7
-        WHEN 0 THEN CAST(whole AS TEXT)
-        WHEN 1 THEN printf('%u', whole)
-        WHEN 2 THEN printf('0x%x', whole)
-        WHEN 3 THEN CASE WHEN whole THEN 'true' ELSE 'false' END
-        WHEN 6 THEN CAST(real AS TEXT)
-        WHEN 7 THEN NULL
-        ELSE (SELECT text FROM _arg_text t WHERE t.id = (arg_set_id >> 14 << 32) + whole)
+    CAST(CASE typed_key & $ARG_TYPE_MASK
+        WHEN $ARG_INT THEN CAST(whole AS TEXT)
+        WHEN $ARG_UINT THEN printf('%u', whole)
+        WHEN $ARG_POINTER THEN printf('0x%x', whole)
+        WHEN $ARG_BOOL THEN CASE WHEN whole THEN 'true' ELSE 'false' END
+        WHEN $ARG_REAL THEN CAST(real AS TEXT)
+        WHEN $ARG_NULL THEN NULL
+        ELSE (SELECT text FROM _arg_text t
+            WHERE t.id = (arg_set_id >> $ARG_BLOCK_SHIFT << $ARG_NUMBER_BITS) + whole)
     END AS TEXT) AS display_value
 FROM _arg WHERE typed_key IS NOT NULL;
 

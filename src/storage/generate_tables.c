@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/generator.h"
 #include "base/pool.h"
+#include "base/stored_numbers.h"
 #include "base/vec.h"
 #include "storage/schema.h"
 
@@ -184,12 +185,43 @@ static void add_view(struct generator *generator, const char *name, const char *
     generator->view_count++;
 }
 
+static int stored_number(const char *path, struct bytes name)
+{
+    static const struct {
+        const char *name;
+        int value;
+    } numbers[] = {
+#define GROUP(tag)
+#define NUMBER(name, value) {#name, name},
+#define END_GROUP
+#include "base/stored_numbers.def"
+    };
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        if (bytes_equal(bytes_of(numbers[i].name), name))
+            return numbers[i].value;
+    fatal("%s: $%.*s is not in stored_numbers.def", path, BYTES_FORMAT(name));
+}
+
+/* A $ that no capital follows, as in a JSON path, stays. */
+static const char *with_numbers(const char *path, const char *sql)
+{
+    struct buffer out = {0};
+    for (size_t size; *sql; sql += 1 + size) {
+        size = *sql == '$' ? strspn(sql + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") : 0;
+        if (size)
+            buffer_printf(&out, "%d", stored_number(path, (struct bytes){sql + 1, size}));
+        else
+            buffer_append(&out, (struct bytes){sql, 1});
+    }
+    return buffer_bytes(&out).data;
+}
+
 static void add_file(struct generator *generator, const char *folder, const char *path)
 {
     const char *statements = read_whole_file(path).data;
     if (!statements)
         fatal("%s: cannot read it", path);
-    if (sqlite3_exec(generator->db, statements, NULL, NULL, NULL) != SQLITE_OK)
+    if (sqlite3_exec(generator->db, with_numbers(path, statements), NULL, NULL, NULL) != SQLITE_OK)
         fatal("%s: %s", path, sqlite3_errmsg(generator->db));
 
     sqlite3_str *header = sqlite3_str_new(NULL);

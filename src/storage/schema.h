@@ -22,6 +22,8 @@
  *
  * Every database holds these statements, so they are stored without comments and layout.
  *
+ * A number that C knows too is written $NAME: see base/stored_numbers.def.
+ *
  * DuckDB runs a view's SQL itself, so it must mean the same there: a computed column is CAST to
  * BIGINT or TEXT (INTEGER has 32 bits), the branches of a CASE have one type, and a scalar subquery
  * has at most one row. .ci/duckdb checks that. */

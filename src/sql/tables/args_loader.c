@@ -61,7 +61,7 @@ static int display_real(struct frame *frame, struct cell real, struct typed_numb
     return code == SQLITE_OK ? ending : code;
 }
 
-static int display_whole(struct frame *frame, enum stored_arg_type type, int64_t whole,
+static int display_whole(struct frame *frame, enum arg_type type, int64_t whole,
                          struct typed_number *value)
 {
     struct digits digits;
@@ -75,9 +75,9 @@ static int make_value(struct loader *loader, struct frame *frame, enum args_colu
     const struct frame *fields = loader->fields;
     int64_t set = frame_value(fields, row, ARG_SET).number;
     int64_t typed_key = frame_value(fields, row, ARG_TYPED_KEY).number;
-    enum stored_arg_type type = typed_key & (STORED_ARG_TYPES - 1);
+    enum arg_type type = typed_key & ARG_TYPE_MASK;
     struct typed_number whole = frame_value(fields, row, ARG_WHOLE);
-    bool is_text = (type == STORED_STRING || type == STORED_JSON) && whole.type != SQLITE_NULL;
+    bool is_text = (type == ARG_STRING || type == ARG_JSON) && whole.type != SQLITE_NULL;
     switch (column) {
     case ARGS_ID:
         *value = frame_value(fields, row, ARG_POSITION);
@@ -88,14 +88,14 @@ static int make_value(struct loader *loader, struct frame *frame, enum args_colu
         return look_up(loader, frame, column == ARGS_KEY ? KEYS : FLAT_KEYS, set,
                        typed_key >> ARG_TYPE_BITS, value);
     case ARGS_INT_VALUE:
-        *value = type <= STORED_BOOL ? whole : *value;
+        *value = type <= ARG_BOOL ? whole : *value;
         return SQLITE_OK;
     case ARGS_VALUE_TYPE:
         return frame_encode(frame, cell_text(arg_type_names[type]), value);
     case ARGS_DISPLAY_VALUE:
-        if (type == STORED_REAL)
-            return display_real(frame, frame_cell(fields, row, ARG_REAL), value);
-        if (type <= STORED_BOOL && (type != STORED_INT || whole.type != SQLITE_NULL))
+        if (type == ARG_REAL)
+            return display_real(frame, frame_cell(fields, row, ARG_REAL_VALUE), value);
+        if (type <= ARG_BOOL && (type != ARG_INT || whole.type != SQLITE_NULL))
             return display_whole(frame, type, whole.type == SQLITE_NULL ? 0 : whole.number, value);
         break;
     default:
@@ -164,7 +164,7 @@ static struct frame *read_fields(struct store *store)
 static int open_lazily(struct stored *view, struct frame *fields)
 {
     static const struct frame_loader methods = {load, release};
-    static const int same[][2] = {{ARGS_SET, ARG_SET}, {ARGS_REAL_VALUE, ARG_REAL}};
+    static const int same[][2] = {{ARGS_SET, ARG_SET}, {ARGS_REAL_VALUE, ARG_REAL_VALUE}};
     struct loader *loader = sqlite3_malloc64(sizeof *loader);
     if (!loader) {
         frame_release(fields);
