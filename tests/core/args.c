@@ -81,6 +81,28 @@ Test(core_args, each_of_many_blocks_finds_its_own_keys_and_texts)
     expect_numbered_sets(10 * ARG_BLOCK_SETS + 77);
 }
 
+static int64_t store_in(struct arg_sets *sets, int64_t number)
+{
+    const string_id key = intern_c(&db, "n");
+    return arg_sets_store(sets, &(struct arg){key, key, ARG_INT, number}, 1);
+}
+
+Test(core_args, branches_own_blocks_in_turn_and_may_hold_one_row)
+{
+    cr_expect_eq(store_in(&db.arg_sets, -1), 0);
+    struct arg_sets *first = arg_sets_branch(&db), *second = arg_sets_branch(&db);
+    cr_expect_eq(store_in(second, -2), 2 * ARG_BLOCK_SETS);
+    for (int64_t number = 0; number < ARG_BLOCK_SETS; number++)
+        cr_assert_eq(store_in(first, number), ARG_BLOCK_SETS + number);
+    cr_expect_eq(store_in(first, -3), 4 * ARG_BLOCK_SETS);
+    finish_database();
+    expect_rows("t.db",
+                "SELECT min(arg_set_id), key, int_value FROM args WHERE int_value < 0 GROUP BY 3",
+                "65536|n|-3\n32768|n|-2\n0|n|-1");
+    cr_expect_eq(query_number("t.db", "SELECT count(*) FROM args WHERE int_value >= 0"),
+                 ARG_BLOCK_SETS);
+}
+
 Test(core_args, a_set_with_more_arguments_than_are_written_at_once)
 {
     enum { COUNT = 30000 };

@@ -55,6 +55,50 @@ Test(model_slices, an_open_slice_is_cut_off_with_its_parent)
     expect_count(misplaced_end_event, 1);
 }
 
+Test(model_slices, an_open_slice_lasts_to_the_very_end_of_its_parent)
+{
+    complete(0, 10);
+    begin(5, "open");
+    cr_expect_not_null(end(10, NULL));
+    cr_expect_eq(row(1)->dur, 5);
+    expect_count(misplaced_end_event, 0);
+}
+
+Test(model_slices, each_ancestor_that_is_over_ends_all_inside_it)
+{
+    begin(0, "stays");
+    complete(1, 30);
+    begin(2, "outer");
+    complete(3, 10);
+    begin(4, "inner");
+    complete(5, 100);
+    begin(50, "after");
+    cr_expect(row(2)->dur == 29 && row(4)->dur == 9 && row(5)->dur == 8);
+    cr_expect(row(0)->dur == UNFINISHED && row(6)->depth == 1);
+    expect_count(misplaced_end_event, 2);
+}
+
+Test(model_slices, a_slice_may_not_straddle_the_end_of_any_closed_ancestor)
+{
+    complete(0, 10);
+    complete(1, 2);
+    cr_expect_null(complete(4, 7));
+    cr_expect_eq(complete(4, 6)->id, 2);
+    cr_expect(row(2)->depth == 1 && row(2)->parent_gap == 2);
+    cr_expect_not_null(begin(5, "has no end yet"));
+}
+
+Test(model_slices, a_parent_that_ends_before_its_child_frees_one_level)
+{
+    begin(0, "parent");
+    complete(1, 100);
+    end(10, NULL);
+    complete(20, 1);
+    complete(30, 1);
+    cr_expect(row(0)->dur == 10 && row(1)->dur == 100);
+    cr_expect(row(2)->depth == 1 && row(3)->depth == 0);
+}
+
 Test(model_slices, only_instants_nest_at_an_instant)
 {
     complete(0, 5);
