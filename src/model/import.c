@@ -1,5 +1,7 @@
 #include "model/import.h"
 
+#include "base/invariant.h"
+
 void import_on(struct import *import, enum import_hook hook, import_callback *callback)
 {
     VEC_FOR_EACH (known, &import->hooks[hook])
@@ -10,7 +12,8 @@ void import_on(struct import *import, enum import_hook hook, import_callback *ca
 
 void *import_find_state(struct import *import, enum import_scope scope, unsigned *slot, size_t size)
 {
-    static unsigned slots_taken; /* Slot 0 stays empty and means "has none yet". */
+    INVARIANT(!helpers_are_in_job()); /* A follower uses only what the merge has asked for. */
+    static unsigned slots_taken;      /* Slot 0 stays empty and means "has none yet". */
     if (!*slot)
         *slot = ++slots_taken;
     if (*slot >= IMPORT_STATES_MAX)

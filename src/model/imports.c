@@ -1,5 +1,6 @@
 #include "model/imports.h"
 
+#include "base/invariant.h"
 #include "model/machine.h"
 #include "wire/descriptor_pool.h"
 
@@ -135,12 +136,19 @@ void imports_end_scan(struct imports *imports)
     count_dropped(imports->store, (*VEC_LAST(&imports->all))->owners[SCOPE_FILE]->stats);
 }
 
+static int64_t ids_given(const struct database *db)
+{
+    return database_row_count(db) + (int64_t)db->strings.texts.count + db->arg_sets.next_id;
+}
+
 void import_run_task(struct decoder *decoder, const struct task *task, uint32_t rank)
 {
     event_store_start_task(decoder->store, rank);
     event_store_serve(decoder->store, decoder->import);
+    const int64_t numbered = ids_given(decoder->import->db);
     task->decode(decoder, task->argument);
     event_store_start_task(decoder->store, rank); /* Closing its runs may drop events. */
+    INVARIANT(ids_given(decoder->import->db) == numbered); /* Ids come from the merge. */
     count_dropped(decoder->store, decoder->stats);
 }
 

@@ -2,6 +2,7 @@
  * and applies the windows in turn. */
 #include "sorter/sorter.h"
 
+#include "base/invariant.h"
 #include "base/stable_sort.h"
 #include "sorter/window.h"
 
@@ -159,6 +160,7 @@ static void apply_window(const struct window *window)
             PREFETCH_BEYOND(event, (PREFETCHED_EVENTS + 32) * sizeof *event);
             PREFETCH_BEYOND(event[PREFETCHED_EVENTS].target, 0);
             PREFETCH_BEYOND(event[PREFETCHED_EVENTS].target, CACHE_LINE_BYTES);
+            HOT_INVARIANT(event == events || event[-1].record.ts <= event->record.ts);
             event->run->spec.apply(event->run->spec.context, &event->record, event->run->store);
         }
     }
@@ -182,10 +184,13 @@ void sorter_merge(struct sorter *sorter, struct helpers *helpers,
             progress(context, done);
         struct window *window = &windows[applied % slots];
         window_wait(window, lane, helpers);
+        INVARIANT(window->events.items->record.ts >= window->first_ts &&
+                  VEC_LAST(&window->events)->record.ts <= window->last_ts);
         apply_window(window);
         lane = VEC_LAST(&window->events)->run->lane;
         done += window->events.count;
     }
+    INVARIANT(done == sorter->event_count);
     for (size_t i = 0; i < slots; i++)
         window_free(&windows[i]);
 }

@@ -100,6 +100,7 @@ static void write_rows(struct arg_block *block, struct arg_writer *writer,
     const struct row_block rows = {.cells = (const int64_t *)writer->rows.items,
                                    .row_count = writer->rows.count - rows_left,
                                    .is_last = block->is_last && !rows_left};
+    INVARIANT(rows.row_count > !rows.is_last);
     buffer_append(&writer->leaves,
                   btree_write_block(pages, block->sets->db->schema->tables[arg_table], &rows));
     block->written.of[ARG_ROWS].row_count += (int64_t)rows.row_count;
@@ -122,6 +123,7 @@ static void write_sets(struct arg_block *block, struct arg_writer *writer,
         if (source->spell) {
             writer->args.count = 0;
             source->spell(source, &writer->args);
+            HOT_INVARIANT(writer->args.count);
             add_rows(writer, block->first_id + (int64_t)i, writer->args.items, writer->args.count);
         } else {
             add_rows(writer, block->first_id + (int64_t)i, kept, source->kept_count);

@@ -39,6 +39,7 @@ struct arg_sets *arg_sets_branch(struct database *db)
 
 static COLD void start_block(struct arg_sets *sets)
 {
+    INVARIANT(sets->number || !helpers_are_in_job());
     if (sets->block)
         arg_block_submit(sets->block);
     sets->next_id = own_block_from(sets, sets->next_id);

@@ -1,6 +1,8 @@
 #include "storage/strings.h"
 
 #include "base/error.h"
+#include "base/helpers.h"
+#include "base/invariant.h"
 
 enum { FIRST_SLOT_COUNT = 256 };
 
@@ -46,6 +48,7 @@ int64_t text_mend(struct bytes text, struct buffer *mended)
 
 static void grow_index(struct strings *strings)
 {
+    INVARIANT(!helpers_are_in_job()); /* Only the merge interns. */
     size_t count = strings->slot_count ? strings->slot_count * 2 : FIRST_SLOT_COUNT;
     struct string_slot *old = strings->slots, *slots = pool_alloc_scattered(count * sizeof *slots);
     for (size_t i = 0; i < strings->slot_count; i++) {
@@ -74,6 +77,7 @@ static COLD void grow_texts(struct strings *strings)
 /* The text's slot, which is free if it is new. */
 static struct string_slot *slot_of(struct strings *strings, struct bytes text, uint64_t hash)
 {
+    HOT_INVARIANT(!helpers_are_in_job());
     if (UNLIKELY(strings->texts.count * 2 >= strings->slot_count))
         grow_index(strings);
     for (size_t at = (uint32_t)hash;; at++) {

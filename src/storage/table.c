@@ -84,6 +84,8 @@ static int64_t *next_streamed_block(struct table *table, size_t size)
 
 void table_start_block(struct table *table)
 {
+    /* Rows come in whole blocks, up to table_submit_rest(). */
+    INVARIANT(table->count == (int64_t)table->blocks.count << table->block_shift);
     size_t cell_count = (size_t)table->column_count << table->block_shift;
     size_t size = cell_count * sizeof(int64_t);
     table->next_row = table->spec->streamed ? next_streamed_block(table, size) : pool_alloc(size);
@@ -93,6 +95,7 @@ void table_start_block(struct table *table)
 
 void table_set_late(struct table *table, int64_t id, unsigned column, int64_t cell)
 {
+    INVARIANT(table->spec->streamed && id >= 0);
     VEC_PUSH(&table->late_changes, (struct late_change){id, cell, column});
 }
 

@@ -7,6 +7,7 @@
  * for this), and an UPDATE at the very end once it has gone. */
 #pragma once
 
+#include "base/invariant.h"
 #include "base/vec.h"
 #include "storage/cell.h"
 #include "storage/page_jobs.h"
@@ -70,6 +71,8 @@ COLD void table_set_late(struct table *table, int64_t id, unsigned column, int64
 static inline void table_set_at(struct table *table, int64_t id, void *row, unsigned column,
                                 int64_t cell)
 {
+    HOT_INVARIANT(id < table->count && column < table->column_count &&
+                  (id < table->first_held || row == table_row(table, id)));
     if (LIKELY(id >= table->first_held))
         ((int64_t *)row)[column] = cell;
     else
