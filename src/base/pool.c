@@ -28,6 +28,7 @@
 
 #define SPILLED_MIN (256 * KIB)
 #define MAPPED_MIN (4 * MIB) /* In huge pages. Smaller blocks come from malloc(). */
+#define HUGE_PAGE (2 * MIB)
 #define HEAP_BLOCK_MAX (32 * MIB)
 #define HEAP_KEPT_MAX (96 * MIB)
 #define SYSTEM_PAGE_MAX (64 * KIB)
@@ -72,11 +73,6 @@ static bool is_small(size_t size)
     return POOL_RECYCLES && size <= FIRST_CHUNK;
 }
 
-static bool is_mapped(size_t size)
-{
-    return POOL_RECYCLES && size >= MAPPED_MIN;
-}
-
 /* Rounds the size up to its class: steps of 8, then four steps to each doubling. */
 static size_t size_class(size_t *size)
 {
@@ -117,11 +113,18 @@ static void *map_scratch(size_t size)
     return memory;
 }
 
+/* It starts at a huge page's boundary, as only whole ones can back it. */
 static void *map_anonymous(size_t size)
 {
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED)
+    const size_t whole = ROUND_UP(size, SYSTEM_PAGE_MAX);
+    char *room =
+        mmap(NULL, whole + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED)
         return NULL;
+    char *memory = (char *)ROUND_UP((uintptr_t)room, HUGE_PAGE);
+    if (memory > room)
+        munmap(room, (size_t)(memory - room));
+    munmap(memory + whole, (size_t)(room + HUGE_PAGE - memory));
     madvise(memory, size, MADV_HUGEPAGE);
     return memory;
 }
@@ -140,9 +143,9 @@ static void *list_block(struct block *block, struct block header)
 }
 
 /* Zeroing touches what may never be used. A block that is mapped has zeros either way. */
-enum zeroing { ZEROED, UNZEROED };
+enum block_use { ZEROED, UNZEROED, SCATTERED /* Zeroed too, and mapped from a smaller size. */ };
 
-static void *block_alloc(size_t wanted, size_t budget, enum zeroing zeroing)
+static void *block_alloc(size_t wanted, size_t budget, enum block_use use)
 {
     if (wanted > SIZE_MAX / 2)
         return allocated(NULL);
@@ -151,11 +154,11 @@ static void *block_alloc(size_t wanted, size_t budget, enum zeroing zeroing)
         return list_block(allocated(map_scratch(size)),
                           (struct block){.size = size, .place = IN_SCRATCH});
     scope->trunk->resident += size;
-    return list_block(
-        allocated(is_mapped(size)     ? map_anonymous(size)
-                  : zeroing == ZEROED ? calloc(1, size)
-                                      : malloc(size)),
-        (struct block){.size = size, .place = is_mapped(size) ? IN_MAPPING : IN_HEAP});
+    const bool is_mapped = POOL_RECYCLES && size >= (use == SCATTERED ? HUGE_PAGE : MAPPED_MIN);
+    return list_block(allocated(is_mapped         ? map_anonymous(size)
+                                : use != UNZEROED ? calloc(1, size)
+                                                  : malloc(size)),
+                      (struct block){.size = size, .place = is_mapped ? IN_MAPPING : IN_HEAP});
 }
 
 static void unlist_block(const struct block *block)
@@ -174,7 +177,8 @@ static void block_free(struct block *block)
 {
     unlist_block(block);
     if (block->place != IN_HEAP)
-        munmap(block, block->size);
+        munmap(block,
+               block->place == IN_MAPPING ? ROUND_UP(block->size, SYSTEM_PAGE_MAX) : block->size);
     else
         free(block);
 }
@@ -203,6 +207,7 @@ void pool_begin(size_t budget, const char *scratch_folder)
 void pool_end(void)
 {
     struct pool_scope *inner = scope;
+    INVARIANT(inner->trunk == inner && inner != &outermost);
     for (const struct mapping *mapping = inner->mappings; mapping; mapping = mapping->next)
         munmap(mapping->memory, mapping->size);
     while (inner->blocks)
@@ -240,7 +245,7 @@ void *pool_alloc_scattered(size_t size)
 {
     if (is_small(size))
         return pool_alloc(size);
-    struct block *block = (struct block *)block_alloc(size, scope->budget, ZEROED) - 1;
+    struct block *block = (struct block *)block_alloc(size, scope->budget, SCATTERED) - 1;
     /* All of it will be read and then written, which would fault each page in twice. */
     if (block->place != IN_SCRATCH)
         memory_prepare(block, block->size);
@@ -272,7 +277,7 @@ void *pool_alloc(size_t size)
     memory = scope->chunk;
     scope->chunk += size;
     scope->chunk_left -= size;
-    return is_mapped(scope->chunk_size) ? memory : memset(memory, 0, size);
+    return scope->chunk_size >= MAPPED_MIN ? memory : memset(memory, 0, size);
 }
 
 void pool_release(void *memory, size_t size)
