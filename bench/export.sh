@@ -26,8 +26,7 @@ for trace in "${traces[@]}"; do
         measure convert.times "$build/tracemill" convert "$trace" -o trace.db --no-sync
         measure export.times "$build/tracemill" export trace.db -o lake --no-sync
     done
-    mapfile -t tables < <(find lake/* -maxdepth 0 -type d -printf '%f\n' | grep -vxE 'trace|tag|metric')
-    measure pyarrow.times python "$here/pyarrow_export.py" trace.db arrow "${tables[@]}"
+    measure pyarrow.times python "$here/pyarrow_export.py" trace.db lake arrow
     echo "$trace"
     {
         echo "convert $(median convert.times) $(bytes trace.db)"

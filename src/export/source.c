@@ -191,14 +191,20 @@ static bool adopt_lone(struct source *source, struct lake *lake, struct error *e
            (source->catalog = catalog_open(lake->state, CATALOG_READ, error));
 }
 
+/* Of two columns of one name, the first is taken. A user can tag a trace with any text for these
+ * two, which `tag` then holds. */
+static const char trace_row[] =
+    "SELECT ? AS id, iif(typeof(run_index) = 'integer', run_index, NULL) AS run_index,"
+    "  iif(typeof(had_failures) = 'integer', had_failures, NULL) AS had_failures, * "
+    "FROM trace WHERE id = ?";
+
 sqlite3_stmt *source_rows(const struct source *source, const struct export_trace *trace,
                           enum origin origin)
 {
     struct catalog *catalog = source->catalog;
     struct cell id = cell_integer(trace->catalog_id);
-    if (origin == FROM_TRACE) /* Of two columns of one name, the first is taken. */
-        return catalog_query(catalog, "SELECT ? AS id, * FROM trace WHERE id = ?",
-                             CELLS(cell_integer(trace->id), id));
+    if (origin == FROM_TRACE)
+        return catalog_query(catalog, trace_row, CELLS(cell_integer(trace->id), id));
     if (origin == FROM_TAG)
         return catalog_query(catalog, "SELECT key, value FROM tag WHERE trace_id = ?", CELLS(id));
     return catalog_run(catalog, "SELECT 1 FROM sqlite_schema WHERE name = 'metric'", NULL, 0)

@@ -170,7 +170,7 @@ Test(export_tables, what_a_database_lacks_is_null_and_bad_bytes_are_replaced_alo
 Test(export_tables, the_catalog_comes_along)
 {
     make_trace("in/x/a", 1);
-    run_ok("echo notes >in/x/z.txt && " BATCH " --tag device=p8 && tracemill metrics out");
+    run_ok("echo notes >in/x/z.txt && " BATCH " --tag run_index=first && tracemill metrics out");
     query(CATALOG, "INSERT INTO metric VALUES (1, 'mine', NULL, 0.5, 'ms')");
     run_ok(EXPORT " --tables slice");
     static const char *const checks[][2] = {
