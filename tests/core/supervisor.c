@@ -32,8 +32,8 @@ static void obey(void *context)
         if (order->index == EXIT)
             _exit(3);
         pid_t grandchild = order->index == START_A_GRANDCHILD ? fork() : -1;
-        while (grandchild == 0)
-            pause();
+        if (grandchild == 0)
+            _exit(pause());
         reply(grandchild > 0 ? (uint64_t)grandchild : order->index + 1);
         message_free(order);
     }
