@@ -13,6 +13,7 @@ static uint64_t digest_of_rows(struct bytes trace)
     const char *db = convert_bytes(trace);
     query(db, "DELETE FROM _string WHERE text LIKE '________-____-____-____-____________'");
     query(db, "DELETE FROM metadata WHERE name IN ('trace_uuid', 'trace_size_bytes')");
+    query(db, "UPDATE trace_file SET size = NULL");
     return database_digest(db);
 }
 
