@@ -54,6 +54,19 @@ Test(batch_indexes, convert_adds_them)
     expect_same_rows("plain.db", "t.db");
 }
 
+Test(batch_indexes, so_do_the_tables_of_modules_that_convert_stores)
+{
+    write_synthetic("trace", (struct synthetic){SYNTHETIC_LINUX, 60 * KIB});
+    expect_contains(
+        run("tracemill convert trace -o t.db --no-sync --index --module sched.time_in_state").err,
+        "Added modules and indexes in");
+    expect_rows("t.db",
+                "SELECT count(*) FROM sqlite_master WHERE name = "
+                "'_index_sched_time_in_state_for_thread_utid'",
+                "1");
+    expect_searches("t.db");
+}
+
 Test(batch_indexes, format_1_gets_them_once)
 {
     run_ok("gzip -d <'%s' >old.db && cp old.db t.db && chmod 640 t.db",
