@@ -60,6 +60,7 @@ include src/parser/track_event/module.am
 include src/parser/system/module.am
 include src/parser/android/module.am
 include src/parser/graphics/module.am
+include src/parser/winscope/module.am
 include src/parser/profiles/module.am
 include src/parser/text/module.am
 include src/parser/fuchsia/module.am

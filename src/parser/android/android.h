@@ -12,6 +12,7 @@ packet_handler cpu_per_uid_scan;
 packet_handler display_state_apply;
 packet_handler energy_breakdown_scan;
 packet_handler entity_states_scan;
+packet_handler feature_flags_apply;
 packet_handler game_interventions_apply;
 packet_handler kernel_wakelocks_scan;
 packet_handler logcat_scan;

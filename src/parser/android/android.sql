@@ -22,3 +22,19 @@ CREATE TABLE android_user_list (
     android_user_id INTEGER,
     type TEXT
 );
+
+-- For the module android.aflags.
+CREATE TABLE _feature_flag (
+    id INTEGER PRIMARY KEY,
+    ts INTEGER,
+    package TEXT,
+    name TEXT,
+    flag_namespace TEXT,
+    container TEXT,
+    value TEXT,
+    staged_value TEXT,
+    permission TEXT,
+    value_picked_from TEXT,
+    storage_backend TEXT,
+    type TEXT
+);

@@ -6,6 +6,7 @@ const struct packet_family android_families[] = {
     {TracePacket_packages_list, .scan = packages_scan},
     {TracePacket_user_list, .scan = users_scan},
     {TracePacket_android_game_intervention_list, .apply = game_interventions_apply},
+    {TracePacket_android_aflags, .apply = feature_flags_apply},
     {TracePacket_battery, .apply = battery_apply},
     {TracePacket_power_rails, .scan = power_rails_scan},
     {TracePacket_android_energy_estimation_breakdown, .scan = energy_breakdown_scan},

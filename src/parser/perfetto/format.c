@@ -4,7 +4,8 @@
 #include "parser/proto/scan.h"
 #include "tokenizer/frames.h"
 
-#define AREAS(X) X(core) X(system) X(ftrace) X(track_event) X(android) X(graphics) X(profiles)
+#define AREAS(X) \
+    X(core) X(system) X(ftrace) X(track_event) X(android) X(graphics) X(winscope) X(profiles)
 
 #define X(area) extern const struct packet_family area##_families[];
 AREAS(X)

@@ -1,5 +1,6 @@
 /* Packets that change how other packets are read. */
 #include "parser/proto/packet_time.h"
+#include "parser/proto/patches.h"
 #include "parser/proto/remote_clocks.h"
 #include "parser/proto/sequences.h"
 #include "tokenizer/inflater.h"
@@ -46,6 +47,8 @@ static void count_losses(struct import *import, const struct packet *packet)
 const struct packet_family core_families[] = {
     {TracePacket_clock_snapshot, .scan = packet_time_read_snapshot, .timeless = true},
     {TracePacket_remote_clock_sync, .scan = remote_clocks_scan, .timeless = true},
+    {TracePacket_trace_provenance, .scan = patches_scan_provenance, .timeless = true},
+    {TracePacket_protovms, .scan = patches_scan_programs, .timeless = true},
     {TracePacket_extension_descriptor, .scan = add_descriptors, .timeless = true},
     {TracePacket_trace_stats, .scan = count_losses, .timeless = true},
     {TracePacket_for_testing, .timeless = true}, /* Filler, with nothing to import. */

@@ -6,6 +6,7 @@
 #include "model/threads.h"
 #include "parser/proto/families.h"
 #include "parser/proto/packet_time.h"
+#include "parser/proto/patches.h"
 #include "parser/proto/schedule.h"
 #include "parser/proto/sequences.h"
 #include "parser/proto/span.h"
@@ -35,6 +36,7 @@ struct scan {
     VEC(struct machine_scan) machines;
     struct map places; /* In `machines`, by raw id. */
     struct schedule *schedule;
+    const struct patches *patches;
     uint32_t ordinal, gaps;
     bool has_sender, is_at_end;
     VEC(struct deferred) deferred;
@@ -345,7 +347,8 @@ static ALWAYS_INLINE void scan_packet(struct scan *scan, const struct frame *fra
  * scan_packet() would do for each, or returns false if any needs more than a place in a span. */
 static bool scan_stretch(struct scan *scan, struct bytes packets, const struct stretch *stretch)
 {
-    if (!scan->has_sender || !turn_to(scan, 0))
+    if (!scan->has_sender || patches_may_be_in(scan->patches, stretch->sequence) ||
+        !turn_to(scan, 0))
         return false;
     const struct envelope envelope = {.sequence = stretch->sequence, .has_sequence = true};
     struct sequence *sequence =
@@ -402,19 +405,32 @@ static bool is_usual(const struct envelope *envelope)
             proto_is_usual(MESSAGE_TracePacketDefaults, envelope->defaults));
 }
 
-/* Points the frame at a lasting copy of its packet in the usual encoding. */
+/* Points the frame at a lasting copy of another packet, and frees that. */
+static void replace_packet(struct frame *frame, struct buffer *packet)
+{
+    struct buffer framed = {0};
+    proto_append_field(
+        &framed, &(struct field){TRACE_PACKET_FIELD, WIRE_BYTES, .bytes = buffer_bytes(packet)});
+    struct bytes copy = pool_copy(buffer_bytes(&framed));
+    struct frame other;
+    if (frame_take(&copy, &other) == FRAME_PACKET)
+        *frame = other;
+    VEC_FREE(packet);
+    VEC_FREE(&framed);
+}
+
 static COLD void rewrite_packet(struct import *import, struct frame *frame)
 {
-    struct buffer packet = {0}, framed = {0};
-    proto_rewrite(import->descriptors, MESSAGE_TracePacket, frame->packet, &packet);
-    proto_append_field(
-        &framed, &(struct field){TRACE_PACKET_FIELD, WIRE_BYTES, .bytes = buffer_bytes(&packet)});
-    struct bytes copy = pool_copy(buffer_bytes(&framed));
-    struct frame joined;
-    if (frame_take(&copy, &joined) == FRAME_PACKET)
-        *frame = joined;
-    VEC_FREE(&packet);
-    VEC_FREE(&framed);
+    struct buffer usual = {0};
+    proto_rewrite(import->descriptors, MESSAGE_TracePacket, frame->packet, &usual);
+    replace_packet(frame, &usual);
+}
+
+static COLD void expand_patch(struct import *import, struct frame *frame)
+{
+    struct buffer whole = {0};
+    if (patches_apply(import, frame, &whole))
+        replace_packet(frame, &whole);
 }
 
 static void scan_stream(struct scan *scan, struct packet_stream *stream)
@@ -439,6 +455,8 @@ static void scan_stream(struct scan *scan, struct packet_stream *stream)
         }
         if (!packet_stream_next(stream, &frame))
             break;
+        if (patches_may_be_in(scan->patches, frame.envelope.sequence))
+            expand_patch(scan->machine.import, &frame);
         if (UNLIKELY(!is_usual(&frame.envelope)))
             rewrite_packet(scan->machine.import, &frame);
         scan_packet(scan, &frame);
@@ -462,7 +480,7 @@ static void retry_deferred(struct scan *scan)
 bool proto_scan(struct import *import, struct bytes trace, struct error *error)
 {
     const struct scan_host *host = import->host;
-    struct scan scan = {0};
+    struct scan scan = {.patches = patches_of(import)};
     trace_time_leave_to_format(import, CLOCK_KEY_BOOTTIME);
     add_machine(&scan, import);
     scan.machine = scan.machines.items[0];

@@ -26,6 +26,5 @@ const struct packet_family system_families[] = {
     {TracePacket_generic_kernel_task_state_event, .apply = generic_task_state_apply},
     {TracePacket_generic_kernel_cpu_freq_event, .apply = generic_cpu_frequency_apply},
     {TracePacket_generic_gpu_frequency_event, .apply = generic_gpu_frequency_apply},
-    {TracePacket_trace_provenance},
     {0},
 };

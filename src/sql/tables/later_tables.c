@@ -8,6 +8,10 @@
 static int compute(struct connection *connection, void *context, sqlite3_value **arguments,
                    struct frame **rows, char **error);
 
+/* By their field in TracePacket. */
+#define HAD_PACKETS(field) \
+    "SELECT 1 FROM main.stats WHERE name = 'tracemill_packets_not_imported' AND idx = " #field
+
 static const struct later_table {
     const char *name, *content;
     struct frame_source source;
@@ -16,8 +20,24 @@ static const struct later_table {
     {"_linux_interrupt_mapping",
      "the names of interrupts",
      {{"id INTEGER, irq_id INTEGER, name TEXT, machine_id INTEGER", 4}, .compute = compute},
-     /* TracePacket.interrupt_info is field 130. */
-     "SELECT 1 FROM main.stats WHERE name = 'tracemill_packets_not_imported' AND idx = 130"},
+     HAD_PACKETS(130)}, /* interrupt_info */
+    {"_feature_flag",
+     "feature flags",
+     {{"id INTEGER, ts INTEGER, package TEXT, name TEXT, flag_namespace TEXT, container TEXT, "
+       "value TEXT, staged_value TEXT, permission TEXT, value_picked_from TEXT, "
+       "storage_backend TEXT, type TEXT",
+       12},
+      .compute = compute},
+     HAD_PACKETS(127)}, /* android_aflags */
+    {"_winscope_dump",
+     "Winscope's data",
+     {{"id INTEGER, ts INTEGER, source INTEGER, arg_set_id INTEGER", 4}, .compute = compute},
+     HAD_PACKETS(112)}, /* winscope_extensions */
+    {"_captured_view",
+     "Winscope's data",
+     {{"id INTEGER, snapshot_id INTEGER, arg_set_id INTEGER, is_visible INTEGER", 4},
+      .compute = compute},
+     HAD_PACKETS(112)},
     {"_out_of_memory",
      "the details of an OutOfMemoryError",
      {{"id INTEGER, heap_graph_id INTEGER, allocation_size_bytes INTEGER, "
