@@ -5,7 +5,8 @@
 #include "query/rows.h"
 
 #define NAMES_OF_OWNER                                   \
-    "coalesce(process.name, 'pid ' || process.pid, '')," \
+    "coalesce(process.name, 'pid ' || process.pid, '')" \
+    " || iif(thread.machine_id, ' on machine ' || thread.machine_id, '')," \
     "coalesce(thread.name, iif(thread.is_main_thread, 'main', 'tid ' || thread.tid), '')"
 
 /* The first that matches a slice's name decides. */

@@ -21,6 +21,9 @@ struct package_list_row *package_add(struct import *import, string_id name, int6
     if (!map_find(&packages->first_names, key))
         *map_add(&packages->first_names, key) = name;
     map_slot(&packages->listed, key_mix(key, name));
+    if (import->machine_id)
+        *guest_package_row_add(import->db) =
+            (struct guest_package_row){package_list_row_count(import->db), import->machine_id};
     struct package_list_row *row = package_list_row_add(import->db);
     *row = (struct package_list_row){.package_name = name, .uid = uid};
     return row;

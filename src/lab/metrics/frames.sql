@@ -1,10 +1,11 @@
 -- frames.*: how many frames each process drew, how many were janky, how long they took, and how
 -- far they ran past their deadlines. Unfinished frames are counted, but have no duration.
+INCLUDE PERFETTO MODULE _machines;
 INCLUDE PERFETTO MODULE android.frames.jank_type;
 INCLUDE PERFETTO MODULE android.frames.timeline;
 
 WITH named AS MATERIALIZED (
-  SELECT upid, coalesce(name, 'pid ' || pid) AS subject FROM process
+  SELECT upid, _named_on!(coalesce(name, 'pid ' || pid), machine_id) AS subject FROM process
 ),
 -- Before Android 12 there is no frame timeline, and so neither jank types nor deadlines.
 frame AS (

@@ -1,8 +1,10 @@
 -- power.energy: what each power rail used. A rail counts energy since boot.
+INCLUDE PERFETTO MODULE _machines;
 INCLUDE PERFETTO MODULE android.power_rails;
 
 WITH rail AS MATERIALIZED (
-  SELECT track_id AS id, power_rail_name AS name FROM android_power_rails_metadata
+  SELECT track_id AS id, _named_on!(power_rail_name, machine_id) AS name
+  FROM android_power_rails_metadata
 ),
 reading AS (
   SELECT DISTINCT track_id, last_value(value) OVER samples - first_value(value) OVER samples AS used

@@ -65,10 +65,12 @@ static void release_readings(void *readings)
     LIST_FREE(&((struct readings *)readings)->sorted);
 }
 
+/* Each machine has its own, and the first one's is meant. */
 #define CLOCK(id)                                                                            \
     {                                                                                        \
         {sizeof(struct readings), release_readings},                                         \
             "SELECT ts, clock_value, min(id) FROM main.clock_snapshot WHERE clock_id = " #id \
+ " AND machine_id = (SELECT min(machine_id) FROM main.clock_snapshot WHERE clock_id = " #id ")" \
             " GROUP BY ts ORDER BY ts"                                                       \
     }
 

@@ -45,6 +45,7 @@ static const struct later_table {
        6},
       .compute = compute},
      "SELECT 1 FROM main.heap_graph WHERE dump_reason = 'OOME'"},
+    {"_guest_package", .source = {{"package_id INTEGER, machine_id INTEGER", 2}, .compute = compute}},
     {"stack_sample_event",
      .source = {{"id INTEGER, name TEXT, period INTEGER", 3}, .compute = compute}},
     {"art_method_cpu_time",

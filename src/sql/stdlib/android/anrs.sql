@@ -37,14 +37,15 @@ FROM (VALUES
 -- system_server reports an ANR in the names of two counters: "ErrorId:PROCESS PID#ID", in which
 -- older versions leave out the PID, and "Subject(for ErrorId ID):SUBJECT".
 CREATE PERFETTO VIEW _anr_track AS
-SELECT k.id, k.name FROM process p CROSS JOIN process_counter_track k ON k.upid = p.id
+SELECT k.id, k.name, p.machine_id
+FROM process p CROSS JOIN process_counter_track k ON k.upid = p.id
 WHERE p.name = 'system_server';
 
 CREATE PERFETTO TABLE _anr_report AS
-SELECT c.ts, error_id, str_split(culprit, ' ', 0) AS process_name,
+SELECT c.ts, k.machine_id, error_id, str_split(culprit, ' ', 0) AS process_name,
   cast_int!(str_split(culprit, ' ', 1)) AS pid
 FROM (
-  SELECT id, substr(str_split(name, '#', 0), length('ErrorId:') + 1) AS culprit,
+  SELECT id, machine_id, substr(str_split(name, '#', 0), length('ErrorId:') + 1) AS culprit,
     str_split(name, '#', 1) AS error_id
   FROM _anr_track WHERE name GLOB 'ErrorId:*'
 ) k
@@ -59,7 +60,8 @@ FROM _anr_track WHERE name GLOB 'Subject(for ErrorId *)*';
 CREATE PERFETTO TABLE _anr_timer AS
 SELECT id, ts, cast_int!(str_split(name, ',', 1)) AS pid,
   nullif(str_split(name, ',', 3), 'JobScheduler') AS timer,
-  cast_int!(str_split(name, ',', 4)) AS dur_ms
+  cast_int!(str_split(name, ',', 4)) AS dur_ms,
+  (SELECT machine_id FROM track WHERE track.id = track_id) AS machine_id
 FROM slice WHERE name GLOB 'expired(*,*,*,*,*)';
 
 CREATE PERFETTO TABLE _anr AS
@@ -78,7 +80,8 @@ SELECT r.*, s.subject, r.ts - t.ts AS timer_delay, t.dur_ms,
 FROM _anr_report r
 LEFT JOIN _anr_subject s ON s.error_id = r.error_id
 LEFT JOIN _anr_timer t ON t.id = (
-  SELECT id FROM _anr_timer WHERE pid = r.pid AND ts <= r.ts ORDER BY ts DESC LIMIT 1
+  SELECT id FROM _anr_timer WHERE pid = r.pid AND +machine_id = r.machine_id AND ts <= r.ts
+  ORDER BY ts DESC LIMIT 1
 );
 
 -- Each ANR.
@@ -123,4 +126,4 @@ SELECT a.process_name, a.pid, p.upid, a.error_id, a.ts, a.anr_type, a.subject,
 FROM _anr a
 LEFT JOIN (SELECT DISTINCT anr_type, timeout_ms, component FROM _anr_kind) k
   ON k.anr_type = a.anr_type
-LEFT JOIN process p ON p.pid = a.pid;
+LEFT JOIN process p ON p.pid = a.pid AND +p.machine_id = a.machine_id;

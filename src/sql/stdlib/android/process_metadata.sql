@@ -13,19 +13,22 @@ SELECT count() FROM process p LEFT JOIN process parent ON parent.id = p.parent_u
 WHERE p.id = $upid AND (0 IN (p.pid, parent.pid) OR parent.name = 'kthreadd');
 
 CREATE PERFETTO TABLE _android_package AS
-SELECT id, package_name, uid, version_code, debuggable, count() OVER (PARTITION BY uid) AS sharers
-FROM package_list;
+SELECT min(k.id) AS id, package_name, uid, version_code, debuggable,
+  ifnull(g.machine_id, 0) AS machine_id, count() OVER (PARTITION BY uid, g.machine_id) AS sharers
+FROM package_list k LEFT JOIN _guest_package g ON g.package_id = k.id
+GROUP BY g.machine_id, uid, package_name;
 
 -- Where several packages could have started a process, the longest name that fits wins.
-CREATE PERFETTO FUNCTION _android_package_of(app_id LONG, process_name STRING)
+CREATE PERFETTO FUNCTION _android_package_of(machine LONG, app_id LONG, process_name STRING)
 RETURNS LONG AS
 SELECT id FROM (
   SELECT id, package_name FROM _android_package
-  WHERE uid = $app_id AND (sharers = 1 OR $process_name GLOB package_name || '*')
+  WHERE uid = $app_id AND +machine_id = $machine
+    AND (sharers = 1 OR $process_name GLOB package_name || '*')
   UNION ALL
   -- An isolated process has a uid of its own, so there is only its name to go by.
   SELECT id, package_name FROM _android_package
-  WHERE $app_id / 10000 = 9 AND $process_name GLOB package_name || '*'
+  WHERE $app_id / 10000 = 9 AND +machine_id = $machine AND $process_name GLOB package_name || '*'
 )
 ORDER BY length(package_name) DESC, id LIMIT 1;
 
@@ -67,10 +70,11 @@ SELECT app.upid, app.pid,
       AND (cmdline GLOB '*' || name OR cmdline IN ('<pre-initialized>', 'zygote', 'zygote64')),
     cmdline, name
   ) AS process_name,
-  android_appid AS uid, app.android_user_id AS user_id, u.type AS user_type,
-  (SELECT 1 FROM _android_package WHERE uid = owner AND sharers > 1) AS shared_uid,
+  android_appid AS uid, app.android_user_id AS user_id,
+  (SELECT type FROM android_user_list u WHERE u.android_user_id = app.android_user_id) AS user_type,
+  (SELECT 1 FROM _android_package WHERE uid = owner AND +machine_id = app.machine_id AND sharers > 1)
+    AS shared_uid,
   k.package_name, k.version_code, k.debuggable, android_is_kernel_task(app.upid) AS is_kernel_task
 FROM app
-LEFT JOIN _android_package k ON k.id = _android_package_of(owner, name)
-LEFT JOIN android_user_list u ON u.android_user_id = app.android_user_id
+LEFT JOIN _android_package k ON k.id = _android_package_of(app.machine_id, owner, name)
 ORDER BY app.upid;

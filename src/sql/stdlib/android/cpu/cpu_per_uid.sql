@@ -25,17 +25,19 @@ CREATE PERFETTO TABLE android_cpu_per_uid_track(
 ) AS
 WITH account AS (
   SELECT
-    id, extract_arg(dimension_arg_set_id, 'uid') AS uid,
+    id, machine_id, extract_arg(dimension_arg_set_id, 'uid') AS uid,
     extract_arg(dimension_arg_set_id, 'cluster') AS cluster
   FROM track
   WHERE type = 'android_cpu_per_uid'
 )
 SELECT
-  *,
+  id, uid, cluster,
   (SELECT ifnull(sum(millis), 0) FROM _uid_cpu_step WHERE track_id = account.id AND millis > 0)
     AS total_cpu_millis,
   (SELECT app.package_name FROM package_list AS app
-   WHERE app.uid = account.uid % 100000 AND app.uid >= 10000) AS package_name
+   LEFT JOIN _guest_package AS guest ON guest.package_id = app.id
+   WHERE app.uid = account.uid % 100000 AND app.uid >= 10000
+     AND ifnull(guest.machine_id, 0) = account.machine_id) AS package_name
 FROM account;
 
 -- One row for each span between two different readings of a track.

@@ -5,18 +5,19 @@ INCLUDE PERFETTO MODULE android.oom_adjuster;
 -- lmkd has reported kills in three ways: by a counter that holds the pid, then by a slice
 -- "lmk,PID,REASON,SCORE,…", and now by an instant of that name on a track of its own.
 CREATE PERFETTO TABLE _lmk_report AS
-SELECT 1 AS generation, c.ts, cast_int!(c.value) AS pid, NULL AS reason,
+SELECT 1 AS generation, k.machine_id, c.ts, cast_int!(c.value) AS pid, NULL AS reason,
   (
     SELECT o.score FROM android_oom_adj_intervals o
     WHERE o.ts <= c.ts AND c.ts < o.ts + o.dur AND o.upid = (
-      SELECT max(id) FROM process WHERE pid = c.value AND ifnull(start_ts, c.ts) <= c.ts
+      SELECT max(id) FROM process
+      WHERE pid = c.value AND machine_id = k.machine_id AND ifnull(start_ts, c.ts) <= c.ts
     )
     ORDER BY o.ts DESC LIMIT 1
   ) AS score
 FROM counter_track k CROSS JOIN counter c ON c.track_id = k.id
 WHERE k.name = 'kill_one_process' AND c.value > 0
 UNION ALL
-SELECT iif(dur > 0, 2, 3), ts,
+SELECT iif(dur > 0, 2, 3), (SELECT machine_id FROM track WHERE track.id = track_id), ts,
   cast_int!(str_split(name, ',', 1)), cast_int!(str_split(name, ',', 2)),
   cast_int!(str_split(name, ',', 3))
 FROM slice
@@ -53,5 +54,6 @@ SELECT r.ts, p.upid, r.pid, p.name AS process_name, r.score AS oom_score_adj,
 FROM _lmk_report r
 LEFT JOIN known ON known.reason = r.reason
 LEFT JOIN process p
-  ON p.pid = r.pid AND r.ts BETWEEN ifnull(p.start_ts, r.ts) AND ifnull(p.end_ts, r.ts)
-WHERE r.generation = (SELECT max(generation) FROM _lmk_report);
+  ON p.pid = r.pid AND +p.machine_id = r.machine_id
+  AND r.ts BETWEEN ifnull(p.start_ts, r.ts) AND ifnull(p.end_ts, r.ts)
+WHERE r.generation = (SELECT max(generation) FROM _lmk_report WHERE machine_id = r.machine_id);

@@ -196,6 +196,7 @@ SELECT s.slice_id AS id, s.slice_dur, s.thread_name, callee.name AS process, s.a
   s.is_main_thread
 FROM android_thread_slices_for_all_startups s
 CROSS JOIN process callee ON callee.pid = extract_arg(s.arg_set_id, 'destination process')
+  AND +callee.machine_id = (SELECT machine_id FROM thread WHERE id = s.utid)
 WHERE s.slice_name = 'binder transaction' AND s.slice_dur > $threshold
   AND s.startup_id = $startup_id;
 

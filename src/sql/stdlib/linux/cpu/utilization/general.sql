@@ -55,16 +55,21 @@ min(freq) AS min_freq,
 max(freq) AS max_freq,
 _millicycles!() / (sum(dur) FILTER (WHERE freq IS NOT NULL) / 1000) AS avg_freq;
 
+-- Of all machines together.
+CREATE PERFETTO VIEW _listed_cpus AS
+SELECT sum(count) AS count FROM (SELECT 1 + max(cpu) AS count FROM cpu GROUP BY machine_id);
+
 CREATE PERFETTO MACRO _awake_load(start Expr, length Expr, decimals Expr)
 RETURNS _ProjectionFragment AS
 _awake_time!() AS awake_dur,
-round(_awake_percentage!($start, $length) / (SELECT 1 + max(cpu) FROM cpu), $decimals)
+round(_awake_percentage!($start, $length) / (SELECT count FROM _listed_cpus), $decimals)
   AS awake_utilization,
 round(_awake_percentage!($start, $length), $decimals) AS awake_unnormalized_utilization;
 
 -- Once, for the functions that are called for each thread or process.
 CREATE PERFETTO TABLE _scheduled_cpus AS
-SELECT 1 + max(cpu) AS count FROM sched;
+SELECT sum(count) AS count
+FROM (SELECT 1 + max(ucpu) % 4096 AS count FROM (SELECT DISTINCT ucpu FROM sched) GROUP BY ucpu / 4096);
 
 -- As in Perfetto, a run counts in the period in which it begins, and only until that ends.
 CREATE PERFETTO MACRO _utilization_by_period(runs TableOrSubquery, period Expr)
