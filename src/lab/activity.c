@@ -4,9 +4,9 @@
 #include "lab/names.h"
 #include "query/rows.h"
 
-#define NAMES_OF_OWNER                                   \
-    "coalesce(process.name, 'pid ' || process.pid, '')" \
-    " || iif(thread.machine_id, ' on machine ' || thread.machine_id, '')," \
+#define NAMES_OF_OWNER                                                       \
+    "coalesce(process.name, 'pid ' || process.pid, '')"                      \
+    " || iif(process.machine_id, ' on machine ' || process.machine_id, '')," \
     "coalesce(thread.name, iif(thread.is_main_thread, 'main', 'tid ' || thread.tid), '')"
 
 /* The first that matches a slice's name decides. */

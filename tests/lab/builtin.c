@@ -5,7 +5,7 @@
 #include "support/text_trace.h"
 
 static const char tables[] =
-    "CREATE TABLE process (id, pid, name, upid AS (id));"
+    "CREATE TABLE process (id, pid, name, upid AS (id), machine_id AS (0));"
     "CREATE TABLE thread (id, upid, is_idle);"
     "CREATE TABLE sched (utid, dur);"
     "CREATE TABLE slice (ts, dur, name, track_id DEFAULT 1, arg_set_id, id INTEGER PRIMARY KEY);"

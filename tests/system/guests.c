@@ -29,7 +29,7 @@ Test(system_guests, the_same_ids_on_two_machines_are_different_things)
     "' } } track_descriptor { uuid: 3 thread { pid: 5 tid: 5 } } }"
 #define INSTANT(machine)                                                                          \
     "packet { " machine SEQUENCE "timestamp: 25 track_event { type: 3 track_uuid: 3 name_iid: 1 " \
-                                 "} }"
+    "} }"
     const char *db =
         convert_text(ACTIVITY("", "host") ACTIVITY(GUEST, "guest") INSTANT("") INSTANT(GUEST));
     expect_rows(db, "SELECT id, raw_id FROM machine", "0|0\n1|7");
@@ -133,4 +133,41 @@ Test(system_guests, machines_past_the_limit_are_counted)
     expect_rows(db, "SELECT count(*), max(machine_id) FROM thread_state JOIN cpu USING (ucpu)",
                 "255|254");
     expect_stat(db, "tracemill_machines_past_limit", "5");
+}
+
+static const char *answer(const char *db, const char *module, const char *sql)
+{
+    write_file("q.sql", bytes_of(sql));
+    return run_ok(
+        "(echo 'INCLUDE PERFETTO MODULE %s;'; cat q.sql) | tracemill query %s --format csv -f -",
+        module, db);
+}
+
+Test(system_guests, modules_and_metrics_keep_machines_apart)
+{
+#define DEVICE(machine, package, kill)                                                    \
+    "packet { " machine "packages_list { packages { name: '" package "' uid: 10001 } } }" \
+    "packet { " machine                                                                   \
+    "timestamp: 1 process_tree { processes { pid: 5 cmdline: 'app' uid: 10001 } } }"      \
+    "packet { " machine "ftrace_events { cpu: 1"                                          \
+    " event { timestamp: 10 pid: 0 sched_switch { next_pid: 5 } }" kill                   \
+    " event { timestamp: 500000010 pid: 5 sched_switch { prev_pid: 5 next_pid: 0 } } } }"
+#define KILL " event { timestamp: 20 pid: 5 print { buf: 'N|5|lowmemorykiller|lmk,5,1,900' } }"
+    const char *db =
+        convert_text(SNAPSHOT("", CLOCK(6, 1) CLOCK(3, 101)) DEVICE("", "phone", "")
+                         SNAPSHOT(GUEST, CLOCK(6, 2) CLOCK(3, 7002)) DEVICE(GUEST, "watch", KILL)
+                             SNAPSHOT(GUEST, CLOCK(6, 30) CLOCK(3, 7030)));
+    expect_contains(answer(db, "android.process_metadata",
+                           "SELECT package_name, ifnull(shared_uid, 0) FROM "
+                           "android_process_metadata WHERE pid = 5"),
+                    "\nphone,0\nwatch,0\n");
+    expect_contains(answer(db, "android.memory.lmk",
+                           "SELECT group_concat(machine_id) || '.' FROM android_lmk_events JOIN "
+                           "process USING (upid)"),
+                    "\n1.\n");
+    expect_contains(answer(db, "linux.cpu.utilization.system",
+                           "SELECT utilization, to_monotonic(50) FROM cpu_utilization_per_second"),
+                    "\n0.25,150\n");
+    expect_contains(run_ok("tracemill metrics %s --format csv", db), "app on machine 1,500000000");
+    expect_contains(run_ok("tracemill info %s", db), "machine    1, id 7 in the trace\n");
 }

@@ -66,12 +66,13 @@ static void release_readings(void *readings)
 }
 
 /* Each machine has its own, and the first one's is meant. */
-#define CLOCK(id)                                                                            \
-    {                                                                                        \
-        {sizeof(struct readings), release_readings},                                         \
-            "SELECT ts, clock_value, min(id) FROM main.clock_snapshot WHERE clock_id = " #id \
- " AND machine_id = (SELECT min(machine_id) FROM main.clock_snapshot WHERE clock_id = " #id ")" \
-            " GROUP BY ts ORDER BY ts"                                                       \
+#define CLOCK(id)                                                                                \
+    {                                                                                            \
+        {sizeof(struct readings), release_readings},                                             \
+            "SELECT ts, clock_value, min(id) FROM main.clock_snapshot WHERE clock_id = " #id     \
+            " AND machine_id = (SELECT min(machine_id) FROM main.clock_snapshot WHERE clock_id " \
+            "= " #id ")"                                                                         \
+            " GROUP BY ts ORDER BY ts"                                                           \
     }
 
 static const struct clock realtime = CLOCK(1), monotonic = CLOCK(3);
