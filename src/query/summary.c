@@ -15,7 +15,8 @@ static void print_facts(sqlite3 *db, FILE *out)
             " (4, 'system_release', 'release'), (5, 'android_build_fingerprint', 'build'),"
             " (6, 'benchmark_name', 'benchmark'), (7, 'benchmark_story_name', 'story'),"
             " (8, 'benchmark_label', 'label')) "
-            "SELECT label, str_value FROM shown JOIN metadata USING (name)"
+            "SELECT label, str_value FROM shown JOIN metadata USING (name) WHERE machine_id IS "
+            "NULL OR machine_id = 0"
             " GROUP BY place, str_value ORDER BY place, min(id)");
     while (statement_next(fact)) {
         fprintf(out, "%-10s ", column_text(fact, 0));
@@ -31,6 +32,20 @@ static void print_facts(sqlite3 *db, FILE *out)
                 format_seconds(sqlite3_column_double(extent, 0)).text, "trace size",
                 format_size((uint64_t)sqlite3_column_int64(extent, 1)).text);
     sqlite3_finalize(extent);
+}
+
+static void print_guests(sqlite3 *db, FILE *out)
+{
+    sqlite3_stmt *guest = statement_prepare(
+        db, "SELECT id || ', id ' || raw_id || ' in the trace' || ifnull(', ' || name, '')"
+            " || ifnull(', ' || sysname || ifnull(' ' || [release], ''), '')"
+            " || ifnull(', ' || android_build_fingerprint, '') FROM machine WHERE id > 0");
+    while (statement_next(guest)) {
+        fprintf(out, "%-10s ", "machine");
+        print_printable(out, column_bytes(guest, 0));
+        fputc('\n', out);
+    }
+    sqlite3_finalize(guest);
 }
 
 /* Databases of earlier releases lack these tables, and then nothing is printed. */
@@ -98,6 +113,7 @@ static bool print_row_count(sqlite3 *db, struct bytes table, FILE *out)
 bool summary_print_contents(sqlite3 *db, FILE *out)
 {
     print_facts(db, out);
+    print_guests(db, out);
     print_sums(db, out);
     summary_print_files(db, out);
     fprintf(out, "\n%14s  table\n", "rows");
@@ -131,7 +147,8 @@ static void print_values(sqlite3 *db, struct bytes counter, int64_t file, FILE *
 {
     sqlite3_stmt *row = statement_prepare(
         db,
-        "SELECT idx, value FROM stats WHERE name = ? AND trace_id = ? AND value != 0 ORDER BY idx");
+        "SELECT idx, value, machine_id FROM stats WHERE name = ? AND trace_id = ? AND value != 0"
+        " ORDER BY machine_id, idx");
     sqlite3_bind_int64(row, 2, file);
     sqlite3_bind_text(row, 1, counter.data, (int)counter.size, SQLITE_STATIC);
     bool names_all = bytes_equal(counter, BYTES("tracemill_packets_not_imported"));
@@ -139,12 +156,15 @@ static void print_values(sqlite3 *db, struct bytes counter, int64_t file, FILE *
     for (; statement_next(row); count++) {
         if (bytes_equal(counter, BYTES("tracemill_log_year_assumed"))) {
             fprintf(out, " = %lld", sqlite3_column_int64(row, 1));
-        } else if (sqlite3_column_type(row, 0) == SQLITE_NULL) {
-            fprintf(out, " = %s", format_count(sqlite3_column_int64(row, 1)).text);
+        } else if (sqlite3_column_type(row, 0) == SQLITE_NULL && count < shown_max) {
+            fprintf(out, "%s%s", count ? ", " : " = ",
+                    format_count(sqlite3_column_int64(row, 1)).text);
         } else if (count < shown_max) {
             fputs(count ? ", " : ": ", out);
             print_index(out, counter, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1));
         }
+        if (count < shown_max && sqlite3_column_int(row, 2))
+            fprintf(out, " on machine %d", sqlite3_column_int(row, 2));
     }
     if (count > shown_max)
         fprintf(out, " and %d more", count - shown_max);

@@ -47,17 +47,17 @@ struct step {
 static bool take_step(const struct run *run, struct bytes component, struct repeated *path,
                       struct step *step)
 {
-    const struct flat_message named = flat_message_of(component);
-    *step = (struct step){(uint32_t)named.of[VmOpSelect_PathComponent_field_id].value,
-                          named.of[VmOpSelect_PathComponent_is_repeated].value ? EACH_VALUE
-                                                                               : THE_VALUE};
+    const struct field_set named = fields_of(component);
+    *step = (struct step){(uint32_t)fields_number(&named, VmOpSelect_PathComponent_field_id),
+                          fields_number(&named, VmOpSelect_PathComponent_is_repeated) ? EACH_VALUE
+                                                                                      : THE_VALUE};
     struct repeated after = *path;
     if (step->which == EACH_VALUE || !repeated_next_message(&after, &component))
         return step->number;
-    const struct flat_message next = flat_message_of(component);
-    const struct field index = next.of[VmOpSelect_PathComponent_array_index],
-                       key_number = next.of[VmOpSelect_PathComponent_map_key_field_id],
-                       key_holder = next.of[VmOpSelect_PathComponent_register_to_match];
+    const struct field_set next = fields_of(component);
+    const struct field index = fields_get(&next, VmOpSelect_PathComponent_array_index),
+                       key_number = fields_get(&next, VmOpSelect_PathComponent_map_key_field_id),
+                       key_holder = fields_get(&next, VmOpSelect_PathComponent_register_to_match);
     if (index.number) {
         *step = (struct step){step->number, VALUE_AT, (uint32_t)index.value};
     } else if (key_number.number) {
@@ -161,17 +161,17 @@ static bool load_register(struct patcher *patcher, struct bytes load, struct pla
 }
 
 /* For any but `select`. */
-static bool operate(const struct run *run, const struct flat_message *instruction, struct places at)
+static bool operate(const struct run *run, const struct field_set *instruction, struct places at)
 {
-    if (flat_has(instruction, VmInstruction_reg_load))
-        return load_register(run->patcher, instruction->of[VmInstruction_reg_load].bytes, at);
-    if (flat_has(instruction, VmInstruction_del)) {
+    if (fields_have(instruction, VmInstruction_reg_load))
+        return load_register(run->patcher, fields_bytes(instruction, VmInstruction_reg_load), at);
+    if (fields_have(instruction, VmInstruction_del)) {
         tree_remove(at.target, run->work);
         return true;
     }
-    if (!flat_has(instruction, VmInstruction_merge))
-        return flat_has(instruction, VmInstruction_set) && tree_set(at.target, at.source);
-    const struct bytes merge = instruction->of[VmInstruction_merge].bytes;
+    if (!fields_have(instruction, VmInstruction_merge))
+        return fields_have(instruction, VmInstruction_set) && tree_set(at.target, at.source);
+    const struct bytes merge = fields_bytes(instruction, VmInstruction_merge);
     const struct merge_rules rules = {proto_find(merge, VmOpMerge_skip_submessages).value,
                                       proto_find(merge, VmOpMerge_del_if_src_empty).value};
     return at.source.type == WIRE_BYTES && tree_merge(at.target, at.source.bytes, rules, run->work);
@@ -183,15 +183,15 @@ static enum patch_outcome run_all(const struct run *run, struct bytes block, uin
     if (!may_go_on(run, &at, 0))
         return PATCH_ABORTED;
     FOR_EACH_MESSAGE (instruction, block, field) {
-        const struct flat_message parts = flat_message_of(instruction);
-        const struct field select = parts.of[VmInstruction_select];
+        const struct field_set parts = fields_of(instruction);
+        const struct field select = fields_get(&parts, VmInstruction_select);
         *run->work += WORK_PER_STEP + select.bytes.size;
         enum patch_outcome outcome = PATCH_ABORTED;
         if (select.number)
             outcome = run_select(run, instruction, select.bytes, at);
         else if (operate(run, &parts, at))
             outcome = run_all(run, instruction, VmInstruction_nested_instructions, at);
-        const uint64_t level = parts.of[VmInstruction_abort_level].value;
+        const uint64_t level = fields_number(&parts, VmInstruction_abort_level);
         if (outcome == PATCH_NO_MATCH && level == VmInstruction_ABORT)
             return PATCH_ABORTED;
         if (outcome == PATCH_ABORTED ||

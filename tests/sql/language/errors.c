@@ -47,7 +47,8 @@ Test(sql_errors, hints_say_what_is_missing)
 {
     expect_mistake("SELECT * FROM slice_self_dur", "INCLUDE PERFETTO MODULE slices.self_dur;");
     expect_mistake("SELECT time_to_ms(1)", "INCLUDE PERFETTO MODULE time.conversion;");
-    expect_mistake("SELECT * FROM android_aflags", "android.aflags, which is not built in");
+    expect_mistake("SELECT * FROM android_freezer_events",
+                   "android.freezer, which is not built in");
     expect_mistake("SELECT * FROM __intrinsic_nothing", "Perfetto's internals");
     if (sqlite3_libversion_number() < 3044000)
         expect_mistake("SELECT json_group_array(name ORDER BY ts) FROM slice", "needs SQLite 3.44");

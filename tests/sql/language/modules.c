@@ -47,9 +47,9 @@ Test(sql_modules, a_misspelt_module_is_an_error_and_one_that_we_lack_a_warning)
                   "time.conversion;",
                   "2000");
     cr_expect_eq(warnings.count, 0);
-    expect_result("INCLUDE PERFETTO MODULE android.aflags; SELECT 1", "1");
+    expect_result("INCLUDE PERFETTO MODULE android.freezer; SELECT 1", "1");
     expect_contains(warnings.items,
-                    "q.sql:1:25: warning: Perfetto's module android.aflags is not built in");
+                    "q.sql:1:25: warning: Perfetto's module android.freezer is not built in");
 }
 
 Test(sql_modules, a_package_is_named_by_its_folder_or_by_the_user)
@@ -116,18 +116,21 @@ Test(sql_modules, a_copy_of_the_library_wins_unless_it_needs_internals)
                                              "STRING AS SELECT __intrinsic_stringify!(theirs)");
     write_module("copy/slices/self_dur.sql",
                  "CREATE PERFETTO TABLE slice_self_dur AS SELECT * FROM __intrinsic_x");
-    write_module("copy/android/aflags.sql", "CREATE PERFETTO VIEW android_aflags AS SELECT 7 AS x; "
-                                            "CREATE PERFETTO VIEW _flag AS SELECT 1");
+    write_module("copy/android/freezer.sql",
+                 "CREATE PERFETTO VIEW android_freezer_events AS SELECT 7 AS x; "
+                 "CREATE PERFETTO VIEW _flag AS SELECT 1");
     write_module("copy/prelude/before.sql", "not SQL");
     use_folders(NULL, "copy");
     expect_result("INCLUDE PERFETTO MODULE time.conversion; INCLUDE PERFETTO MODULE "
-                  "slices.self_dur; INCLUDE PERFETTO MODULE android.aflags;"
-                  "SELECT time_to_ms(1), count(*), x FROM slice_self_dur, android_aflags",
+                  "slices.self_dur; INCLUDE PERFETTO MODULE android.freezer;"
+                  "SELECT time_to_ms(1), count(*), x FROM slice_self_dur, android_freezer_events",
                   "theirs|3|7");
     cr_expect_eq(warnings.count, 0);
-    expect_result("CREATE PERFETTO VIEW android_aflags AS SELECT 8; SELECT * FROM android_aflags",
+    expect_result("CREATE PERFETTO VIEW android_freezer_events AS SELECT 8; SELECT * FROM "
+                  "android_freezer_events",
                   "8");
-    expect_mistake("CREATE VIEW _flag AS SELECT 2", "It was defined at copy/android/aflags.sql:1:");
+    expect_mistake("CREATE VIEW _flag AS SELECT 2",
+                   "It was defined at copy/android/freezer.sql:1:");
 }
 
 static void expect_described(const struct outline *object, const struct fields *fields)
