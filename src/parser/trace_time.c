@@ -120,6 +120,22 @@ void trace_time_propose(struct import *import, uint32_t clock)
         claim(import, machine_clock(import, clock));
 }
 
+static clock_key own_clock(const struct import *import, uint32_t clock)
+{
+    return clock_graph_resolve(import->clocks, machine_clock(import, clock), HORIZON_ALL);
+}
+
+/* A guest's wall clock that was never set would put its events before time 0, where they are lost.
+ */
+static bool is_set_too_early(const struct import *import, clock_key trace_wall)
+{
+    const struct clock *known =
+        clock_graph_find(import->clocks, own_clock(import, CLOCK_KEY_REALTIME));
+    int64_t ts = known ? known->last_ns : 0;
+    return known && !import_owns(import, SCOPE_FILE) &&
+           convert_between(import, trace_wall, import->clocks->trace_clock, &ts) && ts < 0;
+}
+
 /* Links a shared clock to trace time, if nothing does yet. False if nothing can. */
 static bool link_shared(struct import *import, clock_key clock)
 {
@@ -129,7 +145,7 @@ static bool link_shared(struct import *import, clock_key clock)
     if (leads_to(import, clock, trace))
         return true;
     if (wall != trace_wall && leads_to(import, clock, wall) &&
-        leads_to(import, trace_wall, trace)) {
+        leads_to(import, trace_wall, trace) && !is_set_too_early(import, trace_wall)) {
         if (!leads_to(import, wall, trace_wall))
             trace_time_relate(import, wall, trace_wall, 0);
         import_count(import, STAT_tracemill_machine_placed_by_wall_clock);
@@ -145,11 +161,6 @@ static bool link_shared(struct import *import, clock_key clock)
     else if (timeline_of(import)->chooser || timeline_of(import)->is_fixed)
         file_time_of(import)->is_taken_as_it_stands = true;
     return true;
-}
-
-static clock_key own_clock(const struct import *import, uint32_t clock)
-{
-    return clock_graph_resolve(import->clocks, machine_clock(import, clock), HORIZON_ALL);
 }
 
 /* A file whose snapshots lack the native clock may still share another with the machine. */
