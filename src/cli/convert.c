@@ -24,6 +24,8 @@ static const char help[] =
     "                           or half of a container's limit)\n"
     "      --scratch DIR        where to spill (default: the folder of OUT.db)\n"
     "      --no-ftrace-raw      leave out the rows of ftrace_event, to save time and space\n"
+    "      --log-year YEAR      the year in which a log begins, if its entries do not say\n"
+    "      --log-zone +HH:MM    its offset from UTC, likewise\n"
     MODULE_OPTIONS_HELP
     "      --index              then add indexes for stock SQLite, as 'tracemill index' does\n"
     "      --strict             exit with 1 if any error or data-loss counter is set\n"
@@ -79,15 +81,35 @@ static void move_standard_input_first(const struct command *command, struct requ
     }
 }
 
+static void read_zone(const struct command *command, struct log_dates *dates)
+{
+    struct bytes text = bytes_of(optarg);
+    dates->has_zone = stamp_take_zone(&text, &dates->zone_minutes);
+    if (!dates->has_zone || text.size)
+        usage_error(command, "--log-zone takes an offset from UTC, such as +02:00 or -0700");
+}
+
 static struct request read_request(const struct command *command, int argc, char **argv)
 {
-    enum { MEMORY = 256, SCRATCH, NO_FTRACE_RAW, INDEX, STRICT, NO_SYNC, TIMINGS };
+    enum {
+        MEMORY = 256,
+        SCRATCH,
+        NO_FTRACE_RAW,
+        INDEX,
+        STRICT,
+        NO_SYNC,
+        TIMINGS,
+        LOG_YEAR,
+        LOG_ZONE
+    };
     static const struct option long_options[] = {
         {"output", required_argument, NULL, 'o'},
         {"jobs", required_argument, NULL, 'j'},
         {"memory", required_argument, NULL, MEMORY},
         {"scratch", required_argument, NULL, SCRATCH},
         {"no-ftrace-raw", no_argument, NULL, NO_FTRACE_RAW},
+        {"log-year", required_argument, NULL, LOG_YEAR},
+        {"log-zone", required_argument, NULL, LOG_ZONE},
         {"index", no_argument, NULL, INDEX},
         {"strict", no_argument, NULL, STRICT},
         {"no-sync", no_argument, NULL, NO_SYNC},
@@ -116,6 +138,13 @@ static struct request read_request(const struct command *command, int argc, char
             break;
         case NO_FTRACE_RAW:
             request.options.no_ftrace_raw = true;
+            break;
+        case LOG_YEAR:
+            request.options.log_dates.first_year =
+                (int)option_integer(command, "--log-year", 1970, STAMP_YEAR_MOST);
+            break;
+        case LOG_ZONE:
+            read_zone(command, &request.options.log_dates);
             break;
         case INDEX:
             request.indexes = true;

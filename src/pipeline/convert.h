@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/resources.h"
+#include "parser/logcat/stamp.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -40,6 +41,7 @@ struct convert_options {
     size_t memory;       /* 0: convert_default_memory(). */
     bool sync;
     bool no_ftrace_raw; /* Leaves out the rows of `ftrace_event`, as Perfetto's flag does. */
+    struct log_dates log_dates;
     /* Optional. Called now and then, with the share of the stage that is done. */
     void (*progress)(void *context, enum convert_stage stage, double share);
     void *progress_context;

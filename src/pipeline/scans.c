@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "model/machine.h"
 #include "model/metadata.h"
+#include "parser/logcat/calendar.h"
 #include "parser/trace_time.h"
 #include "pipeline/manifest.h"
 
@@ -121,11 +122,12 @@ static bool blame(const struct scans *scans, const struct source *source)
 static struct import *add_import(struct scans *scans, const struct source *source)
 {
     const struct manifest_file *entry = entry_of(scans, source);
-    const bool has_machines = entry && (entry->machine || entry->machines.count);
-    struct import *import =
-        imports_add_file(scans->imports, source->input.content,
-                         has_machines ? (struct file_machines){entry->machine, &entry->machines}
-                                      : (struct file_machines){0});
+    struct file_machines machines = {0};
+    if (entry && (entry->machine || entry->machines.count))
+        machines = (struct file_machines){entry->machine, &entry->machines};
+    struct import *import = imports_add_file(scans->imports, source->input.content, machines);
+    if (!import->file_id)
+        calendar_give(import, scans->sources->log_dates);
     if (entry && entry->to.file && !entry->from.clock)
         trace_time_pin(import);
     if (import->omits_ftrace_rows)

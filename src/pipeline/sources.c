@@ -325,6 +325,7 @@ enum convert_outcome sources_gather(struct sources *sources, const struct conver
     uselocale(outer);
     if (utf8)
         freelocale(utf8);
+    sources->log_dates = options->log_dates;
     VEC_SORT(&sources->traces, by_rank_and_name);
     VEC_SORT(&sources->traces, by_late_rank);
     int64_t id = 0;

@@ -32,6 +32,7 @@ struct sources {
     VEC(struct source *) all;
     VEC(struct source *) traces; /* In the order in which they are to be read. */
     struct source *manifest;
+    struct log_dates log_dates;
     size_t given; /* How many were named. */
 };
 

@@ -78,6 +78,15 @@ Test(logcat_forms, what_the_file_does_not_give_is_stated)
                 "tracemill_log_entries_untimed|2\ntracemill_log_threads_unknown|2");
 }
 
+Test(logcat_forms, the_user_may_give_the_year_and_the_zone)
+{
+    write_file("log", BYTES(AT("12-31 20:00:00.000") AT("01-01 01:00:00.000")
+                                AT("2025-01-01 00:00:00.000 +0000")));
+    run_ok("tracemill convert log -o log.db --log-year 2023 --log-zone -03:30");
+    expect_rows("log.db", TIMES, "2023-12-31 23:30:00\n2024-01-01 04:30:00\n2025-01-01 00:00:00");
+    cr_expect_eq(run("tracemill convert log -o log.db --log-zone Paris").status, 2);
+}
+
 Test(logcat_forms, the_year_turns_only_at_new_year)
 {
     expect_rows(

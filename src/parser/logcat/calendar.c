@@ -9,7 +9,7 @@
 enum { FIRST_YEAR = 1970, LEAP_CYCLE_YEARS = 4, ZONE_MINUTES_MAX = 24 * 60 };
 
 /* Where a fact came from, and with that what is said about it. */
-enum source { FROM_NOWHERE, FROM_TRACE, FROM_REPORT };
+enum source { FROM_NOWHERE, FROM_TRACE, FROM_REPORT, FROM_USER };
 
 struct calendar {
     struct stamp day; /* One that is near the log's. */
@@ -18,6 +18,12 @@ struct calendar {
 };
 
 MACHINE_STATE(reported, struct calendar)
+DATABASE_STATE(given, struct log_dates)
+
+void calendar_give(struct import *import, struct log_dates dates)
+{
+    *given(import) = dates;
+}
 
 void calendar_note_day(struct import *import, struct stamp day)
 {
@@ -41,11 +47,17 @@ static struct calendar calendar_of(struct import *import)
         calendar.zone_minutes = zone->int_value;
         calendar.zone_source = FROM_TRACE;
     }
+    if (given(import)->has_zone) {
+        calendar.zone_minutes = given(import)->zone_minutes;
+        calendar.zone_source = FROM_USER;
+    }
     int64_t now = 0;
     if (!calendar.day_source && trace_time_wall_clock(import, &now)) {
         calendar.day = stamp_day_of(now + calendar.zone_minutes * NS_PER_MINUTE);
         calendar.day_source = FROM_TRACE;
     }
+    if (given(import)->first_year)
+        return (struct calendar){{0}, calendar.zone_minutes, FROM_USER, calendar.zone_source};
     return calendar;
 }
 
@@ -58,11 +70,11 @@ static int year_near(struct stamp near, struct stamp stamp)
            (stamp.month - near.month >= MONTHS_BACK);
 }
 
-/* Without a day to go by, each stamp is near the one before it. */
+/* Given a first year, each stamp is near the one before it. Otherwise all are near one day. */
 static bool time_of(struct calendar *calendar, int first_year, struct stamp stamp, int64_t *ns)
 {
     int year = stamp.year ? stamp.year : year_near(calendar->day, stamp);
-    if (!calendar->day_source && !stamp.year) {
+    if (first_year && !stamp.year) {
         year = MAX(year, first_year);
         calendar->day = stamp;
         calendar->day.year = (int16_t)year;
@@ -91,25 +103,30 @@ static int choose_first_year(struct calendar calendar, const struct stamp *stamp
 
 static void state_year(struct import *import, enum source source, int year)
 {
+    static const char *const reasons[] = {
+        [FROM_NOWHERE] = "which is arbitrary; 'convert --log-year' gives the right one",
+        [FROM_TRACE] = "by the clock of the trace beside it",
+        [FROM_REPORT] = "by the date of the bug report",
+        [FROM_USER] = "as --log-year said"};
     struct buffer text = {0};
     buffer_printf(&text, "The log's dates have no year. The first was put in %d, %s.", year,
-                  source == FROM_REPORT  ? "by the date of the bug report"
-                  : source == FROM_TRACE ? "by the clock of the trace beside it"
-                                         : "which is arbitrary; 'logcat -v year' prints it");
+                  reasons[source]);
     stats_set(import->stats, STAT_tracemill_log_year_assumed, year);
     stats_describe(import->stats, STAT_tracemill_log_year_assumed, text.items);
 }
 
 static void state_zone(struct import *import, const struct calendar *calendar, int64_t entries)
 {
+    static const char *const reasons[] = {
+        [FROM_NOWHERE] = "which may be hours off; 'convert --log-zone' gives the right one",
+        [FROM_TRACE] = "the zone of the trace beside it",
+        [FROM_REPORT] = "the zone of the bug report",
+        [FROM_USER] = "as --log-zone said"};
     const int minutes = abs((int)calendar->zone_minutes);
     struct buffer text = {0};
     buffer_printf(&text, "The log's times have no zone. They were read as UTC%c%02d:%02d, %s.",
                   calendar->zone_minutes < 0 ? '-' : '+', minutes / 60, minutes % 60,
-                  calendar->zone_source == FROM_REPORT ? "the zone of the bug report"
-                  : calendar->zone_source == FROM_TRACE
-                      ? "the zone of the trace beside it"
-                      : "which may be hours off; 'logcat -v zone' prints it");
+                  reasons[calendar->zone_source]);
     stats_set(import->stats, STAT_tracemill_log_zone_assumed, entries);
     stats_describe(import->stats, STAT_tracemill_log_zone_assumed, text.items);
 }
@@ -117,7 +134,8 @@ static void state_zone(struct import *import, const struct calendar *calendar, i
 void calendar_resolve(struct import *import, struct stamp *stamps, size_t count)
 {
     struct calendar calendar = calendar_of(import);
-    const int first_year = calendar.day_source ? 0 : choose_first_year(calendar, stamps, count);
+    const int first_year = calendar.day_source ? given(import)->first_year
+                                               : choose_first_year(calendar, stamps, count);
     int64_t yearless = 0, zoneless = 0;
     for (struct stamp *stamp = stamps; stamp < stamps + count; stamp++) {
         if (stamp->kind != STAMP_CALENDAR)

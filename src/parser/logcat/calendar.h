@@ -4,6 +4,9 @@
 #include "model/import.h"
 #include "parser/logcat/stamp.h"
 
+/* For all logs of the conversion. It overrides what follows. */
+void calendar_give(struct import *import, struct log_dates dates);
+
 /* What a bug report tells, for its own logs and those that are read after it. */
 void calendar_note_day(struct import *import, struct stamp day);
 void calendar_note_zone(struct import *import, int64_t minutes);

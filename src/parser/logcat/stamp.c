@@ -6,8 +6,7 @@
 
 #define NS_PER_SECOND INT64_C(1000000000)
 
-/* Of years whose nanoseconds fit 64 bits, and a little before 1970 for zones west of Greenwich. */
-enum { YEAR_LEAST = 1969, YEAR_MOST = 2261 };
+enum { YEAR_LEAST = 1969 }; /* West of Greenwich, a clock that is not set is in it. */
 
 /* logcat pads seconds since 1970 to this width. If that was lost, no device is up for ten years. */
 enum { EPOCH_WIDTH = 19, UPTIME_SECONDS_MAX = 10 * 365 * 24 * 3600 };
@@ -36,24 +35,27 @@ static size_t take_fraction(struct bytes *text, int64_t *ns)
     return digits.size;
 }
 
-static void take_zone(struct bytes *text, struct stamp *stamp)
+bool stamp_take_zone(struct bytes *text, int16_t *minutes)
 {
     struct bytes rest = *text;
-    const bool is_west = take_prefix(&rest, BYTES(" -"));
-    int hours = 0, minutes = 0;
-    if (!(is_west || take_prefix(&rest, BYTES(" +"))) || !take_number(&rest, 2, 23, &hours) ||
-        !take_number(&rest, 2, 59, &minutes))
-        return;
-    stamp->has_zone = true;
-    stamp->zone_minutes = (int16_t)((hours * 60 + minutes) * (is_west ? -1 : 1));
+    const bool is_west = take_char(&rest, '-');
+    int hour = 0, minute = 0;
+    if (!(is_west || take_char(&rest, '+')) || !take_number(&rest, 2, 23, &hour))
+        return false;
+    take_char(&rest, ':');
+    if (!take_number(&rest, 2, 59, &minute))
+        return false;
+    *minutes = (int16_t)((hour * 60 + minute) * (is_west ? -1 : 1));
     *text = rest;
+    return true;
 }
 
 static bool take_calendar(struct bytes *text, struct stamp *stamp)
 {
     int year = 0, month = 0, day = 0, hour = 0, minute = 0, second = 0;
     if (text->size > 4 && text->data[4] == '-' &&
-        !(take_number(text, 4, YEAR_MOST, &year) && year >= YEAR_LEAST && take_char(text, '-')))
+        !(take_number(text, 4, STAMP_YEAR_MOST, &year) && year >= YEAR_LEAST &&
+          take_char(text, '-')))
         return false;
     if (!take_number(text, 2, 12, &month) || !take_char(text, '-') ||
         !take_number(text, 2, 31, &day) || !take_char(text, ' ') ||
@@ -67,7 +69,9 @@ static bool take_calendar(struct bytes *text, struct stamp *stamp)
                             .month = (uint8_t)month,
                             .day = (uint8_t)day};
     take_fraction(text, &stamp->ns);
-    take_zone(text, stamp);
+    struct bytes rest = *text;
+    stamp->has_zone = take_char(&rest, ' ') && stamp_take_zone(&rest, &stamp->zone_minutes);
+    *text = stamp->has_zone ? rest : *text;
     return true;
 }
 
@@ -102,7 +106,7 @@ bool stamp_take(struct bytes *text, struct stamp *stamp)
 
 bool stamp_to_ns(struct stamp stamp, int year, int64_t *ns)
 {
-    if (year < YEAR_LEAST || year > YEAR_MOST)
+    if (year < YEAR_LEAST || year > STAMP_YEAR_MOST)
         return false;
     struct tm day = {.tm_year = year - 1900, .tm_mon = stamp.month - 1, .tm_mday = stamp.day};
     *ns = timegm(&day) * NS_PER_SECOND + stamp.ns;

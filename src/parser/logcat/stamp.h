@@ -18,6 +18,18 @@ struct stamp {
     bool has_zone;
 };
 
+/* What the user says of the stamps that lack a year or a zone. Zeroed if nothing. */
+struct log_dates {
+    int first_year;
+    int16_t zone_minutes;
+    bool has_zone;
+};
+
+enum { STAMP_YEAR_MOST = 2261 }; /* The last whose nanoseconds fit 64 bits. */
+
+/* Removes an offset from UTC, such as "+0200" or "-07:00". False leaves the text. */
+bool stamp_take_zone(struct bytes *text, int16_t *minutes);
+
 /* Removes one from the front of the text, with the spaces before it. False leaves the text. */
 bool stamp_take(struct bytes *text, struct stamp *stamp);
 
