@@ -348,6 +348,11 @@ static void judge_file(struct import *import, uint32_t trace_clock, size_t timed
     const bool is_chosen = timeline_of(import)->chooser || timeline_of(import)->is_fixed;
     const bool is_of_unknown_clock =
         !file->names_clock && (!file->native || (is_chosen && file->native != trace_clock));
+    if (file->lanes && file->lanes->key != file->lanes->graph->trace_clock &&
+        counts[STAT_trace_sorter_negative_timestamp_dropped])
+        stats_describe(import->stats, STAT_trace_sorter_negative_timestamp_dropped,
+                       "Events fall before time 0 of the timeline, which for most clocks is the "
+                       "boot, and were left out. Convert the file alone to have them.");
     if (file->is_unrelatable && dropped) {
         struct buffer text = {0};
         buffer_printf(&text,

@@ -40,6 +40,15 @@ Test(merging_clocks, a_file_whose_clock_cannot_be_linked_is_left_out_and_named)
     expect_rows("m.db", FILES_WITH("clock_sync_unrelatable_clock_domains"), "a_log");
 }
 
+Test(merging_clocks, entries_from_before_the_boot_are_left_out_and_counted)
+{
+    write_trace("trace", PHONE);
+    write_file("log",
+               BYTES("07-19 13:00:00.000 7 7 I t: before\n07-19 13:29:01.000 7 7 I t: after\n"));
+    expect_contains(merge("trace log"), "log: Events fall before time 0 of the timeline");
+    expect_rows("m.db", TIMELINE, "1001|after");
+}
+
 Test(merging_clocks, each_trace_converts_by_its_own_snapshots)
 {
     write_trace("a", PHONE INSTANT(401, "a", "timestamp_clock_id: 3"));
