@@ -43,6 +43,14 @@ static inline bool text_contains(struct bytes text, struct bytes part)
     return bytes_find(text, part) >= 0;
 }
 
+/* A crash or an unfinished download leaves NULs in place of a part of a file, which joins the lines
+ * on both sides of it. A stray one is only a character. */
+static inline bool text_has_hole(struct bytes text)
+{
+    return text.size && memchr(text.data, '\0', text.size) &&
+           text_contains(text, BYTES("\0\0\0\0"));
+}
+
 /* What precedes `rest`, which must be the end of `text`. */
 static inline struct bytes text_before(struct bytes text, struct bytes rest)
 {
@@ -98,8 +106,8 @@ bool text_to_unsigned(struct bytes text, int base, uint64_t *value);
 /* Adds the process if it is new, and returns its upid. */
 uint32_t name_process(struct import *import, int64_t pid, string_id name);
 
-/* Says that the trace is cut off at that place in it. */
+/* Says that the trace is cut off at that place in it. An offset of 0 would say that it is whole. */
 static inline void mark_truncated(const struct import *import, struct stats *stats, const char *at)
 {
-    stats_set(stats, STAT_tracemill_truncated_at, at - import->trace.data);
+    stats_set(stats, STAT_tracemill_truncated_at, MAX(at - import->trace.data, 1));
 }

@@ -277,9 +277,22 @@ Test(formats_art_method, a_cut_trace_keeps_its_whole_events)
     expect_cut(whole, 5 * 14 + 20, 0);
     expect_cut(whole, 5 * 14 + 40, 0);
     expect_cut(streamed(3), 1, 3);
+    expect_cut(bytes_head(streamed(3), 6), 0, 0);
     expect_cut(streamed(3), 102, 2);
     expect_cut(in_blocks((struct form){METHOD_FIRST, true}), 1, 3);
     expect_cut(in_blocks((struct form){METHOD_FIRST, true}), 58, 2);
+}
+
+Test(formats_art_method, zeros_are_neither_calls_nor_names)
+{
+    regular("*version\n3\n" NAMES, 3);
+    put_record(3, (struct event){0});
+    const char *db = convert_bytes(buffer_bytes(&trace));
+    expect_rows(db, CALLS, EXPECTED_CALLS);
+    expect_rows(db, LOSSES, "tracemill_art_events_unreadable|1");
+    const struct bytes whole = regular("*version\n3\n" NAMES, 3);
+    memset(trace.items + bytes_find(whole, BYTES("outer")), 0, strlen(OUTER_LINE));
+    cr_expect_gt(stat_of(convert_bytes(whole), "tracemill_corrupt_bytes"), 0);
 }
 
 Test(formats_art_method, corruption_is_counted_or_refused)

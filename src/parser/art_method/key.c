@@ -12,6 +12,7 @@
  * Columns are divided by tabs. Only Dalvik writes the line. */
 #include "model/metadata.h"
 #include "parser/art_method/method_trace.h"
+#include "parser/text.h"
 
 enum column { CLASS, METHOD, SIGNATURE, SOURCE_FILE, LINE, COLUMNS };
 
@@ -119,7 +120,9 @@ struct bytes method_key_read(struct method_trace *trace, struct bytes text, bool
             return text;
         if (!line.size)
             continue;
-        if (line.data[0] == '*')
+        if (text_has_hole(line))
+            count_unreadable(trace, line);
+        else if (line.data[0] == '*')
             section = line;
         else if (bytes_equal(section, METHOD_KEY_START))
             read_option(trace, line, fills_metadata);

@@ -50,7 +50,12 @@ static void read_regular(struct method_trace *trace, struct cursor records,
     int64_t count = 0;
     for (; (size_t)(records.end - records.at) >= layout.tid_size + layout.event_size; count++) {
         const uint32_t tid = (uint32_t)take_number(&records, layout.tid_size);
-        add_event(trace, tid, take_bytes(&records, layout.event_size));
+        const struct bytes record = take_bytes(&records, layout.event_size);
+        /* Zeros in place of a part of the file would read as calls. */
+        if (!tid && bytes_start_with(record, BYTES("\0\0\0\0\0\0\0\0")))
+            import_count(trace->import, STAT_tracemill_art_events_unreadable);
+        else
+            add_event(trace, tid, record);
     }
     if (records.at < records.end || (count < trace->stated_event_count && !trace->has_overflowed))
         method_trace_cut_off(trace, records.at);
