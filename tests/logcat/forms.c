@@ -145,6 +145,17 @@ Test(logcat_forms, android_studios_export)
     cr_expect_gt(stat_of(db, "tracemill_truncated_at"), 0);
 }
 
+Test(logcat_forms, zeros_that_join_two_entries_are_damage)
+{
+    const char *db = convert_bytes(BYTES(AT("07-19 13:29:22.804") //
+                                         "07-19 13:29:22.805  1  2 I tag: one\0\0\0\0other\n"));
+    expect_rows(db, ENTRIES, "1|2|4|tag|text");
+    cr_expect_gt(stat_of(db, "tracemill_corrupt_bytes"), 0);
+    db = convert_bytes(BYTES("[ 07-19 13:29:22.804 1: 2 E/a ]\nOops\nat\0\0\0\0other\n\n"));
+    expect_rows(db, ENTRIES, "1|2|6|a|Oops");
+    cr_expect_gt(stat_of(db, "tracemill_corrupt_bytes"), 0);
+}
+
 Test(logcat_forms, damage_costs_only_its_lines)
 {
     const char *db = convert_bytes(BYTES("* daemon started successfully\nend of a line\n" AT(

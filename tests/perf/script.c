@@ -97,6 +97,34 @@ Test(perf_script, a_cut_stack_and_a_broken_heading_are_left_out_and_counted)
                 "tracemill_corrupt_bytes\ntracemill_many_events_skipped\ntracemill_truncated_at");
 }
 
+Test(perf_script, zeros_that_join_two_stacks_cost_the_sample)
+{
+    const char *db =
+        convert_bytes(BYTES("app 12 5.500000: cycles: \n" CHAIN
+                            "app 12 5.750000: cycles: \n\t10 one\0\0\0\0other\n" CHAIN));
+    expect_rows(db, PLACED_SAMPLES, "5500000000|12|app|" FRAMES);
+    cr_expect_gt(stat_of(db, "tracemill_corrupt_bytes"), 0);
+}
+
+Test(perf_script, a_cut_in_the_first_sample_is_told)
+{
+    const char *db = convert_string("app 12 5.500000: cycles: \n\t6e9 main (/app)\n\t7f0 _sta");
+    cr_expect_gt(stat_of(db, "tracemill_truncated_at"), 0);
+}
+
+#define SPACED_SAMPLE \
+    "old\t12 [003] 5.500000:\t\t7 task-clock:\n    b3c4\tleaf (/a)\n    b3d8\tmain (/a)"
+
+Test(perf_script, frames_that_are_indented_with_spaces_end_like_others)
+{
+    const char *db = convert_string(SPACED_SAMPLE);
+    expect_rows(db, PLACED_SAMPLES, "5500000000|12|old|main;leaf");
+    expect_rows(db, LOSSES, "");
+    db = convert_string(SPACED_SAMPLE "\n\n" SPACED_SAMPLE "\n    b3f0\t_sta");
+    expect_rows(db, PLACED_SAMPLES, "5500000000|12|old|main;leaf");
+    cr_expect_gt(stat_of(db, "tracemill_truncated_at"), 0);
+}
+
 Test(perf_script, other_text_is_not_taken_for_it)
 {
     expect_refused(BYTES("0000000000001139 T main\n0000000000001150 T work\n"), "not a trace");

@@ -22,6 +22,8 @@ static bool ends_long_entry(struct bytes text)
 /* Removes the indent. False if the line is no part of the message above it. */
 static bool continues(const struct log_line *first, struct bytes *text)
 {
+    if (text_has_hole(*text))
+        return false;
     if (first->sequel == SEQUEL_BELOW)
         return !ends_long_entry(*text);
     struct log_line line;
@@ -74,11 +76,12 @@ enum log_sequel log_text_read(struct log_entries *log, struct bytes rest)
     while (rest.size) {
         const struct bytes text = take_line(&rest);
         struct log_line line;
-        if (log_line_parse(text, &line) && log_entries_accept(log, &line)) {
+        const bool is_whole = !text_has_hole(text);
+        if (is_whole && log_line_parse(text, &line) && log_entries_accept(log, &line)) {
             take_sequel(&rest, &line, &joined);
             log_entries_add(log, &line);
             last = line.sequel;
-        } else if (!log_line_is_remark(text)) {
+        } else if (!is_whole || !log_line_is_remark(text)) {
             skip_line(log, text);
         }
     }

@@ -157,9 +157,9 @@ static bool skip_other_record(struct script_reader *reader, struct bytes line)
 static void read_sample(struct script_reader *reader, struct bytes line)
 {
     struct script_heading heading = script_parse_heading(line);
+    const struct bytes start = {line.data,
+                                (size_t)(reader->rest.data - line.data) + reader->rest.size};
     if (heading.kind < reader->script->kind) {
-        const struct bytes start = {line.data,
-                                    (size_t)(reader->rest.data - line.data) + reader->rest.size};
         skip_chain(reader);
         count_unreadable(reader, text_before(start, reader->rest));
         return;
@@ -170,6 +170,11 @@ static void read_sample(struct script_reader *reader, struct bytes line)
     }
     reader->frames.count = 0;
     read_chain(reader, &heading);
+    /* Its outer frames may be those of a later sample. */
+    if (text_has_hole(text_before(start, reader->rest))) {
+        count_unreadable(reader, text_before(start, reader->rest));
+        return;
+    }
     if (!reader->frames.count && heading.frame.data)
         add_frame(reader, heading.frame);
     if (reader->frames.count)
@@ -191,7 +196,8 @@ static void decode_range(struct decoder *decoder, const void *argument)
         const bool lacks_heading = script_is_chain_line(peek_line(reader.rest));
         const struct bytes line =
             lacks_heading ? bytes_head(reader.rest, 0) : take_line(&reader.rest);
-        if (lacks_heading || (!script_is_remark(line) && !skip_other_record(&reader, line)))
+        if (lacks_heading || text_has_hole(line) ||
+            (!script_is_remark(line) && !skip_other_record(&reader, line)))
             read_sample(&reader, line);
     }
     tally_submit(&reader.tally, decoder->store, range->script->tally_lane);

@@ -75,19 +75,26 @@ static struct bytes after_task(struct bytes text)
     return rest;
 }
 
+/* report_sample.py once indented frames with spaces, and put a tab after the address. */
+static bool is_in_chain(struct bytes line)
+{
+    const bool is_indented = bytes_start_with(line, BYTES(" "));
+    return bytes_start_with(line, BYTES("\t")) ||
+           (is_indented && take_word(&line).size && bytes_start_with(line, BYTES("\t")));
+}
+
 /* perf ends every line. A stack that is cut off would lack its outer frames, and look whole. */
 static struct bytes without_cut_sample(struct bytes text)
 {
     struct bytes whole = text, line = take_last(&whole, '\n');
-    const bool is_in_chain = bytes_start_with(line, BYTES("\t"));
-    if (!skip_spaces(line).size && !is_in_chain)
+    if (!skip_spaces(line).size && !is_in_chain(line))
         return text;
     /* An editor may drop the last line feed, and then the line still ends with its binary. */
     struct script_frame frame;
-    if (script_parse_frame(is_in_chain ? line : script_parse_heading(line).frame, &frame) &&
+    if (script_parse_frame(is_in_chain(line) ? line : script_parse_heading(line).frame, &frame) &&
         frame.binary.data)
         return text;
-    while (bytes_start_with(line, BYTES("\t")))
+    while (is_in_chain(line))
         line = take_last(&whole, '\n');
     return bytes_head(text, line.data ? whole.size + 1 : 0);
 }
