@@ -18,12 +18,25 @@ struct bytes json_file_find(struct bytes content, const char *const *keys)
     return NO_BYTES;
 }
 
+/* JSON has none, so they stand where something else was. Quotes and brackets may still match. */
+static void count_control_characters(struct import *import, struct bytes text)
+{
+    const char *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < text.size; i++)
+        if (UNLIKELY((uint8_t)text.data[i] < ' ') && !is_space(text.data[i]) && !count++)
+            first = text.data + i;
+    if (count)
+        import_count_corrupt(import, import->stats, (struct bytes){first, count});
+}
+
 void json_file_members(struct import *import, struct bytes content, const char *const *keys,
                        struct bytes *values)
 {
     struct bytes text = skip_spaces(bytes_skip_bom(content));
     const enum member_status status = json_take_members(&text, keys, values);
     text = skip_spaces(text);
+    count_control_characters(import, text_before(content, text));
     if (status == OBJECT_CUT)
         mark_truncated(import, import->stats, text.data);
     else if (text.size)

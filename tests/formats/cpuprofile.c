@@ -70,6 +70,15 @@ Test(formats_cpuprofile, damage_keeps_the_samples_before_it)
     }
 }
 
+Test(formats_cpuprofile, bytes_that_hide_nodes_inside_a_string_are_damage)
+{
+    const char *db = convert_bytes(
+        BYTES("{\"nodes\":[{\"id\":1,\"callFrame\":{\"functionName\":\"a\0\0\3b\"}}],\r\n\t"
+              "\"startTime\":0,\"samples\":[1],\"timeDeltas\":[1]}"));
+    expect_rows(db, "SELECT count(*) FROM cpu_profile_stack_sample", "1");
+    expect_rows(db, LOSSES, "tracemill_corrupt_bytes|3");
+}
+
 Test(formats_cpuprofile, a_heap_profile_has_bytes)
 {
     const char *db = convert_json(
