@@ -54,6 +54,17 @@ Test(formats_collapsed, each_line_gets_its_own_stack_whatever_came_before)
     expect_rows(convert_string(text.items), SUMS, rows.items);
 }
 
+Test(formats_collapsed, frames_that_resemble_values_do_not_hide_a_short_profile)
+{
+    static const char *const texts[] = {
+        "[main tid=12];java/lang/Thread.run 3\n",
+        "dd;read;-;vfs_read 3\n",
+        "main;-[App run];+[View draw] 3\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        expect_rows(convert_string(texts[i]), "SELECT value FROM aggregate_sample", "3.0");
+}
+
 Test(formats_collapsed, logs_tables_and_prose_are_not_stacks)
 {
     static const char *const texts[] = {
@@ -65,6 +76,7 @@ Test(formats_collapsed, logs_tables_and_prose_are_not_stacks)
         "2024-05-06 12:00:01 run;step 1\n2024-05-06 12:00:01 run;step;retry 2\n",
         "INFO done; took 12\nINFO done; took 14\nINFO done 3\nINFO done; took 9\nINFO done 1\n",
         "user=a;action=open;code 200\nuser=b;action=close;code 404\n",
+        "Oslo;-3;day 1\n",
         "See the notes;they are on page 12\n",
         "int a;int b = 1\nreturn a;\n}\nint main(void)\n",
         "# only;a comment 1\n",

@@ -74,11 +74,25 @@ static bool has_date_or_time(struct bytes text)
     return false;
 }
 
+/* A sign alone is no number: Objective-C has "-[App run]", and bcc puts "-" between the user's and
+ * the kernel's frames. */
+static bool starts_with_number(struct bytes frame)
+{
+    frame = bytes_after(frame, has_any(bytes_head(frame, 1), "+-"));
+    return frame.size && is_digit(frame.data[0]) && !bytes_start_with(frame, BYTES("0x"));
+}
+
+/* Unlike async-profiler's "[main tid=12]", or "f(a=1)". */
+static bool is_setting(struct bytes frame)
+{
+    const struct bytes key = bytes_split(&frame, '=');
+    return frame.data && !has_any(key, "(<[") && !text_contains(key, BYTES("operator"));
+}
+
 static bool is_value(struct bytes frame)
 {
-    return !frame.size || has_any(bytes_head(frame, 1), " \"+-") ||
-           (is_digit(frame.data[0]) && !bytes_start_with(frame, BYTES("0x"))) ||
-           (has_any(frame, "=") && !text_contains(frame, BYTES("operator")));
+    return !frame.size || has_any(bytes_head(frame, 1), " \"") || starts_with_number(frame) ||
+           is_setting(frame);
 }
 
 static bool is_phrase(struct bytes frame)
