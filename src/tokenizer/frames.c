@@ -2,6 +2,8 @@
 
 #include "wire/descriptor.h"
 
+#include <ctype.h>
+
 enum {
     /* Packets in a row that make a place believable. Events inside a packet can look like one. */
     WITNESSES = 3,
@@ -71,12 +73,21 @@ static bool goes_on_soundly(struct cursor fields)
     return fields.at == fields.end;
 }
 
+static bool is_printable(struct bytes data)
+{
+    for (size_t i = 0; i < data.size; i++)
+        if (!isprint((unsigned char)data.data[i]) && !isspace((unsigned char)data.data[i]))
+            return false;
+    return true;
+}
+
 bool frames_start_nearby(struct bytes data)
 {
     struct frame frame;
     struct cursor fields = cursor_over(data);
     struct field first;
-    if (cursor_next(&fields, &first) && is_packet(first) &&
+    /* A blank line and the top of a C comment can be one sound packet. */
+    if (cursor_next(&fields, &first) && is_packet(first) && !is_printable(first.bytes) &&
         envelope_read(&frame.envelope, first.bytes) &&
         (is_believable(first.bytes) || (first.bytes.size && goes_on_soundly(fields))))
         return true;

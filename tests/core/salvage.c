@@ -141,6 +141,13 @@ Test(core_salvage, a_malformed_packet_costs_only_itself)
                 "tracemill_corrupt_bytes|5\ntracemill_malformed_packets|1");
 }
 
+Test(core_salvage, source_code_is_no_damaged_trace)
+{
+    write_file("a.h",
+               BYTES("\n/*------------------------------------------------------------*/\n"));
+    expect_contains(run("tracemill convert a.h -o t.db").err, "a.h: not a trace");
+}
+
 Test(core_salvage, compression_past_the_limits_is_refused)
 {
     write_samples("t");
