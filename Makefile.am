@@ -69,6 +69,11 @@ include src/parser/collapsed/module.am
 include src/parser/gecko/module.am
 include src/parser/cpuprofile/module.am
 include src/parser/logcat/module.am
+include src/parser/perf/module.am
+include src/parser/perf_script/module.am
+include src/parser/simpleperf/module.am
+include src/parser/hprof/module.am
+include src/parser/art_method/module.am
 include src/pipeline/module.am
 include src/parquet/module.am
 include src/query/module.am
