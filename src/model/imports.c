@@ -147,8 +147,9 @@ void import_run_task(struct decoder *decoder, const struct task *task, uint32_t 
     event_store_serve(decoder->store, decoder->import);
     const int64_t numbered = ids_given(decoder->import->db);
     task->decode(decoder, task->argument);
-    event_store_start_task(decoder->store, rank); /* Closing its runs may drop events. */
     INVARIANT(ids_given(decoder->import->db) == numbered); /* Ids come from the merge. */
+    /* Closing its runs may drop events. */
+    event_store_start_task(decoder->store, rank);
     count_dropped(decoder->store, decoder->stats);
 }
 
