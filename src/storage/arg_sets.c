@@ -27,9 +27,9 @@ static int64_t own_block_from(const struct arg_sets *sets, int64_t id)
 struct arg_sets *arg_sets_branch(struct database *db)
 {
     unsigned place = 0;
-    while (place < ARG_BRANCHES_MAX && db->arg_branches[place])
+    while (place + 1 < ARG_BRANCHES_MAX && db->arg_branches[place])
         place++;
-    INVARIANT(place < ARG_BRANCHES_MAX);
+    INVARIANT(!db->arg_branches[place]);
     struct arg_sets *sets = db->arg_branches[place] = pool_alloc_buffer(sizeof *sets);
     *sets = (struct arg_sets){db, .number = place + 1, .is_sharing = true};
     sets->next_id = sets->first_remembered = own_block_from(sets, db->arg_sets.next_id);
