@@ -82,6 +82,7 @@ include src/catalog/module.am
 include src/archive/module.am
 include src/amend/module.am
 include src/batch/module.am
+include src/export/module.am
 include src/profile/module.am
 include src/lab/module.am
 include src/cli/module.am
