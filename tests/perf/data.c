@@ -186,7 +186,8 @@ Test(perf_data, mappings_follow_fork_exec_and_a_reused_pid)
     ADD_SAMPLE(&data, 13, 2, 0x2001);
     perf_add_task(&data, PERF_RECORD_EXIT, 14, 2, 1);
     perf_add_task(&data, PERF_RECORD_FORK, 20, 2, 1);
-    perf_add_name(&data, 21, 2, 2, "ls", true);
+    for (int event = 0; event < 2; event++)
+        perf_add_name(&data, 21, 2, 2, "ls", true);
     ADD_SAMPLE(&data, 22, 2, KERNEL, 0x2002);
     perf_add_mapping(&data, (struct made_mapping){23, 2, 0x8000, 0x1000, 0, "/ls"});
     ADD_SAMPLE(&data, 24, 2, 0x8001, 0x2002);

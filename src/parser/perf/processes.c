@@ -108,8 +108,10 @@ static bool apply_name(struct perf_recording *recording, struct perf_record reco
     struct perf_process *process = process_of(recording, pid);
     if (pid == tid)
         process->inherited_name = NULL_STRING;
-    /* Records with no time are applied ahead of all samples, which need the old mappings. */
-    if (record.misc & PERF_RECORD_MISC_COMM_EXEC && perf_record_time(&recording->events, &record)) {
+    /* Records with no time are applied ahead of all samples, which need the old mappings.
+     * simpleperf has the record once for each event, and the second finds no mappings. */
+    if (record.misc & PERF_RECORD_MISC_COMM_EXEC && process->mappings.root &&
+        perf_record_time(&recording->events, &record)) {
         process->before_exec = process->mappings;
         process->mappings = (struct address_map){0};
         mark_changed(recording, process);
