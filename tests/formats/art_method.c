@@ -276,6 +276,7 @@ Test(formats_art_method, a_cut_trace_keeps_its_whole_events)
     expect_cut(whole, 14, 2);
     expect_cut(whole, 5 * 14 + 20, 0);
     expect_cut(whole, 5 * 14 + 40, 0);
+    expect_cut(regular("*version\n3\n" NAMES, 3), 5 * 14 + 1, 0);
     expect_cut(streamed(3), 1, 3);
     expect_cut(bytes_head(streamed(3), 6), 0, 0);
     expect_cut(streamed(3), 102, 2);

@@ -109,7 +109,7 @@ static bool scan_records(struct import *import, struct bytes file, struct error 
     const size_t tid_size = version == 1 ? 1 : 2;
     const uint64_t record_size =
         version == LAST_VERSION ? take_number(&header, 2) : tid_size + ONE_CLOCK_BYTES;
-    if (header.malformed) {
+    if (header.malformed || (header_size > data.size && bytes_equal(magic, METHOD_TRACE_MAGIC))) {
         method_trace_cut_off(trace, data.data ? data.data : file.data + file.size);
         return true;
     }
