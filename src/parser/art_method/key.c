@@ -120,9 +120,11 @@ struct bytes method_key_read(struct method_trace *trace, struct bytes text, bool
             return text;
         if (!line.size)
             continue;
-        if (text_has_hole(line))
+        if (text_has_hole(line)) {
             count_unreadable(trace, line);
-        else if (line.data[0] == '*')
+            continue;
+        }
+        if (line.data[0] == '*')
             section = line;
         else if (bytes_equal(section, METHOD_KEY_START))
             read_option(trace, line, fills_metadata);
