@@ -33,11 +33,20 @@ static enum rank rank_of(const struct trace_format *format)
     return format->kind == FILE_LOG ? RANK_LOG : RANK_PLAIN;
 }
 
+static const char *argument_of(const struct source *source)
+{
+    while (source->parent)
+        source = source->parent;
+    return source->name;
+}
+
 static int by_rank_and_name(const void *a, const void *b)
 {
     const struct source *left = *(struct source *const *)a, *right = *(struct source *const *)b;
-    return left->rank != right->rank ? COMPARE(left->rank, right->rank)
-                                     : strcmp(left->sort_name, right->sort_name);
+    if (left->rank != right->rank)
+        return COMPARE(left->rank, right->rank);
+    const int order = strcmp(left->sort_name, right->sort_name);
+    return order ? order : strcmp(argument_of(left), argument_of(right));
 }
 
 static int by_late_rank(const void *a, const void *b)

@@ -33,6 +33,17 @@ Test(merging_files, neither_order_nor_jobs_nor_packing_changes_the_timeline)
         run_ok("tracemill query all.zip 'SELECT count(*) AS n FROM slice' --format csv"), "n\n3\n");
 }
 
+Test(merging_files, files_of_one_name_are_ordered_by_their_folders)
+{
+    run_ok("mkdir a b");
+    write_file("a/trace", KERNEL_TEXT);
+    write_file("b/trace", JSON_TEXT);
+    merge("a/trace b/trace");
+    const uint64_t digest = database_digest("m.db");
+    merge("b/trace a/trace");
+    cr_expect_eq(database_digest("m.db"), digest);
+}
+
 Test(merging_files, what_is_no_trace_is_skipped_counted_and_named)
 {
     write_three();
