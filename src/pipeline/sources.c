@@ -325,6 +325,25 @@ static enum convert_outcome add_inputs(struct sources *sources,
     return CONVERT_NOT_A_TRACE;
 }
 
+static int by_content(const void *a, const void *b)
+{
+    const struct bytes left = (*(struct source *const *)a)->input.content;
+    const struct bytes right = (*(struct source *const *)b)->input.content;
+    return left.size != right.size ? COMPARE(left.size, right.size)
+                                   : memcmp(left.data, right.data, left.size);
+}
+
+static void mark_repeats(const struct sources *sources)
+{
+    VEC(struct source *) sorted = {0};
+    VEC_FOR_EACH (trace, &sources->traces)
+        VEC_PUSH(&sorted, *trace);
+    VEC_SORT(&sorted, by_content);
+    for (size_t i = 1; i < sorted.count; i++)
+        sorted.items[i]->is_repeat = by_content(&sorted.items[i - 1], &sorted.items[i]) == 0;
+    VEC_FREE(&sorted);
+}
+
 enum convert_outcome sources_gather(struct sources *sources, const struct convert_options *options,
                                     struct error *error)
 {
@@ -337,6 +356,9 @@ enum convert_outcome sources_gather(struct sources *sources, const struct conver
     sources->log_dates = options->log_dates;
     VEC_SORT(&sources->traces, by_rank_and_name);
     VEC_SORT(&sources->traces, by_late_rank);
+    /* A manifest may put a copy on another machine, or at another time. */
+    if (outcome == CONVERT_WRITTEN && !sources->manifest)
+        mark_repeats(sources);
     int64_t id = 0;
     VEC_FOR_EACH (trace, &sources->traces)
         (*trace)->id = id++;
@@ -349,6 +371,11 @@ enum convert_outcome sources_gather(struct sources *sources, const struct conver
 static bool is_skipped(const struct source *source)
 {
     return source->role == SOURCE_SKIPPED;
+}
+
+static bool is_repeat(const struct source *source)
+{
+    return source->is_repeat;
 }
 
 static void count_files(const struct sources *sources, bool (*counts)(const struct source *),
@@ -395,4 +422,6 @@ void sources_store(const struct sources *sources, struct database *db, struct st
     count_files(sources, is_skipped, "Skipped, as they are no traces: ", stats,
                 STAT_tracemill_files_skipped);
     count_files(sources, is_lost, "Could not read ", stats, STAT_tracemill_files_unreadable);
+    count_files(sources, is_repeat, "Events count more than once, as these repeat another file: ",
+                stats, STAT_tracemill_files_repeated);
 }

@@ -19,6 +19,7 @@ struct source {
     enum source_role role;
     const char *type;  /* NULL if it is not known. */
     const char *fault; /* Why it is not read, or not to its end. */
+    bool is_repeat;    /* An earlier trace has the same content. */
     struct input input;
     const struct trace_format *format;
     uint64_t expansion_left; /* For what is compressed inside a trace. */
@@ -43,5 +44,5 @@ enum convert_outcome sources_gather(struct sources *sources, const struct conver
 /* The name with those of its archives before it, for messages. */
 const char *source_full_name(const struct source *source);
 
-/* Fills `trace_file`, and counts in `stats` the files that were not read. */
+/* Fills `trace_file`, and counts in `stats` the files that were not read, or read twice. */
 void sources_store(const struct sources *sources, struct database *db, struct stats *stats);

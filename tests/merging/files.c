@@ -44,6 +44,16 @@ Test(merging_files, files_of_one_name_are_ordered_by_their_folders)
     cr_expect_eq(database_digest("m.db"), digest);
 }
 
+Test(merging_files, a_trace_that_comes_twice_is_named)
+{
+    write_three();
+    merge("trace kernel json");
+    cr_expect_eq(stat_of("m.db", "tracemill_files_repeated"), 0);
+    run_ok("gzip <json >copy.gz");
+    expect_contains(merge("trace json trace copy.gz"), "repeat another file: json, trace.");
+    cr_expect_eq(stat_of("m.db", "tracemill_files_repeated"), 2);
+}
+
 Test(merging_files, what_is_no_trace_is_skipped_counted_and_named)
 {
     write_three();
