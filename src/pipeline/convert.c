@@ -9,9 +9,12 @@
 #include "pipeline/draft.h"
 #include "pipeline/scans.h"
 #include "storage/arg_sets.h"
+#include "storage/open.h"
 #include "storage/write_behind.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define DEFAULT_MEMORY (384 * MIB)
 /* Below this, starting a worker costs more than it saves. */
@@ -238,13 +241,28 @@ static enum convert_outcome run_stages(struct conversion *conversion)
     return finish(conversion) ? CONVERT_WRITTEN : CONVERT_FAILED;
 }
 
-/* The draft looks after the first. */
+static bool holds_other_data(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size)
+        return false;
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return true;
+    const bool is_database = file_is_database(fd);
+    close(fd);
+    return !is_database;
+}
+
+/* The draft looks after the first. In `-o *.pftrace`, the output was meant as an input. */
 static bool spares_other_inputs(const struct convert_options *options, struct error *error)
 {
     for (size_t i = 0; i < options->more_count; i++)
         if (path_is_same(options->more[i], options->output))
             return fail(error, "cannot write %s: it is one of the inputs", options->output);
-    return true;
+    return !options->more_count || !holds_other_data(options->output) ||
+           fail(error, "cannot write %s: it is no database, and may be a trace; remove it first",
+                options->output);
 }
 
 enum convert_outcome convert_trace(const struct convert_options *options,

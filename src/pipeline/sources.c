@@ -422,6 +422,7 @@ void sources_store(const struct sources *sources, struct database *db, struct st
     count_files(sources, is_skipped, "Skipped, as they are no traces: ", stats,
                 STAT_tracemill_files_skipped);
     count_files(sources, is_lost, "Could not read ", stats, STAT_tracemill_files_unreadable);
-    count_files(sources, is_repeat, "Events count more than once, as these repeat another file: ",
-                stats, STAT_tracemill_files_repeated);
+    count_files(sources, is_repeat,
+                "Events count more than once, as these repeat another file: ", stats,
+                STAT_tracemill_files_repeated);
 }

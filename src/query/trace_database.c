@@ -14,19 +14,12 @@
 #include <tar.h>
 #include <unistd.h>
 
-#define DATABASE_MAGIC BYTES("SQLite format 3\0")
 enum { TAR_MAGIC_AT = 257 };
 
 static struct bytes read_head(int fd, char *buffer, size_t capacity)
 {
     ssize_t size = pread(fd, buffer, capacity, 0);
     return (struct bytes){buffer, size > 0 ? (size_t)size : 0};
-}
-
-static bool is_database(int fd)
-{
-    char head[32];
-    return bytes_start_with(read_head(fd, head, sizeof head), DATABASE_MAGIC);
 }
 
 static void convert_standard_input(void *context)
@@ -98,7 +91,7 @@ bool trace_database_of_file(struct trace_database *database, int fd, const char 
 {
     if (!make_room(database, settings, error))
         return false;
-    if (is_database(fd))
+    if (file_is_database(fd))
         return copy_file(fd, database->path, error);
     return convert(fd, name, database->path, false, settings, error) == CONVERT_WRITTEN &&
            tell_problems(database->path, error);
@@ -123,7 +116,7 @@ bool trace_database_get(struct trace_database *database, const char *path,
     int fd = open_input(&name, error);
     if (fd < 0)
         return false;
-    if (name == path && is_database(fd))
+    if (name == path && file_is_database(fd))
         database->path = xstrdup(path);
     bool is_done = database->path || trace_database_of_file(database, fd, name, settings, error);
     close(fd);
@@ -144,7 +137,7 @@ bool trace_database_export(const char *path, const char *output,
     if (fd < 0)
         return false;
     bool is_done =
-        is_database(fd)
+        file_is_database(fd)
             ? fail(error, "%s is a database already, so there is nothing to export", path)
             : convert(fd, path, output, true, settings, error) == CONVERT_WRITTEN &&
                   tell_problems(output, error);
@@ -160,7 +153,8 @@ bool trace_database_may_start(int fd, const char *name, const struct convert_opt
         return fail(error, "out of memory");
     struct bytes head = read_head(fd, buffer, MIB);
     /* In a tar, the trace may follow other files. */
-    bool may_be = head.size < DATABASE_MAGIC.size || is_database(fd) || trace_format_of(head) ||
+    bool may_be = head.size < sizeof DATABASE_MAGIC || file_is_database(fd) ||
+                  trace_format_of(head) ||
                   bytes_start_with(bytes_after(head, TAR_MAGIC_AT), BYTES(TMAGIC));
     free(buffer);
     if (may_be)

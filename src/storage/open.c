@@ -31,6 +31,13 @@ void database_allow_missing_locks(void)
     files->xSetSystemCall(files, "fcntl", (sqlite3_syscall_ptr)control_file);
 }
 
+bool file_is_database(int fd)
+{
+    char head[sizeof DATABASE_MAGIC];
+    return pread(fd, head, sizeof head, 0) == sizeof head &&
+           memcmp(head, DATABASE_MAGIC, sizeof head) == 0;
+}
+
 bool database_open_file(const char *path, sqlite3 **db, int flags)
 {
     char *plain_path = xasprintf("%s%s", path[0] == '/' ? "" : "./", path);

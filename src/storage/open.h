@@ -6,12 +6,16 @@
 #include <sqlite3.h>
 #include <stddef.h>
 
+#define DATABASE_MAGIC "SQLite format 3"
 #define DATABASE_APPLICATION_ID 0x546d6c44 /* "TmlD" */
 #define DATABASE_FORMAT_VERSION 1
 
 /* For main(): lets SQLite work on a file system that has no locks. That is safe, as a database is
  * replaced and never changed, and the writer of a catalog insists on a lock of its own. */
 void database_allow_missing_locks(void);
+
+/* Whether it starts as any SQLite file does. */
+bool file_is_database(int fd);
 
 /* sqlite3_open_v2() of a file by any name, even ":memory:" or "file:x". */
 bool database_open_file(const char *path, sqlite3 **db, int flags);

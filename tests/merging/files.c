@@ -38,10 +38,8 @@ Test(merging_files, files_of_one_name_are_ordered_by_their_folders)
     run_ok("mkdir a b");
     write_file("a/trace", KERNEL_TEXT);
     write_file("b/trace", JSON_TEXT);
-    merge("a/trace b/trace");
-    const uint64_t digest = database_digest("m.db");
     merge("b/trace a/trace");
-    cr_expect_eq(database_digest("m.db"), digest);
+    expect_rows("m.db", FILES, "a/trace|systrace|NULL\nb/trace|json|NULL");
 }
 
 Test(merging_files, a_trace_that_comes_twice_is_named)
@@ -89,11 +87,13 @@ Test(merging_files, a_member_that_cannot_be_read_is_a_loss_and_costs_only_itself
 Test(merging_files, a_named_file_must_be_a_trace_and_not_the_output)
 {
     write_three();
-    run_ok("echo hello >README && mkdir folder && cp json m.db && ln m.db same");
+    run_ok("echo hello >README && mkdir folder");
     expect_contains(refusal("trace README"), "README: not a trace");
     expect_contains(refusal("trace missing"), "missing: No such file");
     expect_contains(refusal("trace folder"), "folder: it is a folder");
+    run_ok("cp json m.db && ln m.db same");
     expect_contains(refusal("trace same"), "cannot write m.db: it is one of the inputs");
+    expect_contains(refusal("trace kernel"), "cannot write m.db: it is no database");
     run_ok("cmp json m.db");
     cr_expect_eq(run("tracemill convert - trace - -o m.db <json").status, 2);
 }
