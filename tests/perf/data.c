@@ -125,9 +125,10 @@ Test(perf_data, a_recording_that_was_killed_keeps_its_whole_records)
         const char *db = convert_bytes(bytes_head(file, whole + 20));
         expect_rows(db, PLACED_SAMPLES, usual_rows);
         expect_rows(db, "SELECT DISTINCT name FROM stack_sample_event", "cpu-clock\npage-faults");
-        cr_expect_eq(stat_of(db, "tracemill_truncated_at"), whole);
+        cr_expect_eq(stat_of(db, "tracemill_truncated_at"), (int64_t)whole);
     }
-    cr_expect_eq(stat_of(convert_bytes(bytes_head(file, whole)), "tracemill_truncated_at"), whole);
+    cr_expect_eq(stat_of(convert_bytes(bytes_head(file, whole)), "tracemill_truncated_at"),
+                 (int64_t)whole);
 }
 
 Test(perf_data, bad_records_are_counted_and_what_precedes_them_is_kept)
