@@ -26,8 +26,9 @@ Test(formats_collapsed, frames_may_have_spaces_and_weights_fractions)
 
 Test(formats_collapsed, two_numbers_on_every_line_are_two_profiles)
 {
-    expect_rows(convert_string("a;b 1 2\na;c 0 5\n"), SUMS,
-                "base|a;b|1.0\nnew|a;b|2.0\nnew|a;c|5.0");
+    const char *db = convert_string("a;b 1 2\na;c 0 5\n");
+    expect_rows(db, SUMS, "base|a;b|1.0\nnew|a;b|2.0\nnew|a;c|5.0");
+    cr_expect_eq(stat_of(db, "tracemill_collapsed_read_as_comparison"), 1);
     expect_rows(convert_string("a;b_ 1 2\na;c 5\n"), SUMS, "samples|a;b_ 1|2.0\nsamples|a;c|5.0");
 }
 

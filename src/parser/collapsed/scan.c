@@ -98,6 +98,7 @@ static bool scan_stacks(struct import *import, struct bytes trace, struct error 
     struct bytes text = bytes_skip_bom(trace);
     struct reading reading = {import, mapping_placeholder(import, "[" NAME "]", 0)};
     if (is_comparison(text)) {
+        import_count(import, STAT_tracemill_collapsed_read_as_comparison);
         add_profile(&reading, BYTES("base"), false);
         add_profile(&reading, BYTES("new"), true);
     } else {
