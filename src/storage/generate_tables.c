@@ -203,10 +203,11 @@ static int stored_number(const char *path, struct bytes name)
 }
 
 /* A $ that no capital follows, as in a JSON path, stays. */
-static const char *with_numbers(const char *path, const char *sql)
+static const char *with_numbers(const char *path, struct bytes rest)
 {
     struct buffer out = {0};
-    for (size_t size; *sql; sql += 1 + size) {
+    for (size_t size; rest.size; rest = bytes_after(rest, 1 + size)) {
+        const char *sql = rest.data;
         size = *sql == '$' ? strspn(sql + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") : 0;
         if (size)
             buffer_printf(&out, "%d", stored_number(path, (struct bytes){sql + 1, size}));
@@ -218,8 +219,8 @@ static const char *with_numbers(const char *path, const char *sql)
 
 static void add_file(struct generator *generator, const char *folder, const char *path)
 {
-    const char *statements = read_whole_file(path).data;
-    if (!statements)
+    const struct bytes statements = read_whole_file(path);
+    if (!statements.data)
         fatal("%s: cannot read it", path);
     if (sqlite3_exec(generator->db, with_numbers(path, statements), NULL, NULL, NULL) != SQLITE_OK)
         fatal("%s: %s", path, sqlite3_errmsg(generator->db));

@@ -53,9 +53,9 @@ static const struct {
 enum { TS, NAME, CPU, ARG_SET, THREAD, TID, PID };
 enum { KEY, INTEGER, TEXT, PLAIN };
 
-#define EVENT                                                                            \
+#define EVENT                                                                                   \
     "SELECT e.ts, e.name, e.cpu % 4096, e.arg_set_id, replace(t.name, '-', '_'), t.tid, p.pid " \
-    "FROM (SELECT 1) LEFT JOIN main.ftrace_event e ON e.id = ? "                         \
+    "FROM (SELECT 1) LEFT JOIN main.ftrace_event e ON e.id = ? "                                \
     "LEFT JOIN main.thread t ON t.id = e.utid LEFT JOIN main.process p ON p.id = t.upid"
 
 #define FIELDS                                                                                   \
