@@ -52,9 +52,7 @@ void tally_skip(struct tally *tally, int64_t count, enum skip_cause cause, struc
 
 void tally_submit(const struct tally *tally, struct event_store *store, uint32_t lane)
 {
-    uint32_t ref = 0;
-    memcpy(event_store_add_body(store, sizeof *tally, &ref), tally, sizeof *tally);
-    event_store_emit(store, lane, 0, 0, ref);
+    event_store_emit_body(store, lane, 0, 0, tally, sizeof *tally);
 }
 
 static void add_up(void *context, const struct event_record *record,

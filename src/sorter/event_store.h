@@ -132,6 +132,16 @@ static inline uint32_t event_store_find_value(const struct event_store *store, u
     return event_store_find_in(&store->known_values, hash);
 }
 
+/* Emits an event with a copy of that body, whose ref it returns. */
+static inline uint32_t event_store_emit_body(struct event_store *store, uint32_t lane, int64_t ts,
+                                             uint32_t tag, const void *body, size_t size)
+{
+    uint32_t ref = 0;
+    memcpy(event_store_add_body(store, size, &ref), body, size);
+    event_store_emit(store, lane, ts, tag, ref);
+    return ref;
+}
+
 /* A hint that the lane's next events start again from an earlier time. */
 void event_store_end_run(struct event_store *store, uint32_t lane);
 

@@ -129,9 +129,8 @@ void method_trace_add(struct method_trace *trace, const struct method_event *eve
         event->action == METHOD_ENTERS ? method_trace_method(trace, event->method_id) : NULL,
         event->cpu_time};
     struct event_store *store = trace->import->store;
-    uint32_t ref = 0;
-    memcpy(event_store_add_body(store, sizeof body, &ref), &body, sizeof body);
-    event_store_emit(store, trace->lane, time_add(trace->start, event->time), 0, ref);
+    event_store_emit_body(store, trace->lane, time_add(trace->start, event->time), 0, &body,
+                          sizeof body);
 }
 
 void method_trace_cut_off(const struct method_trace *trace, const void *at)

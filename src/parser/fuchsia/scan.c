@@ -47,9 +47,7 @@ static void apply(void *import, const struct event_record *event,
 static void emit(const struct fuchsia_scan *scan, int64_t ts, uint32_t type, const void *body,
                  size_t size)
 {
-    uint32_t ref = 0;
-    memcpy(event_store_add_body(scan->import->store, size, &ref), body, size);
-    event_store_emit(scan->import->store, scan->lane, ts, type, ref);
+    event_store_emit_body(scan->import->store, scan->lane, ts, type, body, size);
 }
 
 static void start_provider(struct fuchsia_scan *scan, uint32_t id)

@@ -119,9 +119,7 @@ uint32_t gecko_add_lane(struct import *import)
 static void emit(const struct gecko_scope *scope, int64_t ts, enum event_type type,
                  const void *event, size_t size)
 {
-    uint32_t ref = 0;
-    memcpy(event_store_add_body(scope->import->store, size, &ref), event, size);
-    event_store_emit(scope->import->store, scope->lane, ts, type, ref);
+    event_store_emit_body(scope->import->store, scope->lane, ts, type, event, size);
 }
 
 static double number_or_nan(const struct gecko_cell *cell)

@@ -190,9 +190,7 @@ static bool read_step(struct history *history, struct bytes line)
         __builtin_mul_overflow(history->now_ms, NS_PER_MS, &ns))
         return false;
     struct event_store *store = history->import->store;
-    uint32_t ref = 0;
-    memcpy(event_store_add_body(store, sizeof line, &ref), &line, sizeof line);
-    event_store_emit(store, history->lane, ns, 0, ref);
+    event_store_emit_body(store, history->lane, ns, 0, &line, sizeof line);
     return true;
 }
 

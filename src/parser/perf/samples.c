@@ -193,9 +193,8 @@ void perf_samples_interleave(struct perf_recording *recording, const struct perf
     }
     trace_time_choose(recording->import, recording->events.all.items->clock);
     struct event_store *store = recording->import->store;
-    uint32_t ref = 0;
-    memcpy(event_store_add_body(store, sizeof *record, &ref), record, sizeof *record);
-    event_store_emit(store, recording->lane, (int64_t)time, TAG_OTHER_RECORD, ref);
+    event_store_emit_body(store, recording->lane, (int64_t)time, TAG_OTHER_RECORD, record,
+                          sizeof *record);
 }
 
 struct perf_sampler *perf_samples_begin(struct perf_recording *recording)

@@ -80,13 +80,11 @@ static void emit_job(struct build *build)
     if (!build->outputs.count)
         return;
     struct event_store *store = build->import->store;
-    uint32_t ref = 0;
     const struct build_job job = {build->origin + build->job.start, build->origin + build->job.end,
                                   .outputs =
                                       intern(build->import->db, buffer_bytes(&build->outputs))};
     build->latest_end = MAX(build->latest_end, job.end);
-    memcpy(event_store_add_body(store, sizeof job, &ref), &job, sizeof job);
-    event_store_emit(store, build->lane, job.start, 0, ref);
+    event_store_emit_body(store, build->lane, job.start, 0, &job, sizeof job);
     build->outputs.count = 0;
 }
 

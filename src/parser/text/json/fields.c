@@ -36,13 +36,11 @@ static void emit_held(struct json_fields *fields)
         return;
     event->args = pack_args_foreseen(store, &held->args, held->args_hash);
     size_t size = event->flags & HAS_ANY_ID ? sizeof *event : offsetof(struct json_event, async_id);
-    uint32_t ref = 0;
-    memcpy(event_store_add_body(store, size, &ref), event, size);
-    event_store_emit(store, held->lane, held->ts, held->rank, ref);
+    const uint32_t ref =
+        event_store_emit_body(store, held->lane, held->ts, held->rank, event, size);
     if ((event->phase == 'b' || event->phase == 'e') && !json_event_fault(event) && held->ts >= 0) {
         const struct json_async_note note = {held->ts, ref};
-        memcpy(event_store_add_body(store, sizeof note, &ref), &note, sizeof note);
-        event_store_emit(store, fields->lanes->async_notes, 0, 0, ref);
+        event_store_emit_body(store, fields->lanes->async_notes, 0, 0, &note, sizeof note);
     }
 }
 

@@ -46,10 +46,8 @@ static void emit_body(struct systrace_reader *reader, const struct systrace_line
     if (!bytes_equal(line->task, BYTES("<...>"))) /* The kernel has forgotten the name. */
         body->task = pack_text(store, line->task);
     size += offsetof(struct body, payload);
-    uint32_t ref = 0;
-    memcpy(event_store_add_body(store, size, &ref), body, size);
-    event_store_emit(store, reader->plan->lane, line->ts,
-                     content | (line->task_may_be_cut ? NAME_MAY_BE_CUT : 0), ref);
+    event_store_emit_body(store, reader->plan->lane, line->ts,
+                          content | (line->task_may_be_cut ? NAME_MAY_BE_CUT : 0), body, size);
 }
 
 /* The kernel names a write to trace_marker after the function that made it: as a symbol, with its
