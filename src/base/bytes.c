@@ -12,6 +12,14 @@ ptrdiff_t bytes_find(struct bytes run, struct bytes needle)
     return match ? match - run.data : -1;
 }
 
+bool bytes_have_any(struct bytes run, const char *characters)
+{
+    for (; run.size && *characters; characters++)
+        if (memchr(run.data, *characters, run.size))
+            return true;
+    return false;
+}
+
 struct bytes bytes_split(struct bytes *rest, char separator)
 {
     struct bytes piece = *rest;

@@ -55,6 +55,8 @@ static inline bool bytes_end_with(struct bytes run, struct bytes suffix)
 /* The offset of the first match, or -1. */
 ptrdiff_t bytes_find(struct bytes run, struct bytes needle);
 
+bool bytes_have_any(struct bytes run, const char *characters);
+
 /* Removes and returns what precedes the first separator, or everything if there is none. The rest
  * is absent (data == NULL) once the last piece has been taken. */
 struct bytes bytes_split(struct bytes *rest, char separator);

@@ -98,18 +98,10 @@ static void table_row(struct output *output, const struct cell *cells)
         table_hold(output, i, cells[i]);
 }
 
-static bool has_any(struct bytes text, const char *characters)
-{
-    for (; *characters; characters++)
-        if (memchr(text.data, *characters, text.size))
-            return true;
-    return false;
-}
-
 static bool starts_formula(struct bytes text)
 {
     double number = 0;
-    return has_any(bytes_head(text, 1), "=+-@\t\r") && !bytes_to_double(text, &number);
+    return bytes_have_any(bytes_head(text, 1), "=+-@\t\r") && !bytes_to_double(text, &number);
 }
 
 static void csv_field(struct output *output, int column, struct cell cell)
@@ -117,7 +109,8 @@ static void csv_field(struct output *output, int column, struct cell cell)
     struct bytes text = spell_cell(cell, &output->scratch);
     /* Readers drop a line that is empty or holds only spaces. */
     bool is_blank_line = output->count == 1 && bytes_trim(text).size == 0;
-    bool quoted = is_blank_line || (text.data && (text.size == 0 || has_any(text, ",\"\r\n")));
+    bool quoted =
+        is_blank_line || (text.data && (text.size == 0 || bytes_have_any(text, ",\"\r\n")));
     if (quoted)
         fputc('"', output->out);
     if (output->guards_formulas && cell.type == SQLITE_TEXT && starts_formula(text))

@@ -50,14 +50,6 @@ struct survey {
     uint64_t roots[SURVEYED_LINES];
 };
 
-static bool has_any(struct bytes text, const char *characters)
-{
-    for (; *characters; characters++)
-        if (text.size && memchr(text.data, *characters, text.size))
-            return true;
-    return false;
-}
-
 /* As in 12:30:01, 2024-05-06 or 5/6/24. */
 static bool has_date_or_time(struct bytes text)
 {
@@ -67,7 +59,7 @@ static bool has_date_or_time(struct bytes text)
             continue;
         }
         struct bytes rest = bytes_after(text, 1);
-        if (has_any(bytes_head(text, 1), ":-/") && take_digits(&rest).size &&
+        if (bytes_have_any(bytes_head(text, 1), ":-/") && take_digits(&rest).size &&
             take_char(&rest, text.data[0]) && take_digits(&rest).size)
             return true;
     }
@@ -78,7 +70,7 @@ static bool has_date_or_time(struct bytes text)
  * the kernel's frames. */
 static bool starts_with_number(struct bytes frame)
 {
-    frame = bytes_after(frame, has_any(bytes_head(frame, 1), "+-"));
+    frame = bytes_after(frame, bytes_have_any(bytes_head(frame, 1), "+-"));
     return frame.size && is_digit(frame.data[0]) && !bytes_start_with(frame, BYTES("0x"));
 }
 
@@ -86,18 +78,18 @@ static bool starts_with_number(struct bytes frame)
 static bool is_setting(struct bytes frame)
 {
     const struct bytes key = bytes_split(&frame, '=');
-    return frame.data && !has_any(key, "(<[") && !text_contains(key, BYTES("operator"));
+    return frame.data && !bytes_have_any(key, "(<[") && !text_contains(key, BYTES("operator"));
 }
 
 static bool is_value(struct bytes frame)
 {
-    return !frame.size || has_any(bytes_head(frame, 1), " \"") || starts_with_number(frame) ||
-           is_setting(frame);
+    return !frame.size || bytes_have_any(bytes_head(frame, 1), " \"") ||
+           starts_with_number(frame) || is_setting(frame);
 }
 
 static bool is_phrase(struct bytes frame)
 {
-    return has_any(frame, " ") && !has_any(frame, "(<[:`_");
+    return bytes_have_any(frame, " ") && !bytes_have_any(frame, "(<[:`_");
 }
 
 static void survey_stack(struct survey *survey, struct bytes stack)
@@ -146,9 +138,9 @@ bool collapsed_recognize(struct bytes content)
         const enum collapsed_kind kind = collapsed_read_line(&line, &weight);
         if (kind == COLLAPSED_STACK)
             survey_stack(&survey, line);
-        else if (kind == COLLAPSED_OTHER && !survey.stacks && has_any(line, ";"))
+        else if (kind == COLLAPSED_OTHER && !survey.stacks && bytes_have_any(line, ";"))
             return false; /* A table's heading. */
-        else if (kind == COLLAPSED_OTHER && (text.size || !has_any(line, ";")))
+        else if (kind == COLLAPSED_OTHER && (text.size || !bytes_have_any(line, ";")))
             survey.others++;
     }
     return is_convincing(&survey);

@@ -1,5 +1,6 @@
 #include "sql/functions/stack_reader.h"
 
+#include "base/file.h"
 #include "sql/functions/demangle.h"
 #include "sql/statement.h"
 
@@ -18,12 +19,6 @@ static sqlite3_stmt *look_up(struct stack_reader *reader, const char *sql, int64
 
 enum { FRAME_NAME, FRAME_MAPPING, FRAME_PC, FRAME_SYMBOLS };
 
-static const char *last_part(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 /* `file` may be NULL, and `line` -1. */
 static uint32_t name_of(struct stack_reader *reader, const char *symbol, sqlite3_stmt *frame,
                         const char *file, int64_t line)
@@ -39,9 +34,9 @@ static uint32_t name_of(struct stack_reader *reader, const char *symbol, sqlite3
             sqlite3_str_appendall(name, symbol);
     } else if (file && *file && !pc) {
         sqlite3_str_appendf(name, line < 0 ? "[anonymous %s]" : "[anonymous %s:%lld]",
-                            last_part(file), line);
+                            path_name(file), line);
     } else {
-        sqlite3_str_appendall(name, path && *path ? last_part(path) : "[unknown]");
+        sqlite3_str_appendall(name, path && *path ? path_name(path) : "[unknown]");
         if (pc)
             sqlite3_str_appendf(name, "+0x%llx", pc);
     }
