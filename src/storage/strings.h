@@ -70,9 +70,3 @@ static inline struct bytes strings_text(const struct strings *strings, int64_t i
 {
     return text_bytes(strings_at(strings, id));
 }
-
-/* Starts to load what interning a text with that hash will read. */
-static inline void strings_foresee(const struct strings *strings, uint32_t hash)
-{
-    PREFETCH_BEYOND(strings->slots, (hash & (strings->slot_count - 1)) * sizeof *strings->slots);
-}
