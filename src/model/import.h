@@ -70,7 +70,7 @@ struct import {
     struct sorter *sorter;
     struct event_store *store;           /* For events that the scan itself emits. */
     struct clock_graph *clocks;          /* The file's. */
-    struct descriptor_pool *descriptors; /* Likewise. */
+    struct descriptor_pool *descriptors; /* Shared by all files. */
     struct bytes trace;
     const struct scan_host *host;
     struct imports *imports;
