@@ -140,12 +140,16 @@ static void check_pages(struct bytes data)
     unlink("pages.db");
 }
 
-/* Pragmas can outlast a connection, and ATTACH makes files. */
-static int keep_inside(void *context, int action, const char *a, const char *b, const char *c,
+/* Pragmas can outlast a connection, and ATTACH makes files. Stored tables need two that only read.
+ */
+static int keep_inside(void *context, int action, const char *name, const char *b, const char *c,
                        const char *d)
 {
-    (void)context, (void)a, (void)b, (void)c, (void)d;
-    return action == SQLITE_PRAGMA || action == SQLITE_ATTACH ? SQLITE_IGNORE : SQLITE_OK;
+    (void)context, (void)b, (void)c, (void)d;
+    if (action == SQLITE_PRAGMA)
+        return strcmp(name, "table_xinfo") && strcmp(name, "data_version") ? SQLITE_IGNORE
+                                                                           : SQLITE_OK;
+    return action == SQLITE_ATTACH ? SQLITE_IGNORE : SQLITE_OK;
 }
 
 static void run_script(struct bytes content)

@@ -298,6 +298,17 @@ Test(sql_stored, a_script_can_take_a_stored_name)
                      count);
 }
 
+Test(sql_stored, a_table_that_its_own_connection_dropped_is_missing)
+{
+    convert(SYNTHETIC_CHROME, 4 * KIB);
+    connection = (struct connection){.memory_budget = CONNECTION_MEMORY_DEFAULT};
+    cr_assert_eq(sqlite3_open("t.db", &connection.db), SQLITE_OK);
+    cr_assert_eq(tables_add(&connection), SQLITE_OK);
+    cr_assert_eq(sqlite3_exec(connection.db, "DROP VIEW main.slice", NULL, NULL, NULL), SQLITE_OK);
+    cr_expect_null(statement_prepare(connection.db, "SELECT * FROM ancestor_slice(0)"));
+    cr_expect_str_eq(sqlite3_errmsg(connection.db), "no such table: main.slice");
+}
+
 #define FAMILY                                                                                     \
     "WITH RECURSIVE pair(above, below) AS (SELECT parent_id, id FROM main.slice WHERE parent_id "  \
     "IN (SELECT id FROM main.slice) UNION SELECT s.id, below FROM pair, main.slice a, main.slice " \

@@ -302,6 +302,8 @@ int stored_describe(struct stored *table, char **error)
     table->base = table;
     table->id = -1;
     code = store_failure(table->store, list_columns(table), error);
+    if (code == SQLITE_OK && !table->columns.count) /* This connection has dropped it since. */
+        code = store_no_such_table(table->name.data, error);
     if (code == SQLITE_OK)
         code = describe_view(table, error);
     if (code != SQLITE_OK) {

@@ -44,6 +44,12 @@ int store_failure(const struct store *store, int code, char **error)
     return explain(store->connection->db, code, error);
 }
 
+int store_no_such_table(const char *name, char **error)
+{
+    *error = sqlite3_mprintf("no such table: main.%s", name);
+    return SQLITE_ERROR;
+}
+
 void store_return_failure(sqlite3_context *call, int code, char *error)
 {
     if (error)
@@ -164,8 +170,6 @@ int stored_named(struct connection *connection, const char *name, struct stored 
     int code = store_current(connection, &store, error);
     if (code != SQLITE_OK)
         return code;
-    if ((*table = store_find(store, bytes_of(name))))
-        return stored_open(*table, error);
-    *error = sqlite3_mprintf("no such table: main.%s", name);
-    return SQLITE_ERROR;
+    *table = store_find(store, bytes_of(name));
+    return *table ? stored_open(*table, error) : store_no_such_table(name, error);
 }

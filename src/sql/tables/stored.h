@@ -79,6 +79,9 @@ int store_keep(struct store *store, struct bytes *text);
 /* Gives `code`. For an error of SQLite's own, it sets `error` to its message. */
 int store_failure(const struct store *store, int code, char **error);
 
+/* Sets `error`, and gives its code. */
+int store_no_such_table(const char *name, char **error);
+
 /* Makes a function of SQL fail. Takes over `error`, which may be NULL. */
 void store_return_failure(sqlite3_context *call, int code, char *error);
 

@@ -12,6 +12,7 @@ SELECT experimental_memoize('f'), f(4), __intrinsic_token_apply!(m, (1, 2));
 INSERT INTO main.t VALUES (1, 2, 3);
 CREATE TRIGGER r AFTER DELETE ON t BEGIN SELECT 1; END;
 CREATE VIRTUAL TABLE j USING SPAN_JOIN(slice, slice);
+SELECT *, slice_is_ancestor(0, id) FROM ancestor_slice(0) JOIN descendant_slice(0) USING (id);
 BEGIN;
 DROP TABLE IF EXISTS t;
 INCLUDE PERFETTO MODULE time.*;
