@@ -141,6 +141,13 @@ Test(core_salvage, a_malformed_packet_costs_only_itself)
                 "tracemill_corrupt_bytes|5\ntracemill_malformed_packets|1");
 }
 
+Test(core_salvage, malformed_service_counters_count_once)
+{
+    const char *db = convert_text(NAMED(3, 1, INTERN("a")) "packet { 35: '\\x0a\\x7f' }");
+    expect_rows(db, "SELECT name, value FROM stats WHERE value AND severity != 'info'",
+                "tracemill_malformed_packets|1");
+}
+
 Test(core_salvage, source_code_is_no_damaged_trace)
 {
     write_file("a.h",

@@ -2,7 +2,6 @@
 #include "parser/proto/packet_time.h"
 #include "parser/proto/patches.h"
 #include "parser/proto/remote_clocks.h"
-#include "parser/proto/sequences.h"
 #include "tokenizer/inflater.h"
 #include "wire/descriptor_pool.h"
 
@@ -39,18 +38,12 @@ static void add_descriptors(struct import *import, const struct packet *packet)
         import_count(import, STAT_tracemill_bad_descriptors);
 }
 
-static void count_losses(struct import *import, const struct packet *packet)
-{
-    sequences_count_losses(import, packet->payload);
-}
-
 const struct packet_family core_families[] = {
     {TracePacket_clock_snapshot, .scan = packet_time_read_snapshot, .timeless = true},
     {TracePacket_remote_clock_sync, .scan = remote_clocks_scan, .timeless = true},
     {TracePacket_trace_provenance, .scan = patches_scan_provenance, .timeless = true},
     {TracePacket_protovms, .scan = patches_scan_programs, .timeless = true},
     {TracePacket_extension_descriptor, .scan = add_descriptors, .timeless = true},
-    {TracePacket_trace_stats, .scan = count_losses, .timeless = true},
     {TracePacket_for_testing, .timeless = true}, /* Filler, with nothing to import. */
     {0},
 };

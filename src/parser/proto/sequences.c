@@ -1,7 +1,6 @@
 #include "parser/proto/sequences.h"
 
 #include "model/imports.h"
-#include "parser/proto/core.pb-c.h"
 #include "parser/proto/packet.h"
 #include "parser/proto/span.h"
 
@@ -136,29 +135,26 @@ static void count_sequence(struct stats *stats, const struct sequence *sequence,
     }
 }
 
-static void count_losses(struct import *import, struct bytes trace_stats, bool is_guest)
+static void count_losses(struct import *import, const struct sequence_writer *writers, size_t count,
+                         bool is_guest)
 {
-    Core__Writers *all = PACKET_UNPACK(import, trace_stats, core__writers);
-    if (!all)
-        return;
     struct map buffers_seen = {0};
-    for (size_t i = 0; i < all->n_writers; i++) {
-        const Core__Writers__Writer *writer = all->writers[i];
+    for (size_t i = 0; i < count; i++) {
         const struct sequence *sequence =
-            map_find_object(&state_of(import)->by_id, writer->sequence_id);
+            map_find_object(&state_of(import)->by_id, writers[i].sequence_id);
         if (sequence && (!is_guest || sequence->drops || sequence->packets_skipped))
-            count_sequence(import->stats, sequence, writer->buffer,
-                           !(*map_slot(&buffers_seen, (uint64_t)writer->buffer))++);
+            count_sequence(import->stats, sequence, writers[i].buffer,
+                           !(*map_slot(&buffers_seen, (uint64_t)writers[i].buffer))++);
     }
     map_free(&buffers_seen);
-    PACKET_FREE(all);
 }
 
 /* Only the host reports, for the sequences of all machines. */
-void sequences_count_losses(struct import *import, struct bytes trace_stats)
+void sequences_count_losses(struct import *import, const struct sequence_writer *writers,
+                            size_t count)
 {
     const struct imports *imports = import->imports;
     for (size_t i = import->number; i < imports->all.count; i++)
         if (i == import->number || import_owns(import, SCOPE_FILE))
-            count_losses(imports->all.items[i], trace_stats, i != import->number);
+            count_losses(imports->all.items[i], writers, count, i != import->number);
 }

@@ -36,5 +36,11 @@ static inline void sequences_note_gap(struct sequences *sequences)
     sequences->last = NULL;
 }
 
-/* Sets the counters of lost packets for each buffer, from a TraceStats message. */
-void sequences_count_losses(struct import *import, struct bytes trace_stats);
+struct sequence_writer {
+    uint32_t sequence_id;
+    int32_t buffer;
+};
+
+/* Sets the counters of lost packets for each buffer that these write to. */
+void sequences_count_losses(struct import *import, const struct sequence_writer *writers,
+                            size_t count);

@@ -1,5 +1,6 @@
 /* The tracing service's own counters. Each packet gives them all anew. */
 #include "generated/wire/packet.h"
+#include "parser/proto/sequences.h"
 #include "parser/system/system.h"
 
 struct reported {
@@ -69,6 +70,16 @@ static void read_buffer(struct stats *stats, int64_t index, const TraceStats__Bu
         *stats_at(stats, of_buffer[i].stat, index) = member_value(buffer, of_buffer[i].member);
 }
 
+static void read_writers(struct import *import, const TraceStats *service)
+{
+    VEC(struct sequence_writer) writers = {0};
+    for (size_t i = 0; i < service->n_writer_stats; i++)
+        VEC_PUSH(&writers, (struct sequence_writer){service->writer_stats[i]->sequence_id,
+                                                    service->writer_stats[i]->buffer});
+    sequences_count_losses(import, writers.items, writers.count);
+    VEC_FREE(&writers);
+}
+
 void trace_stats_scan(struct import *import, const struct packet *packet)
 {
     TraceStats *service = PACKET_UNPACK(import, packet->payload, trace_stats);
@@ -77,6 +88,7 @@ void trace_stats_scan(struct import *import, const struct packet *packet)
     set_all(import->stats, service, of_service, COUNT_OF(of_service));
     for (size_t i = 0; i < service->n_buffer_stats; i++)
         read_buffer(import->stats, (int64_t)i, service->buffer_stats[i]);
+    read_writers(import, service);
     if (service->filter_stats)
         read_filter(import->stats, service->filter_stats);
     if (service->final_flush_outcome == TraceStats_FINAL_FLUSH_SUCCEEDED)
