@@ -1,12 +1,11 @@
 #include "parser/v8_samples.h"
 
+#include "base/time_units.h"
 #include "model/model.h"
 #include "model/samples.h"
 #include "parser/trace_time.h"
 
 #include <math.h>
-
-enum { NS_PER_US = 1000 };
 
 struct node {
     int64_t frame;

@@ -1,10 +1,9 @@
 /* How long each of the kernel's wakelocks has been held, in nanoseconds. A poll lists only those
  * that grew, and by how much. */
+#include "base/time_units.h"
 #include "model/tracks.h"
 #include "parser/android/android.h"
 #include "parser/android/polls.h"
-
-enum { NS_PER_MS = 1000000 };
 
 static const struct track_kind wakelock_kind = {
     "android_kernel_wakelock",

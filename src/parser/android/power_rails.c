@@ -1,10 +1,11 @@
 /* The energy that each power rail has delivered.
  * A sample costs one look-up and one sorted event. */
+#include "base/time_units.h"
 #include "model/counters.h"
 #include "parser/android/android.h"
 #include "storage/arg_sets.h"
 
-enum { RAIL_INDEX_MAX = 256, NS_PER_MS = 1000000 };
+enum { RAIL_INDEX_MAX = 256 };
 
 static const struct track_kind rail_kind = {"power_rails",
                                             TRACK_OF_COUNTERS,

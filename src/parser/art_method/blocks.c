@@ -8,10 +8,11 @@
  *
  * An event is a few LEB128 numbers, each the difference from the one before. ART has changed their
  * layout without changing the version, so the layout is told from the packets. */
+#include "base/time_units.h"
 #include "parser/art_method/method_trace.h"
 #include "parser/format.h"
 
-enum { ONE_CLOCK_VERSION = 4, TWO_CLOCKS_VERSION = 5, BLOCKS_JUDGED = 8, NS_PER_S = 1000000000 };
+enum { ONE_CLOCK_VERSION = 4, TWO_CLOCKS_VERSION = 5, BLOCKS_JUDGED = 8 };
 
 enum packet_kind { PACKET_THREAD, PACKET_METHOD, PACKET_BLOCK, PACKET_KEY };
 
@@ -165,7 +166,8 @@ static void add_event(const struct reading *reading, struct traced_thread *threa
         __extension__ const unsigned __int128 ticks = sums->time >> 2;
         event.action = sums->time & METHOD_ACTION_MASK;
         event.method_id = sums->method;
-        event.time = (int64_t)(reading->frequency ? ticks * NS_PER_S / reading->frequency : ticks);
+        event.time =
+            (int64_t)(reading->frequency ? ticks * NS_PER_SECOND / reading->frequency : ticks);
     } else {
         event.action = sums->method & METHOD_ACTION_MASK;
         event.method_id =

@@ -7,6 +7,7 @@
  *     calls.c     turns the events into slices. By then every name has been read. */
 #pragma once
 
+#include "base/time_units.h"
 #include "model/model.h"
 #include "wire/cursor.h"
 
@@ -17,7 +18,6 @@ enum {
     METHOD_TRACE_HEADER_BYTES = 32,
     METHOD_TRACE_VERSION_AT = 4,
     METHOD_TRACE_STREAMING = 0xf0, /* Added to the version. */
-    NS_PER_US = 1000,
 };
 
 /* The low bits of an event's method or time. */

@@ -6,13 +6,14 @@
  */
 #include "parser/logcat/battery_history.h"
 
+#include "base/time_units.h"
 #include "model/counters.h"
 #include "model/slices.h"
 #include "model/track_sets.h"
 #include "parser/text.h"
 
 /* Before this version, the end of a wake lock does not say which it is. */
-enum { NS_PER_MS = 1000000, PAIRED_WAKE_LOCKS_VERSION = 36 };
+enum { PAIRED_WAKE_LOCKS_VERSION = 36 };
 
 struct history {
     struct import *import;

@@ -1,9 +1,8 @@
 #include "parser/logcat/calendar.h"
 
+#include "base/time_units.h"
 #include "model/metadata.h"
 #include "parser/trace_time.h"
-
-#define NS_PER_MINUTE INT64_C(60000000000)
 
 /* With nothing to go by, as in Perfetto. Results then do not depend on today's date. */
 enum { FIRST_YEAR = 1970, LEAP_CYCLE_YEARS = 4, ZONE_MINUTES_MAX = 24 * 60 };

@@ -1,11 +1,10 @@
 #include "parser/logcat/entries.h"
 
+#include "base/time_units.h"
 #include "model/logs.h"
 #include "model/threads.h"
 #include "parser/logcat/calendar.h"
 #include "parser/trace_time.h"
-
-enum { NS_PER_MS = 1000000 };
 
 /* How many entries of a bug report have each key, and have not been met again. */
 MACHINE_STATE(reported_entries, struct map)

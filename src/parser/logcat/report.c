@@ -8,6 +8,7 @@
  *
  * Every line goes into `android_dumpstate`, and the sections that hold logs or the battery's
  * history are read as such. */
+#include "base/time_units.h"
 #include "generated/tables/dumpstate.h"
 #include "parser/format.h"
 #include "parser/logcat/battery_history.h"
@@ -19,7 +20,7 @@
 
 #define HEADING BYTES("== dumpstate: ")
 
-enum { HEADING_LINES_MAX = 4, MS_PER_MINUTE = 60000, NS_PER_MS = 1000000 };
+enum { HEADING_LINES_MAX = 4 };
 
 enum section_kind { SECTION_OTHER, SECTION_LOG, SECTION_DUMPSYS, SECTION_BATTERY };
 
@@ -93,7 +94,7 @@ static void read_zone(struct import *import, struct bytes line)
         take_char(&line, '=') && stamp_take(&line, &local) && local.year &&
         stamp_to_ns(local, local.year, &local_ns))
         calendar_note_zone(
-            import, llround(((double)local_ns / NS_PER_MS - (double)utc_ms) / MS_PER_MINUTE));
+            import, llround(((double)local_ns - (double)utc_ms * NS_PER_MS) / NS_PER_MINUTE));
 }
 
 /* False for the lines that only stand between services. */

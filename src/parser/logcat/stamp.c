@@ -1,10 +1,9 @@
 #include "parser/logcat/stamp.h"
 
+#include "base/time_units.h"
 #include "parser/text.h"
 
 #include <time.h>
-
-#define NS_PER_SECOND INT64_C(1000000000)
 
 enum { YEAR_LEAST = 1969 }; /* West of Greenwich, a clock that is not set is in it. */
 

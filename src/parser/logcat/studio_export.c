@@ -5,6 +5,7 @@
  *
  * No key occurs twice in an entry, so its nesting need not be followed. */
 #include "base/alloc.h"
+#include "base/time_units.h"
 #include "parser/format.h"
 #include "parser/logcat/entries.h"
 #include "parser/text.h"
@@ -12,7 +13,6 @@
 #include <yajl/yajl_parse.h>
 
 #define ENTRIES_KEY "logcatMessages"
-#define NS_PER_SECOND 1000000000
 
 enum { HEAD_BYTES = 64 * 1024, ENTRY_DEPTH = 2 };
 

@@ -4,6 +4,7 @@
  *
  * Each build appends its jobs as they end, with a clock that starts again at zero. Here it starts
  * where the build before it ended. */
+#include "base/time_units.h"
 #include "model/first_fit.h"
 #include "model/slices.h"
 #include "model/threads.h"
@@ -14,7 +15,7 @@
 
 #define HEADING BYTES("# ninja log v")
 
-enum { FIRST_VERSION = 5, LAST_VERSION = 7, BUILD_PID = 1, NS_PER_MS = 1000000 };
+enum { FIRST_VERSION = 5, LAST_VERSION = 7, BUILD_PID = 1 };
 enum { FILE_CLOCK_TICK_NS = 10 * NS_PER_MS };
 
 #define NANOSECOND_TIMES_FROM INT64_C(100000000000000000)

@@ -1,10 +1,9 @@
 /* Functions that look up facts of the trace: its bounds, its metadata and its clocks. */
+#include "base/time_units.h"
 #include "sql/functions/function.h"
 #include "sql/statement.h"
 
 #include <time.h>
-
-#define NS_PER_SECOND 1000000000
 
 enum bound { BOUND_START, BOUND_END, BOUND_DURATION, BOUND_COUNT };
 

@@ -1,11 +1,12 @@
 #include "parser/text/json/fields.h"
 
 #include "base/hash.h"
+#include "base/time_units.h"
 
 #include <endian.h>
 #include <math.h>
 
-enum { NS_PER_US = 1000, KEY_BYTES_MAX = 8 };
+enum { KEY_BYTES_MAX = 8 };
 
 #define DOUBLE_HOLDS_NS_UNTIL_US 1e12
 
