@@ -11,6 +11,7 @@
  * Everything is in pool memory, so importers free nothing at the end. */
 #pragma once
 
+#include "model/time_span.h"
 #include "sorter/clocks.h"
 #include "sorter/sorter.h"
 #include "storage/database.h"
@@ -80,7 +81,8 @@ struct import {
     uint32_t idle_utid, idle_upid;      /* The machine's. */
     bool omits_ftrace_rows;
     /* Nearly every event needs these: see model/bounds.h and model/origin.h. */
-    int64_t first_ts, last_ts, origin_ts;
+    struct time_span covered;
+    int64_t origin_ts;
     bool has_origin;
     VEC(struct task) tasks;
     VEC(import_callback *) hooks[HOOK_COUNT];

@@ -14,7 +14,7 @@
 void model_begin(struct import *import, uint64_t raw_machine_id)
 {
     machine_begin(import, raw_machine_id);
-    bounds_begin(import);
+    import->covered = EMPTY_TIME_SPAN;
     threads_begin(import);
 }
 

@@ -395,5 +395,5 @@ void slices_finish(struct import *import)
     stacks_finish(stacks_now(import));
     VEC_FOR_EACH (each, &import->imports->all)
         if (coverage_of(*each)->span)
-            bounds_cover_span(*each, *coverage_of(*each)->span);
+            time_span_join(&(*each)->covered, *coverage_of(*each)->span);
 }

@@ -1,5 +1,6 @@
 #include "parser/trace_time.h"
 
+#include "base/time_units.h"
 #include "base/units.h"
 #include "generated/tables/clocks.h"
 #include "model/imports.h"
@@ -321,7 +322,7 @@ static void check_boot(struct import *import)
     if (!own || own->key == wall || !convert_between(import, own->key, trace, &ns) ||
         !convert_between(import, trace, wall, &ns))
         return;
-    const double seconds = fabs((double)ns - (double)own->last_ns) / 1e9;
+    const double seconds = fabs((double)ns - (double)own->last_ns) / NS_PER_SECOND;
     if (seconds < SAME_BOOT_SECONDS)
         return;
     struct buffer text = {0};
@@ -335,7 +336,7 @@ static void check_boot(struct import *import)
 
 static bool has_times(const struct import *import)
 {
-    return import->first_ts <= import->last_ts;
+    return !time_span_is_empty(import->covered);
 }
 
 static void judge_file(struct import *import, uint32_t trace_clock, size_t timed_files)
