@@ -6,6 +6,7 @@
 #include "query/fanout.h"
 #include "query/open.h"
 #include "query/result_table.h"
+#include "query/rows.h"
 #include "query/spelling.h"
 #include "query/trace_database.h"
 
@@ -146,12 +147,10 @@ static bool take_end(void *context, size_t index, const char *failure, struct er
 
 static bool gather_one(struct run *run, struct error *error)
 {
-    while (statement_next(run->statement)) {
-        for (int i = 0; i < run->count; i++)
-            run->row[i] = cell_of_column(run->statement, i);
-        if (!result_table_add(&run->result, run->row, run->count, error))
+    while (statement_next(run->statement))
+        if (!result_table_add(&run->result, cells_of_row(run->statement, run->row), run->count,
+                              error))
             return false;
-    }
     return sql_finish(run->session, error);
 }
 

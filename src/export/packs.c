@@ -220,16 +220,15 @@ static void run_task(void *context, size_t index)
 bool packs_export(struct export_run *run, enum packs_content content, bool *is_complete,
                   struct error *error)
 {
-    struct budget budget = run->budget;
-    if (content == PACKS_OF_CATALOG)
-        budget.slots = 1; /* There is one connection to it. */
-    struct round round = {run, packing_plan(run, content, budget.slots), PTHREAD_MUTEX_INITIALIZER,
+    /* There is one connection to the catalog. */
+    const unsigned threads = content == PACKS_OF_CATALOG ? 1 : run->budget.slots;
+    struct round round = {run, packing_plan(run, content, threads), PTHREAD_MUTEX_INITIALIZER,
                           .is_complete = true, .error = error};
     int64_t bytes = 0;
     VEC_FOR_EACH (trace, &round.packing.traces)
         bytes += (*trace)->bytes;
     round.progress = progress_begin(bytes);
-    threads_run(budget, run->lake.drafts, round.packing.tasks.count, run_task, &round);
+    threads_run(run, threads, round.packing.tasks.count, run_task, &round);
     progress_end(&round.progress);
     if (round.has_mended)
         print_error("warning: some text is not UTF-8, and has U+FFFD in place of those bytes");

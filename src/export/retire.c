@@ -162,7 +162,7 @@ bool retire(struct export_run *run, struct departures *departures, struct error 
         VEC_PUSH(&retirement.files,
                  describe(run->lake.ledger, departures->items + first, end - first));
     }
-    threads_run(run->budget, run->lake.drafts, retirement.files.count, rewrite, &retirement);
+    threads_run(run, run->budget.slots, retirement.files.count, rewrite, &retirement);
     bool is_done = true;
     VEC_FOR_EACH (file, &retirement.files) {
         is_done = is_done && (!file->failure || fail(error, "%s", file->failure));

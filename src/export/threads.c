@@ -1,43 +1,25 @@
 #include "export/threads.h"
 
-#include "base/alloc.h"
+#include "base/parallel.h"
 #include "base/pool.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
-#include <stdlib.h>
-
 struct jobs {
-    size_t memory;
-    const char *scratch_folder;
-    size_t count;
-    thread_job *run;
+    const struct export_run *run;
+    thread_job *job;
     void *context;
-    atomic_size_t next;
 };
 
-static void *take_jobs(void *context)
+static void run_in_scope(void *context, size_t index, size_t thread)
 {
-    struct jobs *jobs = context;
-    for (size_t index; (index = jobs->next++) < jobs->count;) {
-        pool_begin(jobs->memory, jobs->scratch_folder);
-        jobs->run(jobs->context, index);
-        pool_end();
-    }
-    return NULL;
+    (void)thread;
+    const struct jobs *jobs = context;
+    pool_begin(jobs->run->budget.slot_memory, jobs->run->lake.drafts);
+    jobs->job(jobs->context, index);
+    pool_end();
 }
 
-void threads_run(struct budget budget, const char *scratch_folder, size_t count, thread_job *job,
+void threads_run(const struct export_run *run, unsigned threads, size_t count, thread_job *job,
                  void *context)
 {
-    struct jobs jobs = {budget.slot_memory, scratch_folder, count, job, context};
-    pthread_t *threads = xcalloc(budget.slots, sizeof *threads);
-    size_t started = 0;
-    while (started + 1 < MIN(budget.slots, count) &&
-           pthread_create(&threads[started], NULL, take_jobs, &jobs) == 0)
-        started++;
-    take_jobs(&jobs);
-    while (started)
-        pthread_join(threads[--started], NULL);
-    free(threads);
+    parallel_run(threads, count, run_in_scope, &(struct jobs){run, job, context});
 }

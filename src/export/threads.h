@@ -1,10 +1,10 @@
-/* Shares numbered jobs among threads, of which the caller is one. */
+/* Shares numbered jobs among an export's threads, of which the caller is one. */
 #pragma once
 
-#include "batch/budget.h"
+#include "export/run.h"
 
 typedef void thread_job(void *context, size_t index);
 
-/* Jobs start in order, each in a pool scope of its own. No thread outlives the call. */
-void threads_run(struct budget budget, const char *scratch_folder, size_t count, thread_job *job,
+/* Each job has a pool scope of its own, with one thread's share of the memory. */
+void threads_run(const struct export_run *run, unsigned threads, size_t count, thread_job *job,
                  void *context);

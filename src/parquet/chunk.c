@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "parquet/encodings.h"
 #include "parquet/thrift.h"
+#include "sql/frame/block.h"
 
 #include <endian.h>
 #include <zstd.h>
@@ -144,14 +145,6 @@ static bool are_near_neighbours(const int64_t *values, size_t count)
     return saved > 0;
 }
 
-static bool never_fall(const int64_t *values, size_t count)
-{
-    size_t at = 1;
-    while (at < count && values[at] >= values[at - 1])
-        at++;
-    return at == count;
-}
-
 /* What a data page holds for a dictionary. */
 struct indexes {
     const int64_t *values;
@@ -162,7 +155,7 @@ struct indexes {
 static enum encoding plan_integers(struct parquet_group *group, struct chunk *chunk,
                                    const int64_t *values, size_t count, struct indexes *indexes)
 {
-    bool is_sorted = never_fall(values, count);
+    bool is_sorted = numbers_never_fall(values, count);
     int64_t least = values[0], most = values[count - 1];
 #pragma GCC unroll 4
     for (size_t i = is_sorted ? count : 0; i < count; i++) {

@@ -5,7 +5,7 @@
 #include "process/supervisor.h"
 #include "query/fanout.pb-c.h"
 #include "query/open.h"
-#include "sql/statement.h"
+#include "query/rows.h"
 
 #include <stdlib.h>
 
@@ -105,11 +105,8 @@ void fanout_emit_statement(struct fanout_rows *rows, sqlite3_stmt *statement)
 {
     int count = sqlite3_column_count(statement);
     struct cell *cells = xcalloc((size_t)count + 1, sizeof *cells);
-    while (statement_next(statement)) {
-        for (int i = 0; i < count; i++)
-            cells[i] = cell_of_column(statement, i);
-        fanout_emit(rows, cells, count);
-    }
+    while (statement_next(statement))
+        fanout_emit(rows, cells_of_row(statement, cells), count);
     free(cells);
 }
 

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "query/json.h"
+#include "query/rows.h"
 #include "query/spelling.h"
 #include "sql/statement.h"
 
@@ -233,11 +234,8 @@ static int print_rows(FILE *out, enum output_format format, sqlite3_stmt *statem
     for (int i = 0; i < count; i++)
         append_unique_name(names, i, sqlite3_column_name(statement, i));
     struct output *output = output_open(out, format, (const char *const *)names, count);
-    for (; code == SQLITE_ROW && !ferror(out); code = sqlite3_step(statement)) {
-        for (int i = 0; i < count; i++)
-            cells[i] = cell_of_column(statement, i);
-        output_row(output, cells);
-    }
+    for (; code == SQLITE_ROW && !ferror(out); code = sqlite3_step(statement))
+        output_row(output, cells_of_row(statement, cells));
     output_close(output);
     for (int i = 0; i < count; i++)
         free(names[i]);

@@ -5,8 +5,8 @@
 #include "base/units.h"
 #include "parquet/frame_copy.h"
 #include "parquet/writer.h"
+#include "query/rows.h"
 #include "query/spelling.h"
-#include "sql/statement.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -107,11 +107,8 @@ void parquet_result_take(struct parquet_result *result, sqlite3_stmt *statement)
 {
     parquet_result_begin(result, (struct parquet_schema){0}, statement);
     struct cell *cells = xcalloc((size_t)result->count + 1, sizeof *cells);
-    while (statement_next(statement)) {
-        for (int i = 0; i < result->count; i++)
-            cells[i] = cell_of_column(statement, i);
-        parquet_result_add(result, cells);
-    }
+    while (statement_next(statement))
+        parquet_result_add(result, cells_of_row(statement, cells));
     free(cells);
 }
 

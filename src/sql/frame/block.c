@@ -14,7 +14,7 @@ struct block block_sequence(int64_t first, size_t count)
                           .is_sequence = true};
 }
 
-static bool never_falls(const int64_t *numbers, size_t count)
+bool numbers_never_fall(const int64_t *numbers, size_t count)
 {
     size_t at = 1;
     while (at < count && numbers[at] >= numbers[at - 1])
@@ -54,7 +54,7 @@ size_t block_measure(struct block *block, int type, const int64_t *numbers, size
     block->has_nulls = least == NULL_NUMBER;
     block->least = block->has_nulls ? least_but_null(numbers, count) : least;
     block->most = most;
-    block->is_sorted = !block->has_nulls && never_falls(numbers, count);
+    block->is_sorted = !block->has_nulls && numbers_never_fall(numbers, count);
     block->is_sequence = block->is_sorted && counts_up(numbers, count);
     uint64_t span = (uint64_t)most - (uint64_t)block->least + block->has_nulls;
     if (span == 0 || block->is_sequence)

@@ -55,6 +55,8 @@ static inline struct typed_number block_value(const struct block *block, size_t 
     return (struct typed_number){number, number == NULL_NUMBER ? SQLITE_NULL : block->type};
 }
 
+bool numbers_never_fall(const int64_t *numbers, size_t count);
+
 /* Integers that count up from `first`. */
 struct block block_sequence(int64_t first, size_t count);
 

@@ -1,5 +1,6 @@
 /* Fills the blocks of a stored table's frame. Threads first make what they can from the pages.
  * Then the connection's own thread finds the values of new keys, and asks SQLite for the rest. */
+#include "base/parallel.h"
 #include "sql/statement.h"
 #include "sql/tables/stored.h"
 
@@ -25,10 +26,10 @@ struct job {
     const struct loader *loader;
     struct frame *frame;
     uint64_t columns;
-    size_t end;
-    atomic_size_t next;
+    size_t first, end;
     pthread_mutex_t lock; /* For the frame's arena. */
     atomic_size_t complete_blocks;
+    struct region readers[THREADS_MAX]; /* A struct btree_reader for each thread. */
 };
 
 static uint64_t fields_of(const struct stored *table, uint64_t columns)
@@ -134,26 +135,18 @@ static void decode_block(struct job *job, struct btree_reader *reader, size_t bl
     }
 }
 
-struct worker {
-    pthread_t thread;
-    struct job *job;
-    struct region reader;
-};
-
-static void *decode_blocks(void *context)
+static void decode_turn(void *context, size_t turn, size_t thread)
 {
-    const struct worker *worker = context;
-    struct job *job = worker->job;
-    for (size_t first; (first = atomic_fetch_add(&job->next, BLOCKS_PER_TURN)) < job->end;)
-        for (size_t block = first; block < MIN(first + BLOCKS_PER_TURN, job->end); block++)
-            decode_block(job, worker->reader.data, block);
-    return NULL;
+    struct job *job = context;
+    const size_t first = job->first + turn * BLOCKS_PER_TURN;
+    for (size_t block = first; block < MIN(first + BLOCKS_PER_TURN, job->end); block++)
+        decode_block(job, job->readers[thread].data, block);
 }
 
 static size_t thread_count(const struct job *job)
 {
     const struct stored *table = job->loader->table;
-    size_t wanted = MIN((job->end - job->next) / BLOCKS_PER_THREAD, THREADS_MAX);
+    size_t wanted = MIN((job->end - job->first) / BLOCKS_PER_THREAD, THREADS_MAX);
     cpu_set_t cores;
     if (wanted < 2 || fields_of(table, job->columns) & table->base->texts ||
         sched_getaffinity(0, sizeof cores, &cores) != 0)
@@ -174,20 +167,20 @@ static void decode(struct loader *loader, struct frame *frame, uint64_t columns,
     if (!columns ||
         region_reserve(connection, &table->store->reader, sizeof(struct btree_reader)) != SQLITE_OK)
         return;
-    struct job job = {loader, frame, columns, end, first, PTHREAD_MUTEX_INITIALIZER};
-    struct worker workers[THREADS_MAX] = {{.job = &job, .reader = table->store->reader}};
-    size_t count = 1, started = 1, wanted = thread_count(&job);
-    while (count < wanted && region_grow(connection, &workers[count].reader,
-                                         sizeof(struct btree_reader)) == SQLITE_OK)
-        workers[count++].job = &job;
-    while (started < count &&
-           pthread_create(&workers[started].thread, NULL, decode_blocks, &workers[started]) == 0)
-        started++;
-    decode_blocks(&workers[0]);
-    for (size_t i = 1; i < started; i++)
-        pthread_join(workers[i].thread, NULL);
+    struct job job = {loader,
+                      frame,
+                      columns,
+                      first,
+                      end,
+                      PTHREAD_MUTEX_INITIALIZER,
+                      .readers = {table->store->reader}};
+    size_t count = 1, wanted = thread_count(&job);
+    while (count < wanted &&
+           region_grow(connection, &job.readers[count], sizeof(struct btree_reader)) == SQLITE_OK)
+        count++;
+    parallel_run(count, (end - first + BLOCKS_PER_TURN - 1) / BLOCKS_PER_TURN, decode_turn, &job);
     for (size_t i = 1; i < count; i++)
-        region_free(connection, &workers[i].reader);
+        region_free(connection, &job.readers[i]);
     loader->complete_blocks += job.complete_blocks;
     frame->has_gaps = loader->complete_blocks < frame_blocks(frame);
 }
