@@ -108,21 +108,31 @@ static bool take_row(void *context, size_t index, const struct cell *cells, int 
 
 static bool take_end(void *context, size_t index, const char *failure, struct error *error)
 {
-    (void)error;
+    (void)index, (void)error;
     struct run *run = context;
     if (failure)
         print_error(failure);
     run->summary->failed += failure != NULL;
     run->summary->amended += !failure && run->was_amended;
     run->summary->unchanged += !failure && !run->was_amended;
-    /* Also if it is unchanged now: the run that changed it may have been killed before this. */
-    struct stat status;
-    if (stat(run->selection.paths.items[index], &status) == 0)
-        catalog_run(run->catalog,
-                    "UPDATE trace SET database_bytes = ?1 WHERE id = ?2 AND database_bytes != ?1",
-                    CELLS(cell_integer(status.st_size),
-                          cell_integer(run->selection.traces.items[index].id)));
     return true;
+}
+
+/* Also of those that are unchanged now: the run that changed one may have been killed before this.
+ */
+static void note_sizes(const struct run *run)
+{
+    catalog_execute(run->catalog, "PRAGMA synchronous = %s; BEGIN",
+                    run->amendment->sync ? "FULL" : "OFF");
+    struct stat status;
+    for (size_t i = 0; i < run->selection.paths.count; i++)
+        if (stat(run->selection.paths.items[i], &status) == 0)
+            catalog_run(
+                run->catalog,
+                "UPDATE trace SET database_bytes = ?1 WHERE id = ?2 AND database_bytes != ?1",
+                CELLS(cell_integer(status.st_size),
+                      cell_integer(run->selection.traces.items[i].id)));
+    catalog_execute(run->catalog, "COMMIT");
 }
 
 static bool amend_folder(const char *folder, struct run *run, struct error *error)
@@ -138,6 +148,7 @@ static bool amend_folder(const char *folder, struct run *run, struct error *erro
                                             .take_row = take_row,
                                             .take_end = take_end},
                            error);
+    note_sizes(run);
     store_close(run->catalog, run->amendment->sync, !run->summary->failed);
     return done;
 }
