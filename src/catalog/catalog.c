@@ -240,7 +240,8 @@ sqlite3_stmt *catalog_prepare_where(struct catalog *catalog, const char *columns
                                     const char *condition)
 {
     struct name_list tags = catalog_list(
-        catalog, "SELECT printf(', (SELECT min(value) FROM tag WHERE (trace_id, key) = (id, %Q))"
+        catalog, "SELECT printf(', (SELECT min(value) FROM tag WHERE trace_id = id AND key = %Q "
+                 "COLLATE NOCASE)"
                  " AS \"%w\"', key, key) FROM tag "
                  "WHERE key COLLATE NOCASE NOT IN (SELECT name FROM pragma_table_info('trace')) "
                  "GROUP BY key COLLATE NOCASE LIMIT 1000");

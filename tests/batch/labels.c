@@ -38,6 +38,15 @@ Test(batch_labels, a_rerun_fills_gaps_and_relabels_nothing)
     expect_rows(CATALOG, "SELECT label, story FROM trace ORDER BY id", "monday|s\ntuesday|s");
 }
 
+Test(batch_labels, a_condition_finds_a_tag_in_either_case)
+{
+    make_trace("in/a", 1);
+    run_ok("tracemill batch in/a -o out --tag device=p8 && cp in/a in/b &&"
+           "tracemill batch in/b -o out --tag Device=p8 &&"
+           "tracemill tag out --where \"device = 'p8'\" label=found");
+    expect_rows(CATALOG, "SELECT label FROM trace", "found\nfound");
+}
+
 Test(batch_labels, recorded_at_is_from_the_metadata_the_clock_or_the_file)
 {
 #define CLOCK(seconds)                                              \
