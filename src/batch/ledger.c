@@ -53,13 +53,28 @@ static void sum_up(struct catalog *catalog, struct batch_summary *summary)
     }
 }
 
+/* A folder that could not be read, or was not there, has been walked if it gave files. */
+static void forget_unread_folders(struct catalog *catalog)
+{
+    catalog_execute(
+        catalog,
+        "CREATE TEMP TABLE walked AS SELECT id FROM trace AS folder "
+        "WHERE content_hash IS NULL AND id NOT IN (SELECT id FROM seen) AND EXISTS "
+        "  (SELECT 1 FROM trace CROSS JOIN seen USING (id) "
+        "   WHERE " SOURCE_IS_BELOW("folder.source") " AND file != folder.file);"
+                                                     "DELETE FROM tag WHERE trace_id IN walked; "
+                                                     "DELETE FROM trace WHERE id IN walked");
+}
+
 void ledger_end(struct ledger *ledger, bool is_complete, struct batch_summary *summary)
 {
     struct catalog *catalog = ledger->catalog;
     sum_up(catalog, summary);
     labeller_end(&ledger->labeller);
-    if (is_complete)
+    if (is_complete) {
+        forget_unread_folders(catalog);
         trace_tables_finalize_ids(catalog);
+    }
     catalog_execute(catalog, "COMMIT");
     VEC_FREE(&ledger->trace_tables);
 }

@@ -15,6 +15,9 @@
 
 enum { CATALOG_FORMAT = 2 };
 
+/* In SQL on `trace`: the source lies in that folder or archive. An index can find these. */
+#define SOURCE_IS_BELOW(name) "(source > " name " || '/' AND source < " name " || '0')"
+
 /* All but the first bring a catalog of an earlier format up to date. */
 enum catalog_access {
     CATALOG_READ,   /* Works beside a writer. */

@@ -4,7 +4,8 @@
 #include "export/packs.h"
 #include "export/plan.h"
 
-/* Ends because each round that gives up a pack has left out a trace, or found a piece done. */
+/* Ends because each round that gives up a pack has left out a trace, or found the lake changed
+ * by another export. */
 static bool export_packs(struct export_run *run, enum packs_content content, struct error *error)
 {
     bool is_complete = false;

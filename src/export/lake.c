@@ -185,8 +185,8 @@ bool lake_begin(struct lake *lake, struct error *error)
 {
     bool is_ready = (lake->lock = take_lock(lake->state, "lock", error)) >= 0 &&
                     (lake->ledger = catalog_open(lake->state, CATALOG_CREATE, error));
-    if (is_ready && !lake->sync)
-        catalog_execute(lake->ledger, "PRAGMA synchronous = OFF");
+    if (is_ready) /* With less than EXTRA, a power cut may undo a commit whose renames stay. */
+        catalog_execute(lake->ledger, "PRAGMA synchronous = %s", lake->sync ? "EXTRA" : "OFF");
     if (!is_ready || !check_format(lake, error) || !make_moves(lake, error)) {
         lake_roll_back(lake);
         return false;

@@ -31,13 +31,23 @@ static void begin_pack(struct round *round, struct pack *pack)
     pthread_mutex_unlock(&round->lock);
 }
 
-/* False if one of its pieces is there already. */
+/* Another export may have forgotten the table since the plan, or given it more columns. */
+static bool is_as_planned(struct catalog *ledger, const struct export_table *table)
+{
+    return catalog_run(ledger, "SELECT 1 FROM lake_table WHERE (id, name, columns) = (?, ?, ?)",
+                       CELLS(cell_integer(table->id), cell_text(table->name),
+                             cell_text(export_table_columns(table))));
+}
+
+/* False if the lake has changed since the plan, as when one of its pieces is there already. */
 static bool enter_table(const struct round *round, const struct pack *pack, size_t place)
 {
     const struct export_tables *tables = &round->run->tables;
     const struct export_table *table = &tables->items[place];
     struct catalog *ledger = round->run->lake.ledger;
     const struct draft *draft = &pack->drafts[place];
+    if (table->id && table->fields.count && !is_as_planned(ledger, table))
+        return false;
     int64_t file = draft->path ? draft_submit(draft, table->id, table->name,
                                               piece_folder(pack->traces[0], table))
                                : 0;

@@ -1,6 +1,6 @@
 /* Exports the pieces that are due, in threads. A pack enters the lake as a whole. It is given up if
  * one of its traces fails, which is then marked as left out, or if another export has been quicker
- * with one of its pieces. */
+ * with one of its pieces or has changed one of its tables. */
 #pragma once
 
 #include "export/packing.h"

@@ -1,7 +1,6 @@
 #include "export/plan.h"
 
 #include "base/alloc.h"
-#include "base/hash.h"
 #include "base/units.h"
 #include "export/draft.h"
 #include "export/label.h"
@@ -75,13 +74,30 @@ static bool check_files(const struct lake *lake, struct error *error)
     return is_sound;
 }
 
+/* Gaining columns is the one change that loses none of the rows which only the lake still has. */
+static bool compare_columns(const struct lake *lake, struct export_table *table,
+                            struct bytes in_lake, struct error *error)
+{
+    table->has_grown = !bytes_equal(in_lake, bytes_of(export_table_columns(table)));
+    const struct bytes lost = table->has_grown ? export_table_lacks(table, in_lake) : NO_BYTES;
+    return !lost.data ||
+           fail(error,
+                "%s/%s has the column %.*s, which that table does not have now" ERROR_NEXT_LINE
+                "%s, or remove that folder, which loses its rows of pruned traces",
+                lake->folder, table->name, BYTES_FORMAT(lost),
+                table->module ? "export to a new lake"
+                              : "use the tracemill that wrote it, or export to a new lake");
+}
+
 static bool learn_tables(struct export_run *run, struct error *error)
 {
     enum { ID, NAME, COLUMNS, FINGERPRINT };
     const struct lake *lake = &run->lake;
     bool is_sound = true;
-    VEC_FOR_EACH (table, &run->tables)
+    VEC_FOR_EACH (table, &run->tables) {
         table->id = 0;
+        table->has_grown = false;
+    }
     for (sqlite3_stmt *row = catalog_query(
              lake->ledger, "SELECT id, name, columns, fingerprint FROM lake_table", NULL, 0);
          catalog_step(lake->ledger, row);) {
@@ -91,13 +107,10 @@ static bool learn_tables(struct export_run *run, struct error *error)
             table = VEC_LAST(&run->tables);
         }
         table->id = sqlite3_column_int64(row, ID);
-        if (!table->fields.count)
+        if (table->fields.count)
+            is_sound = is_sound && compare_columns(lake, table, column_bytes(row, COLUMNS), error);
+        else
             table->fingerprint = sqlite3_column_int64(row, FINGERPRINT);
-        else if (strcmp(export_table_columns(table), column_text(row, COLUMNS)) != 0)
-            is_sound = fail(error,
-                            "%s/%s has other columns than that table has now; "
-                            "remove the folder, or export to a new lake",
-                            lake->folder, table->name);
     }
     return is_sound;
 }
@@ -110,7 +123,7 @@ static bool ensure_empty_file(struct lake *lake, const struct export_table *tabl
                            table->origin == FROM_DATABASE ? LABEL_OF_NO_ROWS : "");
     struct draft draft;
     draft_begin(&draft, lake, export_table_schema(table));
-    bool is_done = !is_missing(lake, path) || draft_finish(&draft, error);
+    bool is_done = !(table->has_grown || is_missing(lake, path)) || draft_finish(&draft, error);
     if (is_done && draft.path)
         lake_move(lake, draft.path, path);
     draft_free(&draft);
@@ -136,11 +149,16 @@ static bool enter_table(struct lake *lake, struct export_table *table, struct er
                     "%s/%s exists, and %s/" LAKE_STATE " does not say what it holds; "
                     "export to another folder",
                     lake->folder, table->name, lake->folder);
-    table->id = catalog_run(lake->ledger,
-                            "INSERT INTO lake_table (name, columns, fingerprint) VALUES (?, ?, ?3) "
-                            "ON CONFLICT DO UPDATE SET fingerprint = ?3 RETURNING id",
-                            CELLS(cell_text(table->name), cell_text(export_table_columns(table)),
-                                  cell_integer(table->fingerprint)));
+    table->id =
+        catalog_run(lake->ledger,
+                    "INSERT INTO lake_table (name, columns, fingerprint) VALUES (?, ?2, ?3) "
+                    "ON CONFLICT DO UPDATE SET columns = ?2, fingerprint = ?3 RETURNING id",
+                    CELLS(cell_text(table->name), cell_text(export_table_columns(table)),
+                          cell_integer(table->fingerprint)));
+    if (table->has_grown) /* A piece is then stale wherever its database may have more. */
+        catalog_run(lake->ledger,
+                    "UPDATE lake_piece SET stamp = 0 WHERE of_table = ? AND stamp NOT NULL",
+                    CELLS(cell_integer(table->id)));
     return ensure_empty_file(lake, table, error);
 }
 
@@ -148,17 +166,12 @@ static bool enter_table(struct lake *lake, struct export_table *table, struct er
 static void drop_unread(struct export_run *run, struct departures *departures)
 {
     struct catalog *ledger = run->lake.ledger;
-    struct map is_unread = {0};
-    VEC_FOR_EACH (trace, &run->source.traces)
-        *map_slot(&is_unread, hash_bytes(bytes_of(trace->source), 0)) |= !*trace->content_hash;
     VEC(int64_t) gone = {0};
     for (sqlite3_stmt *row = catalog_query(
              ledger, "SELECT id, source FROM lake_trace WHERE content_hash = ''", NULL, 0);
-         catalog_step(ledger, row);) {
-        const uint64_t *is_still = map_find(&is_unread, hash_bytes(column_bytes(row, 1), 0));
-        if (is_still && !*is_still)
+         catalog_step(ledger, row);)
+        if (source_has_read(&run->source, column_text(row, 1)))
             VEC_PUSH(&gone, sqlite3_column_int64(row, 0));
-    }
     VEC_FOR_EACH (id, &gone) {
         for (sqlite3_stmt *row = catalog_query(
                  ledger, "SELECT file FROM lake_piece WHERE of_trace = ? AND file NOT NULL",
@@ -269,7 +282,8 @@ static bool reconcile(struct export_run *run, struct error *error)
     if (!check_files(lake, error) || !learn_tables(run, error))
         return false;
     VEC_FOR_EACH (table, &run->tables) {
-        if (table->is_asked && !enter_table(lake, table, error))
+        const bool is_kept = table->is_asked || (table->id && table->fields.count);
+        if (is_kept && !enter_table(lake, table, error))
             return false;
         *map_slot(&comparison.tables, (uint64_t)table->id) = (uint64_t)(table - run->tables.items);
     }

@@ -1,5 +1,6 @@
 /* Takes pieces out of the lake's files, or moves them to another label. A file that also holds
- * others is written anew from itself, as their databases may be gone. */
+ * others is written anew from itself, as their databases may be gone. So is each file of a table
+ * that has grown, with NULL in the new columns. */
 #pragma once
 
 #include "export/run.h"

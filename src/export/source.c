@@ -191,6 +191,17 @@ static bool adopt_lone(struct source *source, struct lake *lake, struct error *e
            (source->catalog = catalog_open(lake->state, CATALOG_READ, error));
 }
 
+bool source_has_read(const struct source *source, const char *name)
+{
+    return !source->database &&
+           catalog_run(source->catalog,
+                       "SELECT EXISTS (SELECT 1 FROM trace WHERE source = ?1 OR " SOURCE_IS_BELOW(
+                           "?1") ") "
+                                 "AND NOT EXISTS (SELECT 1 FROM trace WHERE source = ?1 AND "
+                                 "content_hash IS NULL)",
+                       CELLS(cell_text(name)));
+}
+
 /* Of two columns of one name, the first is taken. A user can tag a trace with any text for these
  * two, which `tag` then holds. */
 static const char trace_row[] =

@@ -35,6 +35,10 @@ void source_close(struct source *source);
 
 bool source_list(struct source *source, const char *where, struct lake *lake, struct error *error);
 
+/* Whether the archive has read that file, or the members or files below that name, and no longer
+ * says that it could not. */
+bool source_has_read(const struct source *source, const char *name);
+
 /* A trace's rows of a table of the catalog, with the id that it has in the lake. NULL if the
  * catalog has no such table. The catalog owns the statement. */
 sqlite3_stmt *source_rows(const struct source *source, const struct export_trace *trace,

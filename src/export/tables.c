@@ -45,6 +45,22 @@ const char *export_table_columns(const struct export_table *table)
     return text.items;
 }
 
+struct bytes export_table_lacks(const struct export_table *table, struct bytes columns)
+{
+    while (columns.data) {
+        const struct bytes column = bytes_trim(bytes_split(&columns, ','));
+        bool is_there = false;
+        VEC_FOR_EACH (field, &table->fields) {
+            char *spelled = xasprintf("%s %s", field->name, type_name(field->type));
+            is_there |= bytes_equal(column, bytes_of(spelled));
+            free(spelled);
+        }
+        if (!is_there)
+            return column;
+    }
+    return NO_BYTES;
+}
+
 static struct export_table *add_table(struct export_tables *tables, struct bytes name,
                                       enum origin origin)
 {

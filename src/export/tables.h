@@ -20,8 +20,9 @@ struct export_table {
     VEC(const char *) column_names; /* In SQL, for each other field. */
 
     bool is_asked;
-    bool is_large; /* It can have millions of rows. */
-    int64_t id;    /* In the lake, or 0 if it is not there. */
+    bool is_large;  /* It can have millions of rows. */
+    int64_t id;     /* In the lake, or 0 if it is not there. */
+    bool has_grown; /* Its files in the lake lack some of its columns. */
 };
 
 /* In pool memory. Those of the catalog are first, and of them `trace` is last. */
@@ -41,3 +42,6 @@ static inline struct parquet_schema export_table_schema(const struct export_tabl
 
 /* "trace_id BIGINT, name VARCHAR", in pool memory. */
 const char *export_table_columns(const struct export_table *table);
+
+/* The first of such a list that the table does not have, with that type. Absent if it has all. */
+struct bytes export_table_lacks(const struct export_table *table, struct bytes columns);

@@ -142,6 +142,15 @@ Test(batch_cluster, a_later_merge_mends_failures_and_adds_new_runs)
     expect_tidy("out");
 }
 
+Test(batch_cluster, it_also_forgets_that_an_archive_was_cut)
+{
+    run("tar c in/0 | head -c 512 >b.tar;"
+        "tracemill batch b.tar -o part; tracemill merge part -o out");
+    expect_rows(CATALOG, "SELECT status FROM trace WHERE member IS NULL", "failed");
+    run_ok("tar cf b.tar in/0 && tracemill batch b.tar -o part && tracemill merge part -o out");
+    expect_rows(CATALOG, "SELECT member, status FROM trace WHERE NOT superseded", "in/0|ok");
+}
+
 Test(batch_cluster, an_incomplete_part_is_reported)
 {
     run_ok("tracemill batch in/0 in/1 -o part && rm part/traces/1-*");

@@ -151,6 +151,20 @@ Test(export_reruns, the_row_of_a_file_that_could_not_be_read_gives_way)
     cr_expect_str_eq(traces_in_lake("status"), query(CATALOG, "SELECT id, status FROM trace"));
 }
 
+Test(export_reruns, so_does_that_of_a_cut_archive_or_an_absent_folder)
+{
+    run("tar c -C in old >whole; head -c 1100 whole >a.tar;"
+        "tracemill batch a.tar later -o out --no-sync; " SLICES);
+    load_from_lake("trace");
+    expect_rows("got.db",
+                "SELECT count(*) FROM trace WHERE content_hash IS NULL AND member IS NULL", "2");
+    make_trace("later/e", 5);
+    run_ok("mv whole a.tar && tracemill batch a.tar later -o out --no-sync && " SLICES);
+    expect_rows(CATALOG, "SELECT source FROM trace WHERE content_hash IS NULL", "");
+    cr_expect_str_eq(traces_in_lake("source"),
+                     query(CATALOG, "SELECT id, source FROM trace ORDER BY id"));
+}
+
 Test(export_reruns, traces_whose_ids_may_still_change_wait)
 {
     query(CATALOG, "UPDATE _numbering SET last_final_id = 2");

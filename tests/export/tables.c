@@ -204,7 +204,7 @@ Test(export_tables, a_module_is_exported_by_its_declared_types_and_again_when_it
     expect_rows("got.db", "SELECT label_2, ms FROM span", "step|2.0\nstep|4.0");
 
     expect_contains(run("sed -i 's/DOUBLE/LONG/' " MODULE_FILE "; " EXPORT WITH_MODULE).err,
-                    "lake/span has other columns");
+                    "lake/span has the column ms DOUBLE, which");
     run_ok("rm -r lake/span && " EXPORT WITH_MODULE " --tables slice");
     load_from_lake("span");
     expect_rows("got.db", "SELECT ms FROM span", "2\n4");
