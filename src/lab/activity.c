@@ -4,10 +4,10 @@
 #include "lab/names.h"
 #include "query/rows.h"
 
-#define NAMES_OF_OWNER                                                       \
-    "coalesce(process.name, 'pid ' || process.pid, '')"                      \
-    " || iif(process.machine_id, ' on machine ' || process.machine_id, '')," \
+#define NAME_OF_PROCESS "coalesce(process.name, 'pid ' || process.pid, '')" AND_MACHINE("process")
+#define NAME_OF_THREAD \
     "coalesce(thread.name, iif(thread.is_main_thread, 'main', 'tid ' || thread.tid), '')"
+#define NAMES_OF_OWNER NAME_OF_PROCESS "," NAME_OF_THREAD
 
 /* The first that matches a slice's name decides. */
 static const struct {

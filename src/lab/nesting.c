@@ -5,6 +5,7 @@
 #include "storage/open.h"
 
 #define EXPLAINED_SHARE 0.75 /* Of a parent's loss. */
+#define NAME_OF_SLICE "ifnull(s.name, '')" AND_MACHINE("track")
 
 /* A name of slices that regressed. */
 struct suspect {
@@ -19,9 +20,9 @@ static void measure_nesting(sqlite3 *db, const struct map *suspects)
     enum { ID, PARENT, DUR, NAME };
     VEC(struct suspect *) innermost = {0}; /* By slice: the suspect that it is, or lies in. */
     struct buffer folded = {0};
-    sqlite3_stmt *row = statement_prepare(
-        db,
-        "SELECT id, ifnull(parent_id, id), max(dur, 0), ifnull(name, '') FROM slice ORDER BY id");
+    sqlite3_stmt *row =
+        statement_prepare(db, "SELECT s.id, ifnull(s.parent_id, s.id), max(dur, 0), " NAME_OF_SLICE
+                              " FROM slice s LEFT JOIN track ON track.id = track_id ORDER BY s.id");
     while (statement_next(row)) {
         struct suspect *outer = *VEC_AT(&innermost, (uint32_t)sqlite3_column_int(row, PARENT));
         struct suspect *own = map_find_object(

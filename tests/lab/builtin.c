@@ -9,6 +9,7 @@ static const char tables[] =
     "CREATE TABLE thread (id, upid, is_idle);"
     "CREATE TABLE sched (utid, dur);"
     "CREATE TABLE slice (ts, dur, name, track_id DEFAULT 1, arg_set_id, id INTEGER PRIMARY KEY);"
+    "CREATE TABLE track (id, machine_id);"
     "CREATE TABLE counter (track_id, ts, value REAL, id INTEGER PRIMARY KEY);"
     "CREATE TABLE counter_track (id, name, type, unit, source_arg_set_id, machine_id);"
     "CREATE TABLE heap_profile_allocation (upid, size);"

@@ -19,6 +19,8 @@ Test(lab_names, numbers_and_ids_fold_and_words_stay)
         {"Lambda@f#", "Lambda@#"},
         {"at 0x#", "at #"},
         {"FT#finish##", "FT#finish##"},
+        {"token 7fa3b# on machine 12", "token # on machine 12"},
+        {"on machine 1 and 2", "on machine # and #"},
         {"", ""},
     };
     struct buffer folded = {0};

@@ -143,6 +143,25 @@ static const char *answer(const char *db, const char *module, const char *sql)
         module, db);
 }
 
+Test(system_guests, idle_states_slices_and_counters_do_not_add_up)
+{
+#define IDLE(machine, until)                                                           \
+    "packet { " machine "ftrace_events { cpu: 1"                                       \
+    " event { timestamp: 100 pid: 0 cpu_idle { cpu_id: 1 state: 0 } }"                 \
+    " event { timestamp: " #until " pid: 0 cpu_idle { cpu_id: 1 state: 4294967295 } }" \
+    " event { timestamp: 200 pid: 5 print { buf: 'C|5|level|" #until "' } } } }"
+    const char *db =
+        convert_text(IDLE("", 110) IDLE(GUEST, 150) MARK("", 200, "m1") MARK(GUEST, 200, "m2"));
+    expect_contains(answer(db, "linux.cpu.idle_stats",
+                           "SELECT cpu, dur, cast_int!(idle_percent) FROM cpu_idle_stats"),
+                    "\n1,10,10\n4097,50,50\n");
+    const char *metrics = run_ok("tracemill metrics %s --format csv", db);
+    expect_contains(metrics, "slice.count,m#,1");
+    expect_contains(metrics, "slice.count,m# on machine 1,1");
+    expect_contains(metrics, "counter.max,level,110");
+    expect_contains(metrics, "counter.max,level on machine 1,150");
+}
+
 Test(system_guests, modules_and_metrics_keep_machines_apart)
 {
 #define DEVICE(machine, package, kill)                                                    \

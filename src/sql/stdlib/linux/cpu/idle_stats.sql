@@ -4,7 +4,7 @@ INCLUDE PERFETTO MODULE linux.cpu.idle;
 
 -- One row for each CPU and each idle state that it entered.
 CREATE PERFETTO TABLE cpu_idle_stats(
-  -- The number of the CPU.
+  -- The number of the CPU. For a guest's it is the ucpu, as in sched.
   cpu LONG,
   -- The state, from 1 for the lightest.
   state LONG,
@@ -19,13 +19,14 @@ CREATE PERFETTO TABLE cpu_idle_stats(
 ) AS
 WITH stays AS (
   SELECT
-    cpu, idle, count(*) AS n, sum(dur) AS spent,
-    sum(sum(dur)) OVER (PARTITION BY cpu) AS observed
-  FROM cpu_idle_counters
-  GROUP BY cpu, idle
+    c.cpu + 4096 * ifnull(k.machine_id, 0) AS ucpu, idle, count(*) AS n, sum(dur) AS spent,
+    sum(sum(dur)) OVER (PARTITION BY k.machine_id, c.cpu) AS observed
+  FROM cpu_idle_counters AS c
+  CROSS JOIN track AS k ON k.id = c.track_id
+  GROUP BY k.machine_id, c.cpu, idle
 )
 SELECT
-  cpu, idle + 1 AS state, n AS count, spent AS dur, spent / n AS avg_dur,
+  ucpu AS cpu, idle + 1 AS state, n AS count, spent AS dur, spent / n AS avg_dur,
   100.0 * spent / observed AS idle_percent
 FROM stays
 WHERE idle >= 0;
