@@ -61,6 +61,16 @@ Test(merging_clocks, each_trace_converts_by_its_own_snapshots)
     expect_rows("m.db", FILES_WITH("tracemill_clock_not_shared"), "");
 }
 
+Test(merging_clocks, the_first_time_of_any_packet_links_a_later_trace)
+{
+#define PROVENANCE "packet { timestamp: 1 trace_provenance {} }"
+    write_trace("a", PHONE INSTANT(1001, "a", ""));
+    write_trace("b", SNAPSHOT(1100, 500, 1689773440) PROVENANCE SNAPSHOT(1200, 600, 1689773540));
+    merge("a b");
+    expect_rows("m.db", "SELECT ts / 1000000000 FROM clock_snapshot WHERE clock_id = 3",
+                "1000\n1200");
+}
+
 Test(merging_clocks, traces_without_boot_time_are_linked_by_another_clock)
 {
     write_trace("a", PHONE INSTANT(1001, "a", ""));

@@ -42,6 +42,7 @@ const struct packet_family core_families[] = {
     {TracePacket_clock_snapshot, .scan = packet_time_read_snapshot, .timeless = true},
     {TracePacket_remote_clock_sync, .scan = remote_clocks_scan, .timeless = true},
     {TracePacket_trace_provenance, .scan = patches_scan_provenance, .timeless = true},
+    {TracePacket_trace_provenance}, /* Its time is often the first, which settles the clocks. */
     {TracePacket_protovms, .scan = patches_scan_programs, .timeless = true},
     {TracePacket_extension_descriptor, .scan = add_descriptors, .timeless = true},
     {TracePacket_for_testing, .timeless = true}, /* Filler, with nothing to import. */
