@@ -167,6 +167,14 @@ Test(logcat_forms, damage_costs_only_its_lines)
     cr_expect_gt(stat_of(db, "tracemill_truncated_at"), 0);
 }
 
+Test(logcat_forms, a_stray_first_line_with_no_time_costs_no_entry)
+{
+    const char *db = convert_bytes(
+        BYTES("W/linker( 7): unused DT entry\n" AT("07-19 13:29:22.804") AT("07-19 13:29:23.805")));
+    expect_rows(db, TIMES, "1970-07-19 13:29:22\n1970-07-19 13:29:23");
+    cr_expect_eq(stat_of(db, "tracemill_log_lines_skipped"), 1);
+}
+
 Test(logcat_forms, other_text_is_no_log)
 {
     expect_refused(BYTES("I/O: failed\n"), "not a trace");

@@ -9,7 +9,7 @@
 /* How many entries of a bug report have each key, and have not been met again. */
 MACHINE_STATE(reported_entries, struct map)
 
-static uint32_t clock_of(struct stamp stamp)
+uint32_t log_clock_of(struct stamp stamp)
 {
     return stamp.kind == STAMP_NONE        ? CLOCK_KEY_TRACE_FILE
            : stamp.kind == STAMP_MONOTONIC ? CLOCK_KEY_MONOTONIC
@@ -32,14 +32,14 @@ void log_entries_set_clock(struct log_entries *log, uint32_t clock)
 
 bool log_entries_accept(const struct log_entries *log, const struct log_line *line)
 {
-    return !log->clock || clock_of(line->stamp) == log->clock;
+    return !log->clock || log_clock_of(line->stamp) == log->clock;
 }
 
 struct log_entry *log_entries_add(struct log_entries *log, const struct log_line *line)
 {
     struct database *db = log->import->db;
     if (!log->clock)
-        log_entries_set_clock(log, clock_of(line->stamp));
+        log_entries_set_clock(log, log_clock_of(line->stamp));
     const string_id tag = line->repeats_tag && log->entries.count ? VEC_LAST(&log->entries)->tag
                                                                   : intern(db, line->tag);
     VEC_PUSH(&log->entries, (struct log_entry){line->pid, line->tid, tag, intern(db, line->message),
@@ -105,6 +105,10 @@ void log_entries_finish(struct log_entries *log)
     struct import *import = log->import;
     if (log->clock == CLOCK_KEY_TRACE_FILE)
         stats_set(import->stats, STAT_tracemill_log_entries_untimed, (int64_t)log->stamps.count);
+    /* In a protobuf trace, this counter is the recorder's. */
+    if (import->stats->single[STAT_android_log_num_failed])
+        stats_describe(import->stats, STAT_android_log_num_failed,
+                       "Lines between the log's entries were in no known form and were skipped.");
     calendar_resolve(import, log->stamps.items, log->stamps.count);
     const uint32_t lane = sorter_add_lane(import->sorter, (struct lane_spec){add_row, log});
     for (uint32_t i = 0; i < log->entries.count; i++) {

@@ -23,6 +23,8 @@ struct log_entries {
 /* `text` is the whole file. */
 struct log_entries *log_entries_begin(struct import *import, struct bytes text);
 
+uint32_t log_clock_of(struct stamp stamp);
+
 /* Otherwise the first entry decides. */
 void log_entries_set_clock(struct log_entries *log, uint32_t clock);
 

@@ -89,10 +89,30 @@ enum log_sequel log_text_read(struct log_entries *log, struct bytes rest)
     return last;
 }
 
+/* What a shell printed before the log, such as "W/linker: ...", may read as an entry with no time.
+ * It must not decide the clock, as entries of any other are skipped. */
+static void choose_clock(struct log_entries *log, struct bytes head)
+{
+    size_t untimed = 0, timed = 0;
+    struct stamp first = {0};
+    while (head.size) {
+        struct log_line line;
+        if (!log_line_parse(take_line(&head), &line))
+            continue;
+        if (line.stamp.kind == STAMP_NONE)
+            untimed++;
+        else if (!timed++)
+            first = line.stamp;
+    }
+    if (timed > untimed)
+        log_entries_set_clock(log, log_clock_of(first));
+}
+
 static bool scan_log(struct import *import, struct bytes trace, struct error *error)
 {
     (void)error;
     struct log_entries *log = log_entries_begin(import, trace);
+    choose_clock(log, bytes_head(bytes_skip_bom(trace), HEAD_BYTES));
     /* logcat ends every line. Android Studio's are copied from a window. */
     if (log_text_read(log, bytes_skip_bom(trace)) != SEQUEL_INDENTED &&
         !bytes_end_with(trace, BYTES("\n")))
