@@ -51,13 +51,16 @@ static const char *text_of_value(yajl_val value)
     return pool_copy(bytes_of(YAJL_GET_STRING(value))).data;
 }
 
-/* As an archive's members are named. */
-static const char *path_of(yajl_val value)
+const char *manifest_path(const char *path)
 {
-    const char *path = value ? text_of_value(value) : "";
     while (path[0] == '.' && path[1] == '/')
         path += 2;
     return path;
+}
+
+static const char *path_of(yajl_val value)
+{
+    return value ? manifest_path(text_of_value(value)) : "";
 }
 
 static uint32_t clock_of(struct reader *reader, yajl_val name)

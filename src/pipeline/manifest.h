@@ -42,5 +42,8 @@ struct manifest {
 
 bool is_manifest(struct bytes content);
 
+/* Without a leading "./", as its paths are kept. */
+const char *manifest_path(const char *path);
+
 /* The error does not name the file. */
 bool manifest_read(struct manifest *manifest, struct bytes content, struct error *error);

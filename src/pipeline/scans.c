@@ -1,40 +1,69 @@
 #include "pipeline/scans.h"
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "model/machine.h"
 #include "model/metadata.h"
 #include "parser/logcat/calendar.h"
 #include "parser/trace_time.h"
 #include "pipeline/manifest.h"
 
+/* What a manifest may call a file, from the most exact. */
+enum name_form { NAME_WHOLE, NAME_IN_ARCHIVE, NAME_WITHOUT_FOLDER, NAME_FORMS };
+
+struct namesakes {
+    const struct source *first, *second;
+};
+
 struct scans {
     struct imports *imports;
     struct sources *sources;
     struct manifest manifest;
+    struct map namesakes; /* By name_key(). */
+    struct map entries;   /* By a source's id, the first that is about it. */
     struct error *error;
 };
 
-/* A file that was named on the command line may go by the last part of its path. */
-static bool is_called(const struct source *source, const char *path)
+static uint64_t name_key(const char *name, enum name_form form)
 {
-    return strcmp(source->name, path) == 0 ||
-           (!source->parent && strcmp(path_name(source->name), path) == 0);
+    return hash_bytes(bytes_of(manifest_path(name)), form);
 }
 
-static const struct source *source_of(const struct scans *scans, const struct manifest_file *file)
+static void add_name(struct scans *scans, const struct source *source, const char *name,
+                     enum name_form form)
 {
-    VEC_FOR_EACH (source, &scans->sources->all)
-        if (is_called(*source, file->path))
-            return *source;
-    return NULL;
+    struct namesakes *known = map_object(&scans->namesakes, name_key(name, form), sizeof *known);
+    *(known->first ? &known->second : &known->first) = source;
 }
 
-static const struct manifest_file *entry_of(const struct scans *scans, const struct source *source)
+static struct namesakes files_called(const struct scans *scans, const char *path)
 {
-    VEC_FOR_EACH (file, &scans->manifest.files)
-        if (is_called(source, file->path))
-            return file;
-    return NULL;
+    for (enum name_form form = 0; form < NAME_FORMS; form++) {
+        const struct namesakes *known = map_find_object(&scans->namesakes, name_key(path, form));
+        if (known)
+            return *known;
+    }
+    return (struct namesakes){0};
+}
+
+static bool match_entries(struct scans *scans)
+{
+    VEC_FOR_EACH (source, &scans->sources->all) {
+        add_name(scans, *source, source_full_name(*source), NAME_WHOLE);
+        if ((*source)->parent)
+            add_name(scans, *source, (*source)->name, NAME_IN_ARCHIVE);
+        else
+            add_name(scans, *source, path_name((*source)->name), NAME_WITHOUT_FOLDER);
+    }
+    VEC_FOR_EACH (file, &scans->manifest.files) {
+        const struct namesakes files = files_called(scans, file->path);
+        if (files.second)
+            return fail(scans->error, "'%s' may be %s or %s; give the whole path", file->path,
+                        source_full_name(files.first), source_full_name(files.second));
+        if (files.first && !map_find(&scans->entries, (uint64_t)files.first->id))
+            *map_add(&scans->entries, (uint64_t)files.first->id) = (uintptr_t)file;
+    }
+    return true;
 }
 
 static bool key_of(struct scans *scans, struct manifest_clock clock, clock_key *key)
@@ -43,7 +72,7 @@ static bool key_of(struct scans *scans, struct manifest_clock clock, clock_key *
     *key = clock_key_of(clock.clock ? clock.clock : CLOCK_KEY_TRACE_FILE, machine);
     if (clock.clock)
         return true;
-    const struct source *source = source_of(scans, clock.file);
+    const struct source *source = files_called(scans, clock.file->path).first;
     if (!source || source->role != SOURCE_TRACE)
         return fail(scans->error, "'%s' is not among the traces", clock.file->path);
     *key = clock_key_of_file(*key, (uint32_t)source->id);
@@ -52,7 +81,7 @@ static bool key_of(struct scans *scans, struct manifest_clock clock, clock_key *
 
 static bool apply_entry(struct scans *scans, struct import *first, const struct manifest_file *file)
 {
-    const struct source *source = source_of(scans, file);
+    const struct source *source = files_called(scans, file->path).first;
     if (!source)
         import_count(first, STAT_tracemill_manifest_files_missing);
     else if ((source->role == SOURCE_ARCHIVE || source->role == SOURCE_MANIFEST) &&
@@ -92,7 +121,8 @@ static bool apply_manifest(struct scans *scans, struct import *first)
 static bool read_manifest(struct scans *scans)
 {
     const struct source *source = scans->sources->manifest;
-    if (source && !manifest_read(&scans->manifest, source->input.content, scans->error))
+    if (!manifest_read(&scans->manifest, source->input.content, scans->error) ||
+        !match_entries(scans))
         return false;
     struct database *db = scans->imports->db;
     for (size_t i = 0; i < scans->manifest.machine_names.count; i++)
@@ -121,7 +151,7 @@ static bool blame(const struct scans *scans, const struct source *source)
 
 static struct import *add_import(struct scans *scans, const struct source *source)
 {
-    const struct manifest_file *entry = entry_of(scans, source);
+    const struct manifest_file *entry = map_find_object(&scans->entries, (uint64_t)source->id);
     struct file_machines machines = {0};
     if (entry && (entry->machine || entry->machines.count))
         machines = (struct file_machines){entry->machine, &entry->machines};
@@ -157,7 +187,7 @@ bool scan_sources(struct imports *imports, struct sources *sources, struct scan_
                   struct error *error)
 {
     struct scans scans = {imports, sources, .error = error};
-    if (!read_manifest(&scans))
+    if (sources->manifest && !read_manifest(&scans))
         return blame(&scans, sources->manifest);
     size_t unread = 0;
     VEC_FOR_EACH (each, &sources->traces) {

@@ -3,6 +3,9 @@
 TestSuite(merging_manifest, .init = enter_test_folder);
 
 #define MACHINES "SELECT raw_id, name FROM machine ORDER BY id"
+#define SLICES_AND_MACHINES                                               \
+    "SELECT s.name, m.name FROM slice s JOIN track t ON t.id = track_id " \
+    "JOIN machine m ON m.id = machine_id ORDER BY ts"
 
 /* With single quotes for double ones. */
 static void write_manifest(const char *fields)
@@ -45,16 +48,31 @@ Test(merging_manifest, it_chooses_the_timeline_and_pins_files_to_it)
     expect_rows("m.db", FILES_WITH("tracemill_clock_not_shared"), "");
 }
 
+Test(merging_manifest, a_path_means_the_one_file_that_it_fits_best)
+{
+#define TWO_MACHINES(phone, watch)                                    \
+    "'files': [{'path': '" phone "', 'machine': {'name': 'phone'}}, " \
+    "{'path': '" watch "', 'machine': {'name': 'watch'}}]"
+    run_ok("mkdir in");
+    write_trace("trace", PHONE INSTANT(1001, "a", ""));
+    write_trace("in/trace", PHONE INSTANT(1002, "b", ""));
+    run_ok("zip -q a.zip trace && zip -qj b.zip in/trace");
+    write_manifest(TWO_MACHINES("trace", "./in/trace"));
+    merge("trace ./in/trace manifest");
+    expect_rows("m.db", SLICES_AND_MACHINES, "a|phone\nb|watch");
+    expect_contains(refusal("a.zip b.zip manifest"), "'trace' may be a.zip/trace or b.zip/trace");
+    write_manifest(TWO_MACHINES("b.zip/trace", "a.zip/trace"));
+    merge("a.zip b.zip manifest");
+    expect_rows("m.db", SLICES_AND_MACHINES, "a|watch\nb|phone");
+}
+
 Test(merging_manifest, it_names_the_machines_in_a_trace)
 {
     write_trace("a", PHONE INSTANT(1001, "host", "") INSTANT(1002, "guest", "machine_id: 9"));
     write_manifest("'files': [{'path': 'a', 'machines': [{'id': 0, 'name': 'pc'}, "
                    "{'id': 9, 'name': 'vm'}]}]");
     merge("a manifest");
-    expect_rows("m.db",
-                "SELECT s.name, m.name FROM slice s JOIN track t ON t.id = track_id "
-                "JOIN machine m ON m.id = machine_id ORDER BY ts",
-                "host|pc\nguest|vm");
+    expect_rows("m.db", SLICES_AND_MACHINES, "host|pc\nguest|vm");
     write_manifest("'files': [{'path': 'a', 'machine': {'name': 'pc'}}]");
     expect_contains(refusal("a manifest"), "a: it has packets of undeclared machine id 9");
 }
