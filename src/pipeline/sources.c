@@ -1,6 +1,7 @@
 #include "pipeline/sources.h"
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/units.h"
 #include "generated/tables/sources.h"
 #include "parser/logcat/report_members.h"
@@ -86,16 +87,6 @@ static void set_aside(struct sources *sources, struct source *source, enum sourc
     input_release(&sources->reader, &source->input);
 }
 
-static const char *archive_type(struct bytes data)
-{
-    enum { TAR_MAGIC_AT = 257 };
-    if (bytes_start_with(data, BYTES("PK\x03\x04")))
-        return "zip";
-    return bytes_start_with(bytes_after(data, TAR_MAGIC_AT), BYTES("ustar")) && data.data[0] != '\n'
-               ? "tar"
-               : NULL;
-}
-
 static void skip_other(struct sources *sources, struct source *source)
 {
     const struct input *input = &source->input;
@@ -124,7 +115,7 @@ static bool identify(struct sources *sources, struct source *source, struct erro
     if (!input_unwrap(&sources->reader, &source->input, error))
         return false;
     const struct bytes content = source->input.content;
-    if ((source->type = archive_type(content)))
+    if ((source->type = archive_type_of(content)))
         return read_archive(sources, source, error);
     if (is_manifest(content)) {
         if (sources->manifest)
@@ -175,6 +166,7 @@ static bool add_member(struct sources *sources, struct source *archive,
         return fail(error, "it has more than %s members, which is past the limit",
                     format_count(ARCHIVE_MEMBERS_MAX).text);
     struct source *source = add_source(sources, member->name, archive);
+    source->is_encrypted = member->is_encrypted;
     if (member->state != MEMBER_WHOLE) {
         set_aside(sources, source,
                   member->state == MEMBER_NOT_A_FILE ? SOURCE_SKIPPED : SOURCE_UNREADABLE,
@@ -200,30 +192,60 @@ static bool is_hidden(const char *name)
     return false;
 }
 
-/* Hidden traces are left out unless there are no others, and so are the dumps beside a bug report.
- */
-static void order_members(struct sources *sources, const struct source *archive, size_t first)
+static bool is_bug_report(const struct source *trace)
+{
+    return rank_of(trace->format) == RANK_BUG_REPORT;
+}
+
+/* Of the part of the path that precedes `rest`. */
+static uint64_t folder_key(const char *path, const char *rest)
+{
+    return hash_bytes((struct bytes){path, (size_t)(rest - path)}, 0);
+}
+
+/* A report that was unpacked and packed again may be in any folder. */
+static bool is_dump(const struct map *report_folders, const char *path)
+{
+    for (const char *rest = path; *rest; rest++)
+        if ((rest == path || rest[-1] == '/') && report_member_is_dump(rest) &&
+            map_find(report_folders, folder_key(path, rest)))
+            return true;
+    return false;
+}
+
+/* Hidden traces stay if there are no others. The archive's traces are those from `first` on. */
+static void skip_hidden_and_dumps(struct sources *sources, const struct source *archive,
+                                  size_t first)
 {
     struct source **traces = sources->traces.items;
-    bool has_visible = false, has_report = false;
+    struct map report_folders = {0};
+    bool has_visible = false;
     size_t kept = first;
     for (size_t i = first; i < sources->traces.count; i++) {
         has_visible |= !is_hidden(traces[i]->sort_name);
-        has_report |= traces[i]->rank == RANK_BUG_REPORT && !is_hidden(traces[i]->sort_name);
+        if (traces[i]->parent == archive && is_bug_report(traces[i]) && !is_hidden(traces[i]->name))
+            map_slot(&report_folders, folder_key(traces[i]->name, path_name(traces[i]->name)));
     }
     for (size_t i = first; i < sources->traces.count; i++) {
         if (has_visible && is_hidden(traces[i]->sort_name))
             set_aside(sources, traces[i], SOURCE_SKIPPED, "it is a hidden file");
-        else if (has_report && traces[i]->rank != RANK_BUG_REPORT &&
-                 report_member_is_dump(traces[i]->sort_name))
+        else if (!is_bug_report(traces[i]) && is_dump(&report_folders, traces[i]->sort_name))
             set_aside(sources, traces[i], SOURCE_SKIPPED, "it is a dump of a bug report");
         else
             traces[kept++] = traces[i];
     }
     sources->traces.count = kept;
-    if (kept > first)
-        vec_sort(traces + first, kept - first, sizeof(struct source *), by_rank_and_name);
-    for (size_t i = first; i < kept; i++) {
+    map_free(&report_folders);
+}
+
+/* They keep this order, and take the archive's place among the files beside it. */
+static void order_members(struct sources *sources, const struct source *archive, size_t first)
+{
+    struct source **traces = sources->traces.items;
+    const size_t end = sources->traces.count;
+    if (end > first)
+        vec_sort(traces + first, end - first, sizeof(struct source *), by_rank_and_name);
+    for (size_t i = first; i < end; i++) {
         traces[i]->rank = RANK_WRAPPED;
         traces[i]->sort_name = archive->sort_name;
     }
@@ -242,6 +264,7 @@ static bool read_archive(struct sources *sources, struct source *archive, struct
     if (reader.unpacker)
         unpacker_close(reader.unpacker);
     set_aside(sources, archive, SOURCE_ARCHIVE, step == UNPACK_BROKEN ? fault.message : NULL);
+    skip_hidden_and_dumps(sources, archive, first);
     order_members(sources, archive, first);
     return done;
 }
@@ -264,7 +287,7 @@ static enum convert_outcome refuse(const struct sources *sources, size_t first, 
     fail(error, "the archive holds no trace");
     for (size_t i = first; i < sources->all.count; i++) {
         const struct source *source = sources->all.items[i];
-        if (is_lost(source) && strstr(source->fault, "encrypted")) {
+        if (source->is_encrypted) {
             fail(error, "the archive is encrypted; unpack it with its password first");
             break;
         }

@@ -19,7 +19,8 @@ struct source {
     enum source_role role;
     const char *type;  /* NULL if it is not known. */
     const char *fault; /* Why it is not read, or not to its end. */
-    bool is_repeat;    /* An earlier trace has the same content. */
+    bool is_encrypted;
+    bool is_repeat; /* An earlier trace has the same content. */
     struct input input;
     const struct trace_format *format;
     uint64_t expansion_left; /* For what is compressed inside a trace. */

@@ -7,14 +7,12 @@
 #include "query/summary.h"
 #include "query/trace_database.pb-c.h"
 #include "storage/open.h"
+#include "unpack/unpack.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/sendfile.h>
-#include <tar.h>
 #include <unistd.h>
-
-enum { TAR_MAGIC_AT = 257 };
 
 static struct bytes read_head(int fd, char *buffer, size_t capacity)
 {
@@ -152,10 +150,9 @@ bool trace_database_may_start(int fd, const char *name, const struct convert_opt
     if (!buffer)
         return fail(error, "out of memory");
     struct bytes head = read_head(fd, buffer, MIB);
-    /* In a tar, the trace may follow other files. */
+    /* In an archive, the trace may follow other files. */
     bool may_be = head.size < sizeof DATABASE_MAGIC || file_is_database(fd) ||
-                  trace_format_of(head) ||
-                  bytes_start_with(bytes_after(head, TAR_MAGIC_AT), BYTES(TMAGIC));
+                  trace_format_of(head) || archive_type_of(head);
     free(buffer);
     if (may_be)
         return true;

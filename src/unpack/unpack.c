@@ -10,6 +10,7 @@
 #include <archive_entry.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <tar.h>
 #include <unistd.h>
 
 #define BLOCK_SIZE (64 * KIB)
@@ -37,36 +38,60 @@ static void add_raw_format(struct archive *archive)
     archive_read_support_format_raw(archive);
 }
 
-static void add_archive_formats(struct archive *archive)
+static void add_tar_format(struct archive *archive)
 {
     archive_read_support_format_tar(archive);
+}
+
+static void add_archive_formats(struct archive *archive)
+{
+    add_tar_format(archive);
     archive_read_support_format_zip(archive);
 }
 
 /* A zip is only sure to be read right from its end. */
 static void add_stream_format(struct archive *archive)
 {
-    archive_read_support_format_tar(archive);
+    add_tar_format(archive);
     archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1");
+}
+
+/* NULL if there is no file, or it has none. */
+static struct archive_entry *first_header(struct archive_file *file)
+{
+    struct archive_entry *entry = NULL;
+    return file && read_header(file->archive, &entry, &(int){0}) ? entry : NULL;
+}
+
+/* One from before POSIX has no magic, but its header has a checksum. */
+static bool is_tar(struct bytes head)
+{
+    enum { MAGIC_AT = 257 };
+    if (bytes_start_with(bytes_after(head, MAGIC_AT), BYTES(TMAGIC)))
+        return head.data[0] != '\n'; /* A protobuf trace may hold that word. */
+    struct archive_file *file = archive_file_open_memory(head, add_tar_format);
+    const bool has_header = first_header(file);
+    archive_file_close(file);
+    return has_header;
+}
+
+const char *archive_type_of(struct bytes head)
+{
+    return bytes_start_with(head, BYTES("PK\x03\x04")) ? "zip" : is_tar(head) ? "tar" : NULL;
 }
 
 struct bytes unpack_head(int fd, char *space, size_t capacity)
 {
     struct archive_file *file = archive_file_open(fd, add_raw_format);
-    struct archive_entry *entry = NULL;
-    int code = 0;
-    la_ssize_t size = file && read_header(file->archive, &entry, &code)
-                          ? archive_read_data(file->archive, space, capacity)
-                          : 0;
+    la_ssize_t size = first_header(file) ? archive_read_data(file->archive, space, capacity) : 0;
     archive_file_close(file);
     return (struct bytes){space, (size_t)MAX(size, 0)};
 }
 
 static struct unpacker *unpacker_of(struct archive_file *file, const char *scratch_folder)
 {
-    struct archive_entry *entry = NULL;
-    int code = 0;
-    if (!file || !read_header(file->archive, &entry, &code)) {
+    struct archive_entry *entry = first_header(file);
+    if (!entry) {
         archive_file_close(file);
         return NULL;
     }
@@ -261,6 +286,7 @@ enum unpack_step unpacker_next(struct unpacker *unpacker, struct member *member,
     } else if (archive_entry_is_encrypted(entry)) {
         fail(&member->error, "it is encrypted; unpack the archive with its password first");
         member->state = MEMBER_UNREADABLE;
+        member->is_encrypted = true;
     } else if (unpacker->scratch_folder) {
         member->state = spool(unpacker, member);
     }

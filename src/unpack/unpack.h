@@ -20,10 +20,14 @@ struct member {
     int64_t size, modified_ms;
     int64_t archive_offset; /* How much of the archive's file has been read. */
     enum member_state state;
+    bool is_encrypted;
     struct error error; /* Unless it is whole. */
 };
 
 enum unpack_step { UNPACK_MEMBER, UNPACK_END, UNPACK_BROKEN };
+
+/* "zip" or "tar" if the data starts like one, or else NULL. */
+const char *archive_type_of(struct bytes head);
 
 /* Leaves the file's position anywhere. NULL if it is no archive. */
 struct unpacker *unpacker_open(int fd, const char *scratch_folder);

@@ -172,6 +172,14 @@ Test(batch_archives, a_long_zstd_window_and_an_encrypted_zip)
                 "locked.zip/a|failed|it is encrypted\nlong/a|ok|NULL");
 }
 
+Test(batch_archives, a_zip_at_the_end_of_a_trace_does_not_make_it_an_archive)
+{
+    make_trace("a", 100);
+    run("mkdir in; zip -q a.zip a; cat a a.zip >in/trace; tar cf in/v7 --format=v7 a; "
+        "(echo '#!/bin/sh'; cat a.zip) >in/unpacks; tracemill batch in -o out");
+    expect_rows(CATALOG, STATUSES, "trace|damaged\nunpacks/a|ok\nv7/a|ok");
+}
+
 Test(batch_archives, a_missing_database_is_made_again_from_its_member)
 {
     make_trace("one", 1);

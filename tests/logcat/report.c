@@ -88,4 +88,9 @@ Test(logcat_report, its_zip_gives_logs_and_traces_and_nothing_else)
     expect_rows("archive/catalog.db",
                 "SELECT status, format, count(*) FROM trace GROUP BY 1, 2 ORDER BY 1, 2",
                 "ok|android_dumpstate|1\nok|proto|1\nskipped|NULL|3");
+    run_ok(
+        "mkdir again && mv proto FS *.txt again && gzip again/*.txt && tar cf again.tar again && "
+        "tracemill convert again.tar -o t.db --strict");
+    expect_rows("t.db", "SELECT trace_type FROM trace_file WHERE processing_order >= 0",
+                "proto\nandroid_dumpstate");
 }

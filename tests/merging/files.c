@@ -20,11 +20,16 @@ Test(merging_files, neither_order_nor_jobs_nor_packing_changes_the_timeline)
     const uint64_t digest = database_digest("m.db");
     merge("json trace kernel -j 4");
     cr_expect_eq(database_digest("m.db"), digest);
-    run_ok(
-        "zip -q all.zip json kernel trace && tar czf all.tgz kernel trace json && "
-        "gzip -k trace && zip -q within.zip json && tar cf nested.tar within.zip kernel trace.gz");
-    static const char *const ways[] = {"all.zip", "all.tgz", "nested.tar",
-                                       "within.zip trace kernel", "kernel json - <trace"};
+    run_ok("zip -q all.zip json kernel trace && tar czf all.tgz kernel trace json && "
+           "gzip -k trace && zip -q within.zip json && tar cf nested.tar within.zip kernel "
+           "trace.gz && "
+           "tar cf v7.tar --format=v7 trace kernel json");
+    static const char *const ways[] = {"all.zip",
+                                       "all.tgz",
+                                       "nested.tar",
+                                       "v7.tar",
+                                       "within.zip trace kernel",
+                                       "kernel json - <trace"};
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
         merge(ways[i]);
         expect_rows("m.db", TIMELINE, "5|json\n1001|proto\n1002|text");

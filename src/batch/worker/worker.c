@@ -4,6 +4,7 @@
 #include "batch/worker/describe.h"
 #include "batch/worker/messages.pb-c.h"
 #include "batch/worker/other_files.h"
+#include "parser/format.h"
 #include "pipeline/convert.h"
 #include "process/supervisor.h"
 #include "unpack/unpack.h"
@@ -132,6 +133,14 @@ static void inspect_stream(struct worker *worker)
         report_unconverted(worker, STATUS_FAILED, error.message);
 }
 
+/* libarchive finds a zip by its end, and a heap dump may have one among its last objects. */
+static bool starts_as_trace(int fd)
+{
+    char space[HEAD_SIZE];
+    const struct bytes head = unpack_head(fd, space, sizeof space);
+    return head.size && !archive_type_of(head) && trace_format_of(head);
+}
+
 static void inspect(struct worker *worker)
 {
     forget_input(worker);
@@ -140,7 +149,7 @@ static void inspect(struct worker *worker)
         return;
     }
     worker->input = open(worker->order->path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    if (worker->input >= 0)
+    if (worker->input >= 0 && !starts_as_trace(worker->input))
         worker->unpacker = unpacker_open(worker->input, worker->settings->scratch_folder);
     if (!worker->unpacker) {
         identify(worker);
