@@ -44,6 +44,7 @@ void draft_add(struct draft *draft, struct parquet_rows *rows, struct parquet_gr
 bool draft_finish(struct draft *draft, struct error *error)
 {
     append(draft, NULL);
+    parquet_writer_free(&draft->writer); /* Thousands may wait for one commit. */
     return !draft->failure ||
            fail(error, "cannot write to %s: %s", draft->lake->folder, strerror(draft->failure));
 }

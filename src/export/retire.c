@@ -10,6 +10,7 @@
 struct heir {
     const char *folder;
     struct draft draft;
+    struct parquet_rows rows;
     int64_t file;
 };
 
@@ -86,26 +87,36 @@ static const ptrdiff_t *match_fields(struct parquet_schema from, struct parquet_
     return places;
 }
 
-/* A trace's rows come in runs, so one heir at a time gathers them. */
+static void write_gathered(struct old_file *file, struct parquet_group *group)
+{
+    VEC_FOR_EACH (heir, &file->heirs) {
+        draft_add(&heir->draft, &heir->rows, group);
+        parquet_rows_free(&heir->rows);
+    }
+}
+
+/* All heirs together gather no more rows than one row group has. */
 static bool share_rows(struct old_file *file, struct parquet_reader *reader, struct error *error)
 {
     const struct parquet_schema schema = file->heirs.items[0].draft.writer.schema;
     const ptrdiff_t *sources = match_fields(parquet_reader_schema(reader), schema);
-    struct parquet_rows rows = parquet_rows_new(schema);
     struct parquet_group group = {0};
-    struct heir *heir = file->heirs.items;
+    size_t gathered = 0;
     for (const struct cell *row; (row = parquet_read_row(reader));) {
         const uint64_t *place = map_find(&file->places, (uint64_t)row[0].integer);
         if (place && *place == DROPPED)
             continue;
-        struct heir *next = &file->heirs.items[place ? *place : 0];
-        if (next != heir || parquet_rows_are_full(&rows))
-            draft_add(&heir->draft, &rows, &group);
-        heir = next;
-        for (size_t i = 0; i < rows.column_count; i++)
-            parquet_rows_add(&rows, i, sources[i] < 0 ? CELL_NULL : row[sources[i]]);
+        struct parquet_rows *rows = &file->heirs.items[place ? *place : 0].rows;
+        if (!rows->columns)
+            *rows = parquet_rows_new(schema);
+        for (size_t i = 0; i < schema.count; i++)
+            parquet_rows_add(rows, i, sources[i] < 0 ? CELL_NULL : row[sources[i]]);
+        if (++gathered == PARQUET_GROUP_ROWS || parquet_rows_are_full(rows)) {
+            write_gathered(file, &group);
+            gathered = 0;
+        }
     }
-    draft_add(&heir->draft, &rows, &group);
+    write_gathered(file, &group);
     parquet_group_free(&group);
     return parquet_reader_check(reader, error);
 }

@@ -301,11 +301,11 @@ bool source_list(struct source *source, const char *where, struct lake *lake, st
         else
             add_trace(source, row, is_selected);
     }
-    catalog_execute(catalog, "COMMIT");
     VEC_FOR_EACH (trace, &source->traces) {
         trace->stamps[FROM_METRIC] = stamp_metrics(source, trace);
         for (enum origin origin = FROM_TAG; origin < ORIGINS; origin++)
             trace->stamps[origin] = hash_rows(catalog, source_rows(source, trace, origin), 0);
     }
+    catalog_execute(catalog, "COMMIT");
     return is_done;
 }

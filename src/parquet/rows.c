@@ -5,8 +5,6 @@
 #include "parquet/encodings.h"
 #include "storage/strings.h"
 
-/* Readers share their work, and skip it, by row group. */
-enum { GROUP_ROWS_MAX = 1 << 17 };
 #define GROUP_BYTES_MAX (32 * MIB)
 #define DICTIONARY_BYTES_MAX (2000 * MIB) /* A page's sizes have 31 bits. */
 
@@ -75,7 +73,7 @@ bool parquet_rows_are_full(const struct parquet_rows *rows)
     size_t size = 0;
     for (size_t i = 0; i < rows->column_count; i++)
         size += rows->columns[i].values.count * sizeof(int64_t) + rows->columns[i].dictionary.count;
-    return parquet_rows_count(rows) >= GROUP_ROWS_MAX || size >= GROUP_BYTES_MAX;
+    return parquet_rows_count(rows) >= PARQUET_GROUP_ROWS || size >= GROUP_BYTES_MAX;
 }
 
 struct bytes parquet_column_text(const struct parquet_column *column, size_t index)

@@ -6,6 +6,9 @@
 #include "parquet/format.h"
 #include "sql/cell.h"
 
+/* Readers share their work, and skip it, by row group. */
+enum { PARQUET_GROUP_ROWS = 1 << 17 };
+
 struct parquet_field {
     const char *name;
     int type; /* SQLITE_INTEGER, SQLITE_FLOAT, SQLITE_TEXT or SQLITE_BLOB. */

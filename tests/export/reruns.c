@@ -71,6 +71,17 @@ Test(export_reruns, relabelled_rows_move_without_their_databases)
     cr_expect_str_eq(traces_in_lake("label"), "1|old\n2|NULL\n3|new");
 }
 
+Test(export_reruns, a_file_whose_traces_part_in_turn_is_packed_like_a_new_one)
+{
+    const char *sizes = "cat lake/slice/label=odd/* | wc -c; cat lake/slice/label=0/* | wc -c";
+    run_ok("rm -r in out && '%s' 8 in && " BATCH " && " SLICES " -j 1",
+           source_path("tests/batch/small-traces.sh"));
+    run_ok("tracemill tag out --where 'id & 1' label=odd && " SLICES);
+    const char *rewritten = run_ok("%s", sizes);
+    run_ok("rm -r lake && " SLICES " -j 1");
+    cr_expect_str_eq(rewritten, run_ok("%s", sizes));
+}
+
 Test(export_reruns, metrics_and_tags_follow_the_catalog)
 {
     run_ok(SLICES " && tracemill metrics out && tracemill tag out --where 'id = 2' device=p8");
