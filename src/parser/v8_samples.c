@@ -3,6 +3,7 @@
 #include "base/time_units.h"
 #include "model/model.h"
 #include "model/samples.h"
+#include "parser/text.h"
 #include "parser/trace_time.h"
 
 #include <math.h>
@@ -40,6 +41,7 @@ IMPORT_STATE(state_of, struct v8_state)
 struct chunk {
     struct import *import;
     struct v8_profile *profile; /* NULL if it never started. */
+    bool has_times_beside;
     VEC(int64_t) samples, deltas;
     /* The node being read. */
     struct bytes node_key; /* "args.data.cpuProfile.nodes[3" */
@@ -120,26 +122,42 @@ static int64_t ns_of(const struct arg *arg)
     return arg->type == ARG_INT ? (int64_t)((uint64_t)arg->value * NS_PER_US) : NULL_CELL;
 }
 
-/* The key within the profile. A chunk keeps its times beside its "cpuProfile", a whole one inside.
- */
+#define PROFILE_PREFIX BYTES("cpuProfile.")
+
+/* The key below "PREFIX.data". */
 static struct bytes path_of(struct import *import, const struct arg *arg)
 {
     struct bytes path = text_of(import->db, arg->flat_key);
-    const struct bytes inner = BYTES("cpuProfile.");
     bytes_split(&path, '.');
-    if (!bytes_equal(bytes_split(&path, '.'), BYTES("data")))
-        return NO_BYTES;
-    return bytes_start_with(path, inner) ? bytes_after(path, inner.size) : path;
+    return bytes_equal(bytes_split(&path, '.'), BYTES("data")) ? path : NO_BYTES;
+}
+
+/* A chunk keeps its times beside its "cpuProfile", and a whole one inside. Some have both. */
+static bool has_times_beside(struct import *import, const struct arg_list *args)
+{
+    VEC_FOR_EACH (arg, args)
+        if (bytes_equal(path_of(import, arg), BYTES("timeDeltas")))
+            return true;
+    return false;
+}
+
+static bool is_time(const struct chunk *chunk, const struct arg *arg, struct bytes name)
+{
+    struct bytes path = path_of(chunk->import, arg);
+    if (!chunk->has_times_beside)
+        take_prefix(&path, PROFILE_PREFIX);
+    return bytes_equal(path, name) && ns_of(arg) != NULL_CELL;
 }
 
 static void read_arg(struct chunk *chunk, const struct arg *arg)
 {
-    const struct bytes path = path_of(chunk->import, arg), nodes = BYTES("nodes.");
-    if (bytes_start_with(path, nodes))
-        read_node_arg(chunk, bytes_after(path, nodes.size), arg);
+    struct bytes path = path_of(chunk->import, arg);
+    take_prefix(&path, PROFILE_PREFIX);
+    if (take_prefix(&path, BYTES("nodes.")))
+        read_node_arg(chunk, path, arg);
     else if (arg->type == ARG_INT && bytes_equal(path, BYTES("samples")))
         VEC_PUSH(&chunk->samples, arg->value);
-    else if (bytes_equal(path, BYTES("timeDeltas")) && ns_of(arg) != NULL_CELL)
+    else if (is_time(chunk, arg, BYTES("timeDeltas")))
         VEC_PUSH(&chunk->deltas, ns_of(arg));
 }
 
@@ -262,11 +280,11 @@ bool v8_samples_add(struct import *import, const struct v8_session_id *id,
                     const struct arg_list *args)
 {
     uint64_t key = key_mix((uint64_t)id->pid, id->id);
+    struct chunk chunk = {import, .has_times_beside = has_times_beside(import, args)};
     VEC_FOR_EACH (arg, args)
-        if (bytes_equal(path_of(import, arg), BYTES("startTime")) && ns_of(arg) != NULL_CELL &&
-            !start_profile(import, key, id, ns_of(arg)))
+        if (is_time(&chunk, arg, BYTES("startTime")) && !start_profile(import, key, id, ns_of(arg)))
             return false;
-    struct chunk chunk = {import, map_find_object(&state_of(import)->profiles, key)};
+    chunk.profile = map_find_object(&state_of(import)->profiles, key);
     VEC_FOR_EACH (arg, args)
         read_arg(&chunk, arg);
     move_to_node(&chunk, NO_BYTES);

@@ -116,6 +116,9 @@ Test(formats_json_writers, v8_samples_are_of_the_profiled_thread)
         "[{'ph':'P','id':'0x1','ts':200,'pid':1,'tid':9,'args':{'data':{'cpuProfile':{" NODES
         "},'timeDeltas':[5,7.5]}}},"
         "{'ph':'P','id':'0x1','ts':100,'pid':1,'tid':4,'args':{'data':{'startTime':100}}}]",
+        "[{'ph':'P','id':1,'ts':100,'pid':1,'tid':4,'args':{'data':{'startTime':100}}},"
+        "{'ph':'P','id':1,'ts':200,'pid':1,'tid':4,'args':{'data':{'cpuProfile':{" NODES
+        ",'startTime':9,'timeDeltas':[5,7.5]},'timeDeltas':[5,7.5]}}}]",
         "[{'ph':'I','name':'CpuProfile','ts':200,'pid':1,'tid':4,'args':{'data':{'cpuProfile':"
         "{" NODES ",'timeDeltas':[5,7.5],'startTime':100}}}}]",
     };
