@@ -57,6 +57,13 @@ Test(formats_cpuprofile, without_times_the_hit_counts_are_kept)
     cr_expect_gt(stat_of(db, "tracemill_truncated_at"), 0);
 }
 
+Test(formats_cpuprofile, without_hit_counts_either_each_sample_counts_once)
+{
+    expect_rows(
+        convert_json("{'nodes':[{'id':1,'callFrame':{'functionName':'a'}}],'samples':[1,1]}"), SUMS,
+        "samples|a|1.0\nsamples|a|1.0");
+}
+
 Test(formats_cpuprofile, damage_keeps_the_samples_before_it)
 {
     static const char *const endings[] = {"[10,5", "[10,x,1]}"};

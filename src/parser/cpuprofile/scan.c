@@ -88,6 +88,15 @@ static size_t add_samples(struct import *import, const struct v8_profile *profil
     return count;
 }
 
+static struct node_sums hits_of_samples(struct bytes samples)
+{
+    struct node_sums hits = {0};
+    take_char(&samples, '[');
+    for (int64_t node = 0; bytes_to_int(json_take_item(&samples), 10, &node);)
+        VEC_PUSH(&hits, (struct node_sum){node, 1});
+    return hits;
+}
+
 static bool scan_cpu_profile(struct import *import, struct bytes trace, struct error *error)
 {
     (void)error;
@@ -95,12 +104,16 @@ static bool scan_cpu_profile(struct import *import, struct bytes trace, struct e
     struct bytes values[MEMBERS] = {0};
     find_members(import, trace, values);
     struct v8_profile *profile = v8_profile_new(import, UNKNOWN_ID, UNKNOWN_ID);
-    const struct node_sums hits =
+    struct node_sums hits =
         cpuprofile_read_nodes(import, profile, values[values[NODES].size ? NODES : HEAD]);
     if (add_samples(import, profile, values)) {
         thread_set_name(import, thread_get_in_process(import, UNKNOWN_ID, UNKNOWN_ID),
                         intern_c(import->db, "JavaScript"), THREAD_NAME_OTHER);
-    } else if (hits.count) {
+        return true;
+    }
+    if (!hits.count)
+        hits = hits_of_samples(values[SAMPLES]);
+    if (hits.count) {
         import_count(import, STAT_tracemill_cpuprofile_untimed);
         add_sums(
             import, profile, &hits,
