@@ -50,6 +50,13 @@ Test(formats_gecko, processed_profiles_share_more_with_each_version)
     }
 }
 
+Test(formats_gecko, times_are_rounded_as_in_perfetto)
+{
+    expect_rows(convert_json("{" META ",'threads':[{'samples':{'stack':[0,0,0],"
+                             "'time':[1.5e-3,21.816376,407.386336]}," STACKS "," STRINGS "}]}"),
+                "SELECT ts FROM stack_sample", "1500\n21816375\n407386336");
+}
+
 Test(formats_gecko, weights_are_periods)
 {
 #define WEIGHED(weights)                                                                           \

@@ -122,9 +122,19 @@ static void emit(const struct gecko_scope *scope, int64_t ts, enum event_type ty
     event_store_emit_body(scope->import->store, scope->lane, ts, type, event, size);
 }
 
+/* Perfetto rounds a number's fraction before it adds the whole part, which can move a time by a
+ * nanosecond. So does this, so that both agree. */
 static double number_or_nan(const struct gecko_cell *cell)
 {
-    return cell->is_number ? cell->number.real : NAN;
+    struct bytes text = cell->text;
+    int64_t whole = 0, fraction = 0;
+    if (!cell->is_number)
+        return NAN;
+    if (!take_whole(&text, &whole) || !take_char(&text, '.'))
+        return cell->number.real;
+    const double unit = pow(10, (double)text.size);
+    return take_whole(&text, &fraction) && !text.size ? (double)whole + (double)fraction / unit
+                                                      : cell->number.real;
 }
 
 /* Rounded as Perfetto rounds. NULL_CELL if it is no time. */
