@@ -7,7 +7,8 @@ enum { TEXT_BUILD_ID_SIZE = 33 };
 
 /* The maps hold a row's id + 1. */
 struct frames {
-    struct map mappings, frames, callsites;
+    struct map mappings, frames, copies, callsites;
+    VEC(uint64_t) variants; /* By frame: the key of the one that it is, or 0. */
     VEC(uint64_t) modules;  /* By mapping. */
     VEC(uint32_t) unlisted; /* Frames with an address that the next two lack, as few traces ask. */
     struct map newest_at_address;     /* By module and address. */
@@ -121,6 +122,23 @@ int64_t frame_of_source(struct import *import, int64_t mapping, const struct fra
     uint64_t *known = map_slot(&frames_of(import)->frames, key);
     if (!*known)
         *known = add_frame(import->db, mapping, 0, source, true) + 1;
+    return (int64_t)*known - 1;
+}
+
+int64_t frame_variant(struct import *import, int64_t frame, uint64_t variant)
+{
+    struct database *db = import->db;
+    struct frames *frames = frames_of(import);
+    const uint64_t key = key_mix(variant, (uint64_t)frame);
+    uint64_t *first = VEC_AT(&frames->variants, frame);
+    *first = *first ? *first : key;
+    if (*first == key)
+        return frame;
+    uint64_t *known = map_slot(&frames->copies, key);
+    if (!*known) {
+        *known = stack_profile_frame_row_count(db) + 1;
+        stack_profile_frame_row_put(db, *stack_profile_frame_row_at(db, frame));
+    }
     return (int64_t)*known - 1;
 }
 

@@ -33,6 +33,10 @@ int64_t frame_at_address(struct import *import, int64_t mapping, uint64_t rel_pc
                          const struct frame_source *source);
 int64_t frame_of_source(struct import *import, int64_t mapping, const struct frame_source *source);
 
+/* Frames whose rows are equal may differ in what else is known of them. The first variant that is
+ * asked for is the frame itself, and each other one is a copy. */
+int64_t frame_variant(struct import *import, int64_t frame, uint64_t variant);
+
 /* Gives the symbol set to every frame so far at that address of a module.
  * False if there is none. */
 bool frames_set_symbols(struct import *import, uint64_t module, uint64_t rel_pc,

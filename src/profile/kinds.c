@@ -262,19 +262,25 @@ bool profile_kind_is_in(const struct profile_kind *kind, struct sql_session *ses
     return !is_empty;
 }
 
+#define THREAD_NAME "ifnull(t.name, iif(tid = pid, inherited, NULL))"
+
 /* Groups have names only, so that they are the same from one trace to the next. What different
  * profilers counted is never added up below the root. */
 static const char picked_rows[] =
     "WITH r(source, upid, utid, lane, item, value) AS (%s), "
-    "owner AS MATERIALIZED (SELECT upid, pid, coalesce(name, (SELECT t.name FROM thread t"
-    "  WHERE t.upid = p.upid AND t.tid = p.pid), '[pid ' || pid || ']') AS name FROM process p), "
+    "main_thread AS MATERIALIZED (SELECT upid, min(t.name) AS name"
+    "  FROM thread t JOIN process USING (upid) WHERE tid = pid GROUP BY 1), "
+    "forked AS MATERIALIZED (SELECT upid, min(name) AS name FROM forked_process GROUP BY 1), "
+    "owner AS MATERIALIZED (SELECT upid, pid, f.name AS inherited,"
+    "    coalesce(p.name, t.name, f.name, '[pid ' || pid || ']') AS name"
+    "  FROM process p LEFT JOIN main_thread t USING (upid) LEFT JOIN forked f USING (upid)), "
     "picked AS MATERIALIZED (SELECT source, ifnull(p.name, '[no process]'),"
-    "    coalesce(t.name, '[tid ' || tid || ']', lane), item, value"
+    "    coalesce(" THREAD_NAME ", '[tid ' || tid || ']', lane), item, value"
     "  FROM r LEFT JOIN thread t USING (utid) LEFT JOIN owner p ON p.upid = ifnull(r.upid, t.upid)"
     "  WHERE (:source IS NULL OR source GLOB :source)"
     "    AND (:counted IS NULL OR source = :counted)"
     "    AND (:process IS NULL OR p.name GLOB :process OR CAST(pid AS TEXT) = :process)"
-    "    AND (:thread IS NULL OR t.name GLOB :thread OR CAST(tid AS TEXT) = :thread)) "
+    "    AND (:thread IS NULL OR " THREAD_NAME " GLOB :thread OR CAST(tid AS TEXT) = :thread)) "
     "SELECT *, (SELECT count(DISTINCT source) > 1 FROM picked),"
     "  (SELECT group_concat(source, ', ') FROM (SELECT DISTINCT source FROM picked ORDER BY 1)) "
     "FROM picked";

@@ -125,6 +125,7 @@ Test(perf_data, a_recording_that_was_killed_keeps_its_whole_records)
         const char *db = convert_bytes(bytes_head(file, whole + 20));
         expect_rows(db, PLACED_SAMPLES, usual_rows);
         expect_rows(db, "SELECT DISTINCT name FROM stack_sample_event", "cpu-clock\npage-faults");
+        expect_rows(db, "SELECT length(name) FROM perf_counter_track", "0\n0");
         cr_expect_eq(stat_of(db, "tracemill_truncated_at"), (int64_t)whole);
     }
     cr_expect_eq(stat_of(convert_bytes(bytes_head(file, whole)), "tracemill_truncated_at"),
@@ -193,10 +194,67 @@ Test(perf_data, mappings_follow_fork_exec_and_a_reused_pid)
     perf_add_mapping(&data, (struct made_mapping){23, 2, 0x8000, 0x1000, 0, "/ls"});
     ADD_SAMPLE(&data, 24, 2, 0x8001, 0x2002);
     const char *db = convert_bytes(perf_as_file(&data));
-    expect_rows(db, PLACED_SAMPLES,
-                "12|1|sh|/sh+2001;/late+1\n13|2|sh|/sh+1001\n"
+    expect_rows(db, RESOLVED_SAMPLES,
+                "12|1|sh|/sh+2001;/late+1\n13|2|NULL|/sh+1001\n"
                 "22|2|ls|/late+1;+ffffffff81000000\n24|2|ls|+2001;/ls+1");
-    expect_rows(db, "SELECT name FROM process WHERE pid = 2", "sh\nls");
+    expect_rows(db, PLACED_SAMPLES,
+                "12|1|sh|/sh+2001;/late+1\n13|2|NULL|+2001\n"
+                "22|2|ls|+2001;+ffffffff81000000\n24|2|ls|+2001;/ls+1");
+    expect_rows(db,
+                "SELECT p.name, f.name FROM process p LEFT JOIN forked_process f USING (upid) "
+                "WHERE pid = 2",
+                "NULL|sh\nls|NULL");
+}
+
+Test(perf_data, a_profile_has_what_a_forked_process_inherits)
+{
+    struct perf_data data = {.events = {CPU_CLOCK}};
+    perf_add_name(&data, 0, 1, 1, "sh", false);
+    perf_add_mapping(&data, (struct made_mapping){0, 1, 0x1000, 0x1000, 0, "/sh"});
+    perf_add_task(&data, PERF_RECORD_FORK, 10, 2, 1);
+    perf_add_task(&data, PERF_RECORD_FORK, 11, 3, 2);
+    ADD_SAMPLE(&data, 12, 2, 0x1001);
+    ADD_SAMPLE(&data, 13, 3, 0x1001);
+    write_file("perf.data", perf_as_file(&data));
+    cr_expect_str_eq(run_ok("tracemill profile perf.data --thread sh --by thread --format folded"),
+                     "sh;sh;sh+0x1 2\n");
+}
+
+Test(perf_data, a_mapping_from_before_an_exec_stays_listed_and_resolves_to_nothing)
+{
+    struct perf_data data = {.events = {CPU_CLOCK}};
+    perf_add_mapping(&data, (struct made_mapping){1, 1, 0x1000, 0x1000, 0, "/sh"});
+    perf_add_name(&data, 2, 1, 1, "ls", true);
+    ADD_SAMPLE(&data, 3, 1, 0x1001);
+    const char *db = convert_bytes(perf_as_file(&data));
+    expect_rows(db, PLACED_SAMPLES, "3|1|ls|/sh+1");
+    expect_rows(db, RESOLVED_SAMPLES, "3|1|ls|+1001");
+}
+
+Test(perf_data, a_sample_before_the_files_first_time_lists_no_mapping)
+{
+    struct perf_data data = {.events = {CPU_CLOCK}};
+    perf_add_mapping(&data, (struct made_mapping){0, 1, 0x1000, 0x1000, 0, "/a"});
+    perf_add_name(&data, 20, 1, 1, "a", false);
+    for (uint64_t time = 30; time; time -= 10)
+        ADD_SAMPLE(&data, time, 1, 0x1001);
+    const char *db = convert_bytes(perf_as_file(&data));
+    expect_rows(db, PLACED_SAMPLES, "10|1|a|+1001\n20|1|a|/a+1\n30|1|a|/a+1");
+    expect_rows(db, RESOLVED_SAMPLES, "10|1|a|/a+1\n20|1|a|/a+1\n30|1|a|/a+1");
+}
+
+Test(perf_data, an_early_mmap2_has_its_path_in_place_of_the_protection)
+{
+    for (int is_big_endian = 0; is_big_endian <= 1; is_big_endian++) {
+        struct perf_data data = {is_big_endian, .events = {CPU_CLOCK}};
+        struct buffer body = {0};
+        const uint64_t zero = 0, page = 0x1000;
+        perf_pack(&data, &body, "llqqqqqqs", 1, 1, page, page, zero, zero, zero, zero, "/bin/true");
+        perf_pack(&data, &body, "qqqq", zero, UINT64_C(5), zero, zero); /* The trailer's time. */
+        perf_add_record(&data, PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER, buffer_bytes(&body));
+        expect_rows(convert_bytes(perf_as_file(&data)), "SELECT name FROM stack_profile_mapping",
+                    "/bin/true");
+    }
 }
 
 Test(perf_data, build_ids_of_the_header_lose_their_padding)
@@ -236,5 +294,9 @@ Test(perf_data, workers_give_the_same_rows)
                 "SELECT count(*) FROM perf_sample a JOIN perf_sample b ON b.id = a.id + 1 "
                 "WHERE b.ts < a.ts",
                 "0");
-    cr_expect_eq(stat_of(db, "perf_dummy_mapping_used"), 0);
+    expect_rows(db,
+                "SELECT count(*) FROM stack_profile_frame f LEFT JOIN resolved_frame r USING (id) "
+                "JOIN stack_profile_mapping m ON m.id = ifnull(r.mapping, f.mapping) "
+                "WHERE m.name = ''",
+                "0");
 }

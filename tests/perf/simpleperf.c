@@ -32,7 +32,7 @@ static const char *convert_with_symbols(struct perf_data *data)
 
 static const char named_rows[] = "5|1|NULL|A.run;/lib.so+2020;work;sys_read";
 
-Test(perf_simpleperf, the_file_section_names_frames)
+Test(perf_simpleperf, the_file_section_names_resolved_frames)
 {
     struct perf_data data = {0};
     struct buffer entries[3] = {0};
@@ -44,7 +44,10 @@ Test(perf_simpleperf, the_file_section_names_frames)
               KERNEL + 0x20, 8, "sys_read");
     for (size_t i = 0; i < COUNT_OF(entries); i++)
         add_sized(&data.features[FEATURE_FILES], buffer_bytes(&entries[i]));
-    expect_rows(convert_with_symbols(&data), PLACED_SAMPLES, named_rows);
+    const char *db = convert_with_symbols(&data);
+    expect_rows(db, RESOLVED_SAMPLES, named_rows);
+    expect_rows(db, "SELECT DISTINCT name = '' FROM stack_profile_frame", "1");
+    expect_rows(db, "SELECT idx FROM stats WHERE name = 'perf_features_skipped' AND value", "128");
 }
 
 Test(perf_simpleperf, so_do_file_messages_and_a_split_list_of_kernel_symbols)
@@ -64,7 +67,9 @@ Test(perf_simpleperf, so_do_file_messages_and_a_split_list_of_kernel_symbols)
     perf_add_record(&data, RECORD_PIECE, 0, bytes_head(buffer_bytes(&whole), 40));
     perf_add_record(&data, RECORD_PIECE, 0, bytes_after(buffer_bytes(&whole), 40));
     perf_add_record(&data, RECORD_PIECES_END, 0, BYTES(""));
-    expect_rows(convert_with_symbols(&data), PLACED_SAMPLES, named_rows);
+    const char *db = convert_with_symbols(&data);
+    expect_rows(db, RESOLVED_SAMPLES, named_rows);
+    expect_rows(db, "SELECT name FROM resolved_frame", "sys_read");
 }
 
 static struct bytes make_report(void)

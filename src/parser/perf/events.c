@@ -120,7 +120,7 @@ static const struct builtin_event *builtin_of(const struct perf_event *event)
     return NULL;
 }
 
-void perf_event_append_name(const struct perf_events *events, const struct perf_event *event,
+bool perf_event_append_name(const struct perf_events *events, const struct perf_event *event,
                             struct buffer *name)
 {
     const struct bytes *of_kind =
@@ -134,6 +134,7 @@ void perf_event_append_name(const struct perf_events *events, const struct perf_
         buffer_append(name, bytes_of(builtin->name));
     else
         buffer_printf(name, "type %" PRIu32 " config 0x%" PRIx64, event->type, event->config);
+    return event->name.size || of_kind;
 }
 
 const char *perf_event_unit(const struct perf_event *event)

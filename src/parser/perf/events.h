@@ -34,8 +34,8 @@ struct perf_event *perf_event_of_id(const struct perf_events *events, uint64_t i
 void perf_events_name(struct perf_events *events, uint32_t type, uint64_t config,
                       struct bytes name);
 
-/* Its name, or one that is made from its type. */
-void perf_event_append_name(const struct perf_events *events, const struct perf_event *event,
+/* Its name, or one that is made from its type. False for the latter. */
+bool perf_event_append_name(const struct perf_events *events, const struct perf_event *event,
                             struct buffer *name);
 
 /* NULL if it is not known. */

@@ -156,25 +156,31 @@ static bool ignore_groups(struct perf_recording *recording, struct perf_reader s
     return true;
 }
 
-static const struct {
+static const struct feature {
     uint64_t id;
     bool (*read)(struct perf_recording *recording, struct perf_reader section);
+    bool counts_as_skipped; /* Perfetto does not read it. */
 } features[] = {
-    {2, read_build_ids},        {4, read_release},     {11, read_command},
-    {12, read_event_names},     {17, ignore_groups},   {24, read_folder_version},
-    {128, read_files},          {129, read_meta_info}, {132, read_file_messages},
-    {134, keep_first_mappings},
+    {2, read_build_ids},
+    {4, read_release},
+    {11, read_command},
+    {12, read_event_names},
+    {17, ignore_groups},
+    {24, read_folder_version, .counts_as_skipped = true},
+    {128, read_files, .counts_as_skipped = true},
+    {129, read_meta_info},
+    {132, read_file_messages},
+    {134, keep_first_mappings, .counts_as_skipped = true},
 };
 
 void perf_feature_read(struct perf_recording *recording, uint64_t id, struct perf_reader section)
 {
     struct import *import = recording->import;
-    for (size_t i = 0; i < COUNT_OF(features); i++) {
-        if (features[i].id != id)
-            continue;
-        if (section.rest.size && !features[i].read(recording, section))
-            import_count_corrupt(import, import->stats, section.rest);
-        return;
-    }
-    ++*stats_at(import->stats, STAT_perf_features_skipped, (int64_t)id);
+    const struct feature *feature = NULL;
+    for (size_t i = 0; i < COUNT_OF(features); i++)
+        feature = features[i].id == id ? &features[i] : feature;
+    if (!feature || feature->counts_as_skipped)
+        ++*stats_at(import->stats, STAT_perf_features_skipped, (int64_t)id);
+    if (feature && section.rest.size && !feature->read(recording, section))
+        import_count_corrupt(import, import->stats, section.rest);
 }

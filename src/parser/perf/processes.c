@@ -1,4 +1,5 @@
 /* Threads, and what each process has mapped at this point of the merge. */
+#include "generated/tables/perf.h"
 #include "model/frames.h"
 #include "model/threads.h"
 #include "parser/perf/recording.h"
@@ -30,19 +31,24 @@ static bool is_kernel_mode(unsigned mode)
 }
 
 static struct perf_mapping *add_mapping(struct perf_recording *recording, const struct mapping *row,
-                                        bool is_in_kernel)
+                                        const struct perf_record *record)
 {
     struct perf_mapping *mapping = pool_alloc(sizeof *mapping);
-    *mapping =
-        (struct perf_mapping){mapping_add(recording->import, row), row->start, row->exact_offset,
-                              perf_symbols_of(&recording->symbols, row->name), is_in_kernel};
+    *mapping = (struct perf_mapping){mapping_add(recording->import, row),
+                                     row->start,
+                                     row->exact_offset,
+                                     perf_symbols_of(&recording->symbols, row->name),
+                                     .is_in_kernel = is_kernel_mode(perf_cpu_mode(record)),
+                                     .is_untimed = !perf_record_time(&recording->events, record)};
     return mapping;
 }
 
 /* Old versions let the image span all addresses, so modules are kept apart and go first. */
-static void map_into_kernel(struct perf_recording *recording, struct perf_kernel *kernel,
-                            struct mapping *row)
+static void map_into_kernel(struct perf_recording *recording, struct mapping *row,
+                            const struct perf_record *record)
 {
+    struct perf_kernel *kernel =
+        perf_cpu_mode(record) == PERF_RECORD_MISC_KERNEL ? &recording->host : &recording->guest;
     const uint64_t size = row->end - row->start;
     /* simpleperf's catch-all for programs that are loaded later. It would hide all else. */
     if (size == UINT64_MAX && bytes_equal(row->name, BYTES("[bpf]")))
@@ -52,11 +58,23 @@ static void map_into_kernel(struct perf_recording *recording, struct perf_kernel
     if (is_image)
         row->exact_offset = 0; /* The record has the address of a symbol there. */
     if (!is_image && size) {
-        address_map_put(&kernel->modules, row->start, size, add_mapping(recording, row, true));
+        address_map_put(&kernel->modules, row->start, size, add_mapping(recording, row, record));
     } else if (!kernel->last_image || (size && kernel->last_image->start != row->start)) {
-        kernel->last_image = add_mapping(recording, row, true);
+        kernel->last_image = add_mapping(recording, row, record);
         address_map_put(&kernel->image, row->start, size, kernel->last_image);
     }
+}
+
+/* Before Linux 3.16 an MMAP2 has no protection and flags. Its path then reads as a large number. */
+static uint32_t take_protection(struct perf_reader *body)
+{
+    struct perf_reader rest = *body;
+    const uint32_t protection = perf_u32(&rest);
+    if (protection > UINT16_MAX)
+        return 0;
+    perf_u32(&rest);
+    *body = rest;
+    return protection;
 }
 
 static bool apply_mapping(struct perf_recording *recording, struct perf_record record)
@@ -71,8 +89,7 @@ static bool apply_mapping(struct perf_recording *recording, struct perf_record r
         const struct bytes identity = perf_take(body, FILE_IDENTITY_BYTES);
         if (record.misc & MISC_MMAP_HAS_BUILD_ID && identity.size)
             row.build_id = bytes_head(bytes_after(identity, BUILD_ID_AT), (uint8_t)*identity.data);
-        protection = perf_u32(body);
-        perf_u32(body);
+        protection = take_protection(body);
     }
     if (!body->rest.size)
         return false;
@@ -80,18 +97,16 @@ static bool apply_mapping(struct perf_recording *recording, struct perf_record r
     if (!row.build_id.data)
         row.build_id = perf_build_id_of(recording, pid, row.name);
 
-    const unsigned mode = perf_cpu_mode(&record);
-    if (is_kernel_mode(mode)) {
-        map_into_kernel(recording,
-                        mode == PERF_RECORD_MISC_KERNEL ? &recording->host : &recording->guest,
-                        &row);
+    if (is_kernel_mode(perf_cpu_mode(&record))) {
+        map_into_kernel(recording, &row, &record);
         return true;
     }
     thread_get_in_process(recording->import, tid, pid);
-    struct perf_mapping *mapping = add_mapping(recording, &row, false);
+    struct perf_mapping *mapping = add_mapping(recording, &row, &record);
     mapping->is_jit_code = protection & PROT_JIT_CODE;
     struct perf_process *process = process_of(recording, pid);
     address_map_put(&process->mappings, start, size, mapping);
+    address_map_put(&process->listed, start, size, mapping);
     mark_changed(recording, process);
     return true;
 }
@@ -127,7 +142,9 @@ static void fork_process(struct perf_recording *recording, uint32_t pid, uint32_
     const uint32_t forker = thread_find(recording->import, parent_tid);
     const string_id name = forker == NO_ID ? NULL_STRING : thread_name(recording->import, forker);
     *child = (struct perf_process){.mappings = address_map_copy(&parent->mappings),
-                                   .inherited_name = name ? name : parent->inherited_name};
+                                   .listed = child->listed,
+                                   .inherited_name = name ? name : parent->inherited_name,
+                                   .is_fork_unsampled = true};
     mark_changed(recording, child);
 }
 
@@ -151,10 +168,12 @@ static bool apply_fork_or_exit(struct perf_recording *recording, int64_t ts,
     const uint64_t *earlier = map_find(&recording->exited, tid);
     if (!earlier || *earlier == NO_ID || *earlier != thread_find(import, tid))
         return true;
-    if (pid == tid)
+    if (pid == tid) {
         process_start(import, ts, pid, NULL_STRING, THREAD_NAME_OTHER);
-    else
+        process_of(recording, pid)->listed = (struct address_map){0};
+    } else {
         thread_start(import, ts, tid);
+    }
     return true;
 }
 
@@ -192,10 +211,10 @@ struct perf_process *perf_process_sampled(struct perf_recording *recording, uint
 {
     struct import *import = recording->import;
     struct perf_process *process = process_of(recording, pid);
-    if (UNLIKELY(process->inherited_name)) {
-        thread_set_name_with_process(import, thread_get_in_process(import, pid, pid),
-                                     process->inherited_name, THREAD_NAME_OTHER);
-        process->inherited_name = NULL_STRING;
+    if (UNLIKELY(process->is_fork_unsampled && process->inherited_name)) {
+        forked_process_row_put(import->db, (struct forked_process_row){process_get(import, pid),
+                                                                       process->inherited_name});
+        process->is_fork_unsampled = false;
     }
     if (UNLIKELY(process->before_exec.root) && mode == PERF_RECORD_MISC_USER) {
         process->before_exec = (struct address_map){0};
@@ -211,15 +230,19 @@ static const struct perf_mapping *find_in_either(const struct address_map *first
     return mapping ? mapping : address_map_find(second, address);
 }
 
-const struct perf_mapping *perf_mapping_at(const struct perf_recording *recording,
-                                           const struct perf_process *process, unsigned mode,
-                                           uint64_t address)
+struct perf_place perf_place_of(const struct perf_recording *recording,
+                                const struct perf_process *process, unsigned mode, uint64_t address)
 {
-    if (mode == PERF_RECORD_MISC_GUEST_USER)
-        return NULL;
-    if (!is_kernel_mode(mode))
-        return find_in_either(&process->mappings, &process->before_exec, address);
-    const struct perf_kernel *kernel =
-        mode == PERF_RECORD_MISC_KERNEL ? &recording->host : &recording->guest;
-    return find_in_either(&kernel->modules, &kernel->image, address);
+    struct perf_place place = {0};
+    if (is_kernel_mode(mode)) {
+        const struct perf_kernel *kernel =
+            mode == PERF_RECORD_MISC_KERNEL ? &recording->host : &recording->guest;
+        place.actual = place.listed = find_in_either(&kernel->modules, &kernel->image, address);
+    } else if (mode != PERF_RECORD_MISC_GUEST_USER) {
+        place.actual = find_in_either(&process->mappings, &process->before_exec, address);
+        place.listed = address_map_find(&process->listed, address);
+    }
+    if (recording->hides_untimed && place.listed && place.listed->is_untimed)
+        place.listed = NULL;
+    return place;
 }

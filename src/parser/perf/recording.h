@@ -5,7 +5,9 @@
  *   features.c    the sections that describe the recording
  *   samples.c     samples and their counters: decoded in workers, applied in the merge
  *   processes.c   threads, and what each process has mapped at the time
- *   stacks.c      addresses into callsites */
+ *   stacks.c      addresses into callsites
+ *
+ * Perfetto's tables list what Perfetto finds. What else is known goes in those of perf.sql. */
 #pragma once
 
 #include "model/import.h"
@@ -15,8 +17,10 @@
 struct perf_process {
     struct address_map mappings;
     struct address_map before_exec; /* Until it is seen to run its new program. */
-    uint64_t version;               /* Changes with either, and is no other process's. */
-    string_id inherited_name;       /* Until it has a row. */
+    struct address_map listed;      /* All that its own records have mapped, as in Perfetto. */
+    uint64_t version;               /* Changes with any of them, and is no other process's. */
+    string_id inherited_name;       /* Until it has one of its own. */
+    bool is_fork_unsampled;         /* Its first sample adds its row of forked_process. */
 };
 
 struct perf_kernel {
@@ -42,6 +46,7 @@ struct perf_recording {
     struct map exited;    /* Tids. */
     struct perf_kernel host, guest;
     uint64_t last_version, kernel_version;
+    bool hides_untimed; /* Their mappings are not listed yet: see perf_samples_hide_untimed(). */
     struct map known_stacks, known_frames;
     VEC(struct chain_link) chain;
 };
@@ -63,6 +68,10 @@ void perf_samples_describe(struct perf_sampler *sampler);
 void perf_samples_interleave(struct perf_recording *recording, const struct perf_record *record,
                              uint64_t time);
 
+/* Perfetto applies the records with no time where the file's first record with one is, and samples
+ * of other CPUs may be earlier. Until that time, frames do not list their mappings. */
+void perf_samples_hide_untimed(struct perf_recording *recording, uint64_t until);
+
 /* processes.c. Takes a record of a mapping, a name, or a thread's start or end. */
 void perf_processes_apply(struct perf_recording *recording, int64_t ts, struct perf_record record);
 
@@ -70,10 +79,15 @@ void perf_processes_apply(struct perf_recording *recording, int64_t ts, struct p
 struct perf_process *perf_process_sampled(struct perf_recording *recording, uint32_t pid,
                                           unsigned mode);
 
-/* NULL if nothing is mapped there. */
-const struct perf_mapping *perf_mapping_at(const struct perf_recording *recording,
-                                           const struct perf_process *process, unsigned mode,
-                                           uint64_t address);
+/* What is mapped at an address, and what stack_profile_frame is to name. Perfetto follows neither
+ * fork nor exec, so they can differ. NULL stands for nothing. */
+struct perf_place {
+    const struct perf_mapping *actual, *listed;
+};
+
+struct perf_place perf_place_of(const struct perf_recording *recording,
+                                const struct perf_process *process, unsigned mode,
+                                uint64_t address);
 
 /* stacks.c */
 struct perf_stack {

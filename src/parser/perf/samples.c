@@ -5,8 +5,9 @@
 #include "parser/perf/recording.h"
 #include "parser/trace_time.h"
 
-/* An event's tag is the index of its perf_event, or this for a record that is no sample. */
+/* A sample's tag is the index of its perf_event. */
 #define TAG_OTHER_RECORD UINT32_MAX
+#define TAG_END_OF_HIDING (UINT32_MAX - 1)
 
 struct decoded_sample {
     struct perf_stack stack;
@@ -18,6 +19,7 @@ struct decoded_sample {
 struct session {
     int64_t id;
     string_id name;
+    string_id track_name; /* Empty unless the file gives the name, as in Perfetto. */
 };
 
 struct running_total {
@@ -86,9 +88,9 @@ static COLD struct running_total *add_total(struct perf_sampler *sampler, size_t
     struct import *import = sampler->recording->import;
     const struct session *session = &sampler->sessions.items[event];
     struct running_total *total = map_object(&sampler->totals, event << 32 | cpu, sizeof *total);
-    total->track =
-        sample_perf_track(import, session->id, cpu == PERF_NO_CPU ? NULL_CELL : cpu, session->name,
-                          sampler->recording->events.all.items[event].is_timebase);
+    total->track = sample_perf_track(import, session->id, cpu == PERF_NO_CPU ? NULL_CELL : cpu,
+                                     session->track_name,
+                                     sampler->recording->events.all.items[event].is_timebase);
     return total;
 }
 
@@ -162,17 +164,27 @@ static COLD void apply_untimed(struct perf_recording *recording, int64_t ts)
     VEC_FREE(&recording->untimed);
 }
 
+static bool is_sample(const struct event_record *event)
+{
+    return event->tag < TAG_END_OF_HIDING;
+}
+
 static void apply(void *context, const struct event_record *event,
                   const struct event_store_view *store)
 {
     struct perf_sampler *sampler = context;
+    struct perf_recording *recording = sampler->recording;
     const void *body = event_store_body(store, event->ref);
-    if (UNLIKELY(sampler->recording->untimed.count))
-        apply_untimed(sampler->recording, event->ts);
-    if (event->tag == TAG_OTHER_RECORD)
-        perf_processes_apply(sampler->recording, event->ts, *(const struct perf_record *)body);
-    else
+    if (UNLIKELY(recording->untimed.count))
+        apply_untimed(recording, event->ts);
+    if (LIKELY(is_sample(event))) {
         apply_sample(sampler, event->ts, event->tag, body);
+    } else if (event->tag == TAG_OTHER_RECORD) {
+        perf_processes_apply(recording, event->ts, *(const struct perf_record *)body);
+    } else {
+        recording->hides_untimed = false;
+        recording->kernel_version = ++recording->last_version;
+    }
 }
 
 static void foresee(void *context, const struct event_record *event,
@@ -180,21 +192,31 @@ static void foresee(void *context, const struct event_record *event,
 {
     const struct perf_sampler *sampler = context;
     const struct decoded_sample *sample = event_store_body(store, event->ref);
-    if (event->tag != TAG_OTHER_RECORD)
+    if (is_sample(event))
         perf_callsite_foresee(sampler->recording, sample->pid, &sample->stack);
+}
+
+static void emit(struct perf_recording *recording, uint64_t time, uint32_t tag,
+                 const struct perf_record *record)
+{
+    trace_time_choose(recording->import, recording->events.all.items->clock);
+    event_store_emit_body(recording->import->store, recording->lane, (int64_t)time, tag, record,
+                          sizeof *record);
 }
 
 void perf_samples_interleave(struct perf_recording *recording, const struct perf_record *record,
                              uint64_t time)
 {
-    if (!time) {
+    if (time)
+        emit(recording, time, TAG_OTHER_RECORD, record);
+    else
         VEC_PUSH(&recording->untimed, *record);
-        return;
-    }
-    trace_time_choose(recording->import, recording->events.all.items->clock);
-    struct event_store *store = recording->import->store;
-    event_store_emit_body(store, recording->lane, (int64_t)time, TAG_OTHER_RECORD, record,
-                          sizeof *record);
+}
+
+void perf_samples_hide_untimed(struct perf_recording *recording, uint64_t until)
+{
+    recording->hides_untimed = true;
+    emit(recording, until, TAG_END_OF_HIDING, &(struct perf_record){0});
 }
 
 struct perf_sampler *perf_samples_begin(struct perf_recording *recording)
@@ -226,9 +248,10 @@ void perf_samples_describe(struct perf_sampler *sampler)
     struct buffer name = {0};
     VEC_FOR_EACH (event, &recording->events.all) {
         name.count = 0;
-        perf_event_append_name(&recording->events, event, &name);
-        const struct session session = {sample_session_add(import, sampler->source),
-                                        intern(import->db, buffer_bytes(&name))};
+        const bool is_given = perf_event_append_name(&recording->events, event, &name);
+        const struct session session = {
+            sample_session_add(import, sampler->source), intern(import->db, buffer_bytes(&name)),
+            intern(import->db, is_given ? buffer_bytes(&name) : BYTES(""))};
         sample_session_set_unit(import, session.id, intern_c(import->db, perf_event_unit(event)));
         sample_session_row_at(import->db, session.id)->cmdline = command;
         VEC_PUSH(&sampler->sessions, session);

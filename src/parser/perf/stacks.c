@@ -1,6 +1,7 @@
 /* Turns a sample's addresses into a callsite. While a process's mappings stay the same, three
  * things are remembered: what was made of a whole stack, of its callers, and of each address. */
 #include "base/hash.h"
+#include "generated/tables/perf.h"
 #include "model/frames.h"
 #include "model/model.h"
 #include "parser/perf/recording.h"
@@ -92,23 +93,45 @@ static struct known_row remember(struct map *memory, uint64_t key, struct known_
     return known;
 }
 
+static uint64_t offset_in(const struct perf_mapping *mapping, uint64_t address)
+{
+    return mapping ? address - mapping->start + mapping->file_offset : address;
+}
+
+/* Gives the frame its row of resolved_frame. */
+static int64_t resolve_frame(struct perf_recording *recording, int64_t frame,
+                             const struct perf_mapping *mapping, uint64_t address)
+{
+    struct database *db = recording->import->db;
+    const struct resolved_frame_row row = {
+        .name = intern(db, perf_symbol_at(&recording->symbols, mapping, address).name),
+        .mapping = mapping ? mapping->row : NULL_CELL,
+        .rel_pc = (int64_t)offset_in(mapping, address)};
+    frame = frame_variant(recording->import, frame, key_mix((uint64_t)row.mapping, row.name));
+    while (resolved_frame_row_count(db) <= frame)
+        resolved_frame_row_add(db);
+    *resolved_frame_row_at(db, frame) = row;
+    return frame;
+}
+
 static struct known_row make_frame(struct perf_recording *recording,
                                    const struct perf_process *process, int64_t upid,
                                    const struct chain_link *link)
 {
     struct import *import = recording->import;
-    struct perf_mapping nowhere = {0};
-    const struct perf_mapping *mapping =
-        perf_mapping_at(recording, process, link->mode, link->address);
-    if (!mapping) {
-        nowhere.row = mapping_placeholder(import, "", key_mix((uint64_t)upid, 0));
-        mapping = &nowhere;
-    }
-    const struct frame_source source = {
-        .function = perf_symbol_at(&recording->symbols, mapping, link->address), .line = NULL_CELL};
-    const uint64_t in_file = link->address - mapping->start + mapping->file_offset;
-    return (struct known_row){(uint32_t)frame_at_address(import, mapping->row, in_file, &source),
-                              mapping == &nowhere};
+    const uint64_t address = link->address;
+    const struct perf_place place = perf_place_of(recording, process, link->mode, address);
+    const struct perf_symbol symbol = perf_symbol_at(&recording->symbols, place.listed, address);
+    const int64_t mapping = place.listed
+                                ? place.listed->row
+                                : mapping_placeholder(import, "", key_mix((uint64_t)upid, 0));
+    int64_t frame = frame_at_address(
+        import, mapping, offset_in(place.listed, address),
+        &(struct frame_source){symbol.is_listed ? symbol.name : BYTES(""), .line = NULL_CELL});
+    frame = place.actual == place.listed && symbol.is_listed
+                ? frame_variant(import, frame, 0)
+                : resolve_frame(recording, frame, place.actual, address);
+    return (struct known_row){(uint32_t)frame, !place.listed};
 }
 
 static struct known_row extend(struct perf_recording *recording, const struct perf_process *process,

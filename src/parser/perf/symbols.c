@@ -28,15 +28,16 @@ static struct symbol_file *add_file(struct perf_symbols *symbols, struct bytes p
     return file;
 }
 
-static void put_name(struct address_map *names, uint64_t address, uint64_t size, struct bytes name)
+static void put_symbol(struct address_map *names, uint64_t address, uint64_t size,
+                       struct perf_symbol symbol)
 {
-    address_map_put(names, address, size, memcpy(pool_alloc(sizeof name), &name, sizeof name));
+    address_map_put(names, address, size,
+                    memcpy(pool_alloc(sizeof symbol), &symbol, sizeof symbol));
 }
 
-static void add_symbol(struct perf_symbols *symbols, struct symbol_file *file, uint64_t address,
-                       uint64_t size, struct bytes name)
+static struct address_map *names_of(struct perf_symbols *symbols, struct symbol_file *file)
 {
-    put_name(file->type == FILE_KERNEL ? &symbols->kernel : &file->names, address, size, name);
+    return file->type == FILE_KERNEL ? &symbols->kernel : &file->names;
 }
 
 static bool read_file(struct perf_symbols *symbols, struct perf_reader entry)
@@ -46,7 +47,7 @@ static bool read_file(struct perf_symbols *symbols, struct perf_reader entry)
     struct symbol_file *file = add_file(symbols, path, type, perf_u64(&entry));
     for (uint32_t left = perf_u32(&entry); left && !entry.has_overrun; left--) {
         const uint64_t address = perf_u64(&entry), size = perf_u32(&entry);
-        add_symbol(symbols, file, address, size, perf_text(&entry));
+        put_symbol(names_of(symbols, file), address, size, (struct perf_symbol){perf_text(&entry)});
     }
     if ((type == FILE_ELF || type == FILE_KERNEL_MODULE) && entry.rest.size)
         file->base_offset = perf_u64(&entry);
@@ -67,8 +68,10 @@ static bool read_file_message(struct perf_symbols *symbols, struct perf_reader e
     FOR_EACH_MESSAGE (message, entry.rest, FILE_SYMBOL) {
         if (!fields_read(&symbol, message))
             return false;
-        add_symbol(symbols, file, fields_number(&symbol, SYMBOL_ADDRESS),
-                   fields_number(&symbol, SYMBOL_SIZE), fields_bytes(&symbol, SYMBOL_NAME));
+        put_symbol(names_of(symbols, file), fields_number(&symbol, SYMBOL_ADDRESS),
+                   fields_number(&symbol, SYMBOL_SIZE),
+                   (struct perf_symbol){fields_bytes(&symbol, SYMBOL_NAME),
+                                        .is_listed = file->type < FILE_SYMBOL_MAP});
     }
     return true;
 }
@@ -117,7 +120,8 @@ static void read_kallsyms(struct perf_symbols *symbols, struct bytes text)
     }
     VEC_SORT(&functions, compare_addresses);
     VEC_FOR_EACH (function, &functions)
-        put_name(&symbols->kallsyms, function->address, UINT64_MAX, function->name);
+        put_symbol(&symbols->kallsyms, function->address, UINT64_MAX,
+                   (struct perf_symbol){function->name});
     VEC_FREE(&functions);
 }
 
@@ -134,7 +138,8 @@ void perf_symbols_read_record(struct perf_symbols *symbols, struct perf_record r
         const uint64_t address = perf_u64(body), size = perf_u64(body);
         struct symbol_file *file = map_find_object(&symbols->files_by_id, perf_u64(body));
         if (file)
-            add_symbol(symbols, file, address, size, perf_text(body));
+            put_symbol(names_of(symbols, file), address, size,
+                       (struct perf_symbol){perf_text(body)});
     }
 }
 
@@ -157,15 +162,15 @@ static uint64_t address_in_file(const struct perf_mapping *mapping, uint64_t add
            file->base;
 }
 
-struct bytes perf_symbol_at(const struct perf_symbols *symbols, const struct perf_mapping *mapping,
-                            uint64_t address)
+struct perf_symbol perf_symbol_at(const struct perf_symbols *symbols,
+                                  const struct perf_mapping *mapping, uint64_t address)
 {
-    const struct bytes *name = NULL;
-    if (mapping->symbols)
-        name = address_map_find(&mapping->symbols->names, address_in_file(mapping, address));
-    if (!name)
-        name = address_map_find(&symbols->kernel, address);
-    if (!name && mapping->is_in_kernel)
-        name = address_map_find(&symbols->kallsyms, address);
-    return name && name->data ? *name : BYTES("");
+    const struct perf_symbol *symbol = NULL;
+    if (mapping && mapping->symbols)
+        symbol = address_map_find(&mapping->symbols->names, address_in_file(mapping, address));
+    if (!symbol)
+        symbol = address_map_find(&symbols->kernel, address);
+    if (!symbol && mapping && mapping->is_in_kernel)
+        symbol = address_map_find(&symbols->kallsyms, address);
+    return symbol && symbol->name.size ? *symbol : (struct perf_symbol){BYTES(""), true};
 }

@@ -23,12 +23,17 @@ struct perf_mapping {
     int64_t row;
     uint64_t start, file_offset;
     const struct symbol_file *symbols; /* Or NULL. */
-    bool is_in_kernel;
+    bool is_in_kernel, is_untimed;
     bool is_jit_code; /* Its symbols are at their addresses in the process. */
 };
 
 const struct symbol_file *perf_symbols_of(const struct perf_symbols *symbols, struct bytes path);
 
-/* Empty if none is known. */
-struct bytes perf_symbol_at(const struct perf_symbols *symbols, const struct perf_mapping *mapping,
-                            uint64_t address);
+struct perf_symbol {
+    struct bytes name; /* Empty if none is known. */
+    bool is_listed;    /* Perfetto's frame has the same name. */
+};
+
+/* The mapping may be NULL. */
+struct perf_symbol perf_symbol_at(const struct perf_symbols *symbols,
+                                  const struct perf_mapping *mapping, uint64_t address);

@@ -175,7 +175,7 @@ static bool read_record(struct perf_scan *scan, struct perf_record record, uint6
 
 /* Perfetto counts a record with no time only once one with a time has followed it. So the marks
  * with which perf ends a file are in neither counter. */
-static void note_timed_record(struct perf_scan *scan)
+static void count_records_without_row(struct perf_scan *scan)
 {
     struct stats *stats = scan->recording->import->stats;
     VEC_FOR_EACH (type, &scan->uncounted) {
@@ -183,6 +183,36 @@ static void note_timed_record(struct perf_scan *scan)
         ++*stats_at(stats, STAT_perf_record_skipped, *type);
     }
     scan->uncounted.count = 0;
+}
+
+static void note_time(struct perf_scan *scan, uint32_t type, uint64_t time)
+{
+    if (scan->is_past_start || !time || type == PERF_RECORD_AUX)
+        return;
+    scan->earliest = scan->earliest ? MIN(scan->earliest, time) : time;
+    scan->is_past_start = type != PERF_RECORD_COMM;
+    if (scan->is_past_start)
+        perf_samples_hide_untimed(scan->recording, scan->earliest);
+}
+
+/* Workers decode the samples. */
+static void pass_sample(struct perf_scan *scan, const struct perf_record *record)
+{
+    struct perf_sample sample;
+    if (UNLIKELY(!scan->is_past_start) &&
+        perf_sample_read(&scan->recording->events, record, &sample))
+        note_time(scan, record->type, sample.time);
+    count_records_without_row(scan);
+}
+
+static void pass_other_record(struct perf_scan *scan, const struct perf_record *record)
+{
+    const uint64_t time = perf_record_time(&scan->recording->events, record);
+    note_time(scan, record->type, time);
+    if (!read_record(scan, *record, time))
+        VEC_PUSH(&scan->uncounted, record->type);
+    if (time && record->type != PERF_RECORD_COMM && record->type != PERF_RECORD_AUX)
+        count_records_without_row(scan);
 }
 
 /* There is no mark by which to find the records after a fault, so the rest is counted. */
@@ -196,16 +226,11 @@ void perf_walk(struct perf_scan *scan, struct perf_reader records)
         for (struct perf_record record;
              records.rest.size && task.rest.size - records.rest.size < TASK_BYTES &&
              (status = perf_take_record(&records, &record)) == RECORD_IS_WHOLE;) {
-            if (LIKELY(record.type == PERF_RECORD_SAMPLE)) {
-                has_samples = true;
-                note_timed_record(scan);
-                continue;
-            }
-            const uint64_t time = perf_record_time(&scan->recording->events, &record);
-            if (!read_record(scan, record, time))
-                VEC_PUSH(&scan->uncounted, record.type);
-            if (time && record.type != PERF_RECORD_COMM && record.type != PERF_RECORD_AUX)
-                note_timed_record(scan);
+            has_samples |= record.type == PERF_RECORD_SAMPLE;
+            if (LIKELY(record.type == PERF_RECORD_SAMPLE))
+                pass_sample(scan, &record);
+            else
+                pass_other_record(scan, &record);
         }
         task.rest.size -= records.rest.size;
         if (has_samples)

@@ -9,6 +9,8 @@ struct perf_scan {
     struct perf_reader file;
     VEC(uint32_t) uncounted; /* The types of records with no row since the last that had a time. */
     struct buffer pieces;    /* Of a record that simpleperf has split. */
+    uint64_t earliest;       /* Of the records that have a time, up to the first that is no COMM. */
+    bool is_past_start;      /* That one has come. */
 
     /* The compressed records together are one zstd stream, which holds other records. */
     struct decompressor *decompressor;

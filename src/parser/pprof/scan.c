@@ -29,7 +29,6 @@ struct profile {
     VEC(uint64_t) comments;
     struct map mappings, functions; /* Objects, by the file's id. */
     struct map frames;              /* A row's id + 1, by the id of a location. */
-    struct map inlined_frames;      /* The same, by a frame and the functions that it is in. */
     VEC(int64_t) types, stack;
     struct arg_list args;
     struct map label_counts;
@@ -134,22 +133,6 @@ static uint64_t add_symbols(struct profile *profile, struct bytes location)
     return names;
 }
 
-/* Locations with one address and innermost function share a frame. But where a writer gives no
- * addresses, that function may be inlined into different ones. */
-static int64_t frame_with_symbols(struct profile *profile, int64_t frame, uint64_t names)
-{
-    struct database *db = profile->import->db;
-    uint64_t *known = map_slot(&profile->inlined_frames, key_mix(names, (uint64_t)frame));
-    const struct stack_profile_frame_row *shared = stack_profile_frame_row_at(db, frame);
-    if (!*known && shared->symbol_set_id != NULL_CELL) {
-        *stack_profile_frame_row_add(db) = *shared;
-        *known = (uint64_t)stack_profile_frame_row_count(db);
-    } else if (!*known) {
-        *known = (uint64_t)frame + 1;
-    }
-    return (int64_t)*known - 1;
-}
-
 static void read_location(struct profile *profile, struct bytes message)
 {
     struct import *import = profile->import;
@@ -174,7 +157,8 @@ static void read_location(struct profile *profile, struct bytes message)
         .line = NULL_CELL};
     int64_t frame = frame_at_address(import, mapping.id, rel_pc, &source);
     if (has_symbols) {
-        frame = frame_with_symbols(profile, frame, names);
+        /* Where a writer gives no addresses, one function may be inlined into different ones. */
+        frame = frame_variant(import, frame, names);
         stack_profile_frame_row_at(db, frame)->symbol_set_id = set;
     }
     *map_slot(&profile->frames, id) = (uint64_t)frame + 1;

@@ -19,6 +19,18 @@ static sqlite3_stmt *look_up(struct stack_reader *reader, const char *sql, int64
 
 enum { FRAME_NAME, FRAME_MAPPING, FRAME_PC, FRAME_SYMBOLS };
 
+static const char listed_frame[] =
+    "SELECT ifnull(f.deobfuscated_name, f.name), m.name, rel_pc, symbol_set_id "
+    "FROM main.stack_profile_frame f LEFT JOIN main.stack_profile_mapping m ON m.id = mapping "
+    "WHERE f.id = ?";
+
+static const char resolved_frame[] =
+    "SELECT coalesce(f.deobfuscated_name, r.name, f.name), m.name, ifnull(r.rel_pc, f.rel_pc),"
+    "  symbol_set_id "
+    "FROM main.stack_profile_frame f LEFT JOIN main.resolved_frame r ON r.id = f.id "
+    "LEFT JOIN main.stack_profile_mapping m ON m.id = iif(r.id IS NULL, f.mapping, r.mapping) "
+    "WHERE f.id = ?";
+
 /* `file` may be NULL, and `line` -1. */
 static uint32_t name_of(struct stack_reader *reader, const char *symbol, sqlite3_stmt *frame,
                         const char *file, int64_t line)
@@ -69,12 +81,7 @@ static void read_symbols(struct stack_reader *reader, sqlite3_stmt *frame, uint3
 static struct frame_run read_frame(struct stack_reader *reader, int64_t id)
 {
     size_t first = reader->functions.count;
-    sqlite3_stmt *frame = look_up(
-        reader,
-        "SELECT ifnull(f.deobfuscated_name, f.name), m.name, rel_pc, symbol_set_id "
-        "FROM main.stack_profile_frame f LEFT JOIN main.stack_profile_mapping m ON m.id = mapping "
-        "WHERE f.id = ?",
-        id);
+    sqlite3_stmt *frame = look_up(reader, reader->readable ? resolved_frame : listed_frame, id);
     if (!frame)
         return (struct frame_run){0};
     uint32_t mapping = call_tree_text(reader->tree, column_bytes(frame, FRAME_MAPPING));

@@ -17,7 +17,7 @@ struct unread_callsite {
 struct stack_reader {
     struct connection *connection;
     struct call_tree *tree;
-    bool readable; /* Demangle, and call a frame that has no symbol "libfoo.so+0x1a2b". */
+    bool readable; /* Use resolved_frame, demangle, and call a nameless frame "libfoo.so+0x1a2b". */
 
     struct id_map callsite_numbers, frame_numbers;
     LIST(uint32_t) callsite_nodes;
