@@ -207,13 +207,12 @@ static void supersede_earlier_rows(const struct catalog *catalog)
         "WHERE source IN (SELECT source FROM current) AND id NOT IN (SELECT id FROM current);"
         "UPDATE main.trace AS unread SET superseded = 1 "
         "WHERE content_hash IS NULL AND id NOT IN (SELECT here FROM ids) "
-        "AND EXISTS (SELECT 1 FROM part.trace WHERE " SOURCE_IS_BELOW(
-            "unread.source") ");"
-                             "DELETE FROM main.tag WHERE trace_id IN "
-                             "  (SELECT id FROM main.trace WHERE superseded AND content_hash IS "
-                             "NULL);"
-                             "DELETE FROM main.trace WHERE superseded AND content_hash IS NULL;"
-                             "DROP TABLE current");
+        "AND EXISTS (SELECT 1 FROM part.trace WHERE %s);"
+        "DELETE FROM main.tag WHERE trace_id IN "
+        "  (SELECT id FROM main.trace WHERE superseded AND content_hash IS NULL);"
+        "DELETE FROM main.trace WHERE superseded AND content_hash IS NULL;"
+        "DROP TABLE current",
+        SOURCE_IS_BELOW("unread.source"));
 }
 
 static void copy_revisions(struct catalog *catalog)

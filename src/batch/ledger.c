@@ -61,9 +61,9 @@ static void forget_unread_folders(struct catalog *catalog)
         "CREATE TEMP TABLE walked AS SELECT id FROM trace AS folder "
         "WHERE content_hash IS NULL AND id NOT IN (SELECT id FROM seen) AND EXISTS "
         "  (SELECT 1 FROM trace CROSS JOIN seen USING (id) "
-        "   WHERE " SOURCE_IS_BELOW("folder.source") " AND file != folder.file);"
-                                                     "DELETE FROM tag WHERE trace_id IN walked; "
-                                                     "DELETE FROM trace WHERE id IN walked");
+        "   WHERE %s AND file != folder.file);"
+        "DELETE FROM tag WHERE trace_id IN walked; DELETE FROM trace WHERE id IN walked",
+        SOURCE_IS_BELOW("folder.source"));
 }
 
 void ledger_end(struct ledger *ledger, bool is_complete, struct batch_summary *summary)

@@ -62,8 +62,9 @@ static struct old_file describe(const struct export_run *run, int64_t id,
     const struct export_table *table = export_tables_find(&run->tables, bytes_of(file.table));
     if (table->has_grown)
         file.grown = export_table_schema(table);
-    file.needs_rewriting = !leaves_whole || (table->has_grown && departures->folder);
-    file.moves_to = file.needs_rewriting ? NULL : departures->folder;
+    const char *destination = count ? departures->folder : NULL;
+    file.needs_rewriting = !leaves_whole || (table->has_grown && destination);
+    file.moves_to = file.needs_rewriting ? NULL : destination;
     VEC_PUSH(&file.heirs, (struct heir){file.folder, .file = file.id});
     for (size_t i = 0; i < count; i++) {
         const struct departure *it = &departures[i];

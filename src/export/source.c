@@ -193,13 +193,11 @@ static bool adopt_lone(struct source *source, struct lake *lake, struct error *e
 
 bool source_has_read(const struct source *source, const char *name)
 {
-    return !source->database &&
-           catalog_run(source->catalog,
-                       "SELECT EXISTS (SELECT 1 FROM trace WHERE source = ?1 OR " SOURCE_IS_BELOW(
-                           "?1") ") "
-                                 "AND NOT EXISTS (SELECT 1 FROM trace WHERE source = ?1 AND "
-                                 "content_hash IS NULL)",
-                       CELLS(cell_text(name)));
+    static const char is_unread[] = "SELECT 1 FROM trace WHERE source = ? AND content_hash IS NULL";
+    static const char is_known[] =
+        "SELECT count(*) FROM trace WHERE source = ?1 OR " SOURCE_IS_BELOW("?1");
+    return !source->database && !catalog_run(source->catalog, is_unread, CELLS(cell_text(name))) &&
+           catalog_run(source->catalog, is_known, CELLS(cell_text(name)));
 }
 
 /* Of two columns of one name, the first is taken. A user can tag a trace with any text for these
