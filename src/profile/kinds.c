@@ -138,12 +138,20 @@ static const char weighed_sources[] = WITH_TIMEBASE
     "  FROM (" WEIGHED_SAMPLES ") LEFT JOIN timebase USING (session_id) GROUP BY 1) "
     "ORDER BY first_session, samples DESC, label";
 
+/* Files that are merged may have profilers with no weights, which would be left out. */
+static const char are_all_weighed[] =
+    "SELECT 1 WHERE EXISTS (SELECT 1 FROM stack_sample_event WHERE period > 1 OR name NOT NULL)"
+    "  AND NOT EXISTS (SELECT 1 FROM stack_sample LEFT JOIN stack_sample_event e USING (id)"
+    "    WHERE CASE WHEN e.id IS NULL THEN (source, ifnull(session_id, -1)) NOT IN"
+    "      (SELECT source, ifnull(session_id, -1)"
+    "        FROM stack_sample JOIN stack_sample_event USING (id)) END)";
+
 static const struct profile_measure cpu_measures[] = {
     {"samples", "CPU samples", UNIT_COUNT,
      "SELECT s.*, e.name AS event, 1 AS value"
      "  FROM stack_sample s LEFT JOIN stack_sample_event e USING (id)"},
     {"weight", "weights of CPU samples", UNIT_COUNT, WEIGHED_SAMPLES, weighed_sources,
-     .default_if = "SELECT 1 FROM stack_sample_event WHERE period > 1 OR name NOT NULL"},
+     .default_if = are_all_weighed},
     {0},
 };
 

@@ -86,6 +86,16 @@ Test(perf_script, events_are_never_added_up)
         "cycles;" FRAMES " 1\nfaults;" FRAMES " 1\n");
 }
 
+Test(perf_script, a_merged_profiler_with_no_periods_is_not_left_out)
+{
+    write_file("a.perf", BYTES("app 7 1.000001: 50 cycles:\n\t10 work (/bin/app)\n\n"));
+    write_file("b.json", BYTES("{\"nodes\":[{\"id\":1,\"callFrame\":{\"functionName\":\"f\"}}],"
+                               "\"samples\":[1],\"timeDeltas\":[5]}"));
+    run_ok("tar cf both.tar a.perf b.json");
+    cr_expect_str_eq(run_ok("tracemill profile both.tar --by nothing --format folded"),
+                     "cycles;work 1\nlegacy_v8;f 1\n");
+}
+
 Test(perf_script, a_cut_stack_and_a_broken_heading_are_left_out_and_counted)
 {
     static const char text[] =
