@@ -116,3 +116,18 @@ Test(perf_simpleperf, a_report_that_is_cut_off_keeps_its_addresses)
         stat_of(convert_bytes(bytes_head(report, report.size - 4)), "tracemill_truncated_at"));
     expect_refused(BYTES("SIMPLEPERF\2\0\0\0\0\0"), "not of version 1");
 }
+
+Test(perf_simpleperf, a_malformed_frame_or_thread_in_a_report_is_counted)
+{
+    /* Each becomes a field of a wire type that does not exist. */
+    const struct bytes parts[] = {BYTES("\x08\x11\x10\1"), BYTES("\x10\x07\x1a\2ui")};
+    static const char *const rows[] = {"16|8|ui|/a.so+33",
+                                       "16|8|NULL|/a.so+33\n32|8|NULL|main;work"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        const struct bytes report = make_report();
+        ((char *)report.data)[bytes_find(report, parts[i])] = 0x0f;
+        const char *db = convert_bytes(report);
+        expect_rows(db, PLACED_SAMPLES, rows[i]);
+        cr_expect_gt(stat_of(db, "tracemill_corrupt_bytes"), 0);
+    }
+}

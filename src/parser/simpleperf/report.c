@@ -17,9 +17,9 @@
 enum { VERSION = 1 };
 
 /* Field numbers, from simpleperf's cmd_report_sample.proto. */
-enum { RECORD_SAMPLE = 1, RECORD_LOSSES, RECORD_FILE, RECORD_THREAD, RECORD_META, RECORD_SWITCH };
-enum { SAMPLE_TIME = 1, SAMPLE_TID, SAMPLE_FRAME, SAMPLE_PERIOD, SAMPLE_EVENT, SAMPLE_FIELDS };
-enum { FRAME_ADDRESS = 1, FRAME_FILE, FRAME_SYMBOL, FRAME_FIELDS };
+enum { RECORD_SAMPLE = 1, RECORD_LOSSES, RECORD_FILE, RECORD_THREAD, RECORD_META };
+enum { SAMPLE_TIME = 1, SAMPLE_TID, SAMPLE_FRAME, SAMPLE_PERIOD, SAMPLE_EVENT };
+enum { FRAME_ADDRESS = 1, FRAME_FILE, FRAME_SYMBOL };
 enum { LOSSES_LOST = 2 };
 enum { BINARY_ID = 1, BINARY_PATH, BINARY_SYMBOL };
 enum { THREAD_TID = 1, THREAD_PID, THREAD_NAME };
@@ -78,6 +78,7 @@ static struct field content_of(struct bytes record)
     return cursor_next(&cursor, &field) && field.type == WIRE_BYTES ? field : (struct field){0};
 }
 
+/* 0 if it is malformed. */
 static uint32_t pack_frame(struct event_store *store, struct bytes message)
 {
     const uint64_t hash = hash_bytes(message, SAMPLE_FRAME);
@@ -85,7 +86,8 @@ static uint32_t pack_frame(struct event_store *store, struct bytes message)
     if (ref)
         return ref;
     struct field_set fields;
-    fields_read(&fields, message);
+    if (!fields_read(&fields, message))
+        return 0;
     struct packed_frame *frame = event_store_add_value(store, hash, sizeof *frame, &ref);
     *frame = (struct packed_frame){fields_number(&fields, FRAME_ADDRESS),
                                    (uint32_t)fields_number(&fields, FRAME_FILE),
@@ -93,36 +95,46 @@ static uint32_t pack_frame(struct event_store *store, struct bytes message)
     return ref;
 }
 
+typedef VEC(uint32_t) frame_list;
+
+/* False if it is malformed. */
+static bool decode_sample(struct decoder *decoder, uint32_t lane, struct bytes message,
+                          frame_list *frames)
+{
+    struct field_set fields;
+    if (!fields_read(&fields, message))
+        return false;
+    frames->count = 0;
+    FOR_EACH_MESSAGE (frame, message, SAMPLE_FRAME) {
+        VEC_PUSH(frames, pack_frame(decoder->store, frame));
+        if (!*VEC_LAST(frames))
+            return false;
+    }
+    if (!frames->count) {
+        stats_raise(decoder->stats, STAT_tracemill_simpleperf_samples_without_stack);
+        return true;
+    }
+    uint32_t ref = 0;
+    const size_t size = frames->count * sizeof *frames->items;
+    struct packed_sample *sample =
+        event_store_add_body(decoder->store, sizeof *sample + size, &ref);
+    *sample = (struct packed_sample){fields_number(&fields, SAMPLE_PERIOD),
+                                     (uint32_t)fields_number(&fields, SAMPLE_TID),
+                                     (uint32_t)fields_number(&fields, SAMPLE_EVENT), frames->count};
+    memcpy(sample->frames, frames->items, size);
+    event_store_emit(decoder->store, lane, (int64_t)fields_number(&fields, SAMPLE_TIME), 0, ref);
+    return true;
+}
+
 static void decode_range(struct decoder *decoder, const void *argument)
 {
     const struct record_range *range = argument;
-    VEC(uint32_t) frames = {0};
+    frame_list frames = {0};
     for (struct bytes records = range->records, record; take_record(&records, &record);) {
         const struct field content = content_of(record);
-        struct field_set fields;
-        if (content.number != RECORD_SAMPLE)
-            continue;
-        if (!fields_read(&fields, content.bytes)) {
+        if (content.number == RECORD_SAMPLE &&
+            !decode_sample(decoder, range->report->lane, content.bytes, &frames))
             import_count_corrupt(decoder->import, decoder->stats, record);
-            continue;
-        }
-        frames.count = 0;
-        FOR_EACH_MESSAGE (frame, content.bytes, SAMPLE_FRAME)
-            VEC_PUSH(&frames, pack_frame(decoder->store, frame));
-        if (!frames.count) {
-            stats_raise(decoder->stats, STAT_tracemill_simpleperf_samples_without_stack);
-            continue;
-        }
-        uint32_t ref = 0;
-        const size_t size = frames.count * sizeof *frames.items;
-        struct packed_sample *sample =
-            event_store_add_body(decoder->store, sizeof *sample + size, &ref);
-        *sample = (struct packed_sample){
-            fields_number(&fields, SAMPLE_PERIOD), (uint32_t)fields_number(&fields, SAMPLE_TID),
-            (uint32_t)fields_number(&fields, SAMPLE_EVENT), frames.count};
-        memcpy(sample->frames, frames.items, size);
-        event_store_emit(decoder->store, range->report->lane,
-                         (int64_t)fields_number(&fields, SAMPLE_TIME), 0, ref);
     }
     VEC_FREE(&frames);
 }
@@ -196,15 +208,17 @@ static void read_record(struct report *report, struct bytes record)
 {
     struct import *import = report->import;
     const struct field content = content_of(record);
-    switch (content.number) {
-    case 0:
+    struct field_set fields;
+    if (content.number == RECORD_SAMPLE)
+        return;
+    if (!content.number || !fields_read(&fields, content.bytes)) {
         import_count_corrupt(import, import->stats, record);
-        break;
-    case RECORD_SAMPLE:
-        break;
+        return;
+    }
+    switch (content.number) {
     case RECORD_LOSSES:
         stats_add(import->stats, STAT_tracemill_perf_samples_lost,
-                  (uint32_t)proto_find(content.bytes, LOSSES_LOST).value);
+                  (uint32_t)fields_number(&fields, LOSSES_LOST));
         break;
     case RECORD_FILE:
         read_binary(report, content.bytes);
