@@ -126,8 +126,7 @@ static clock_key own_clock(const struct import *import, uint32_t clock)
     return clock_graph_resolve(import->clocks, machine_clock(import, clock), HORIZON_ALL);
 }
 
-/* A guest's wall clock that was never set would put its events before time 0, where they are lost.
- */
+/* A guest's wall clock that was never set would put its events before time 0, and lose them. */
 static bool is_set_too_early(const struct import *import, clock_key trace_wall)
 {
     const struct clock *known =

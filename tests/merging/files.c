@@ -89,6 +89,15 @@ Test(merging_files, a_member_that_cannot_be_read_is_a_loss_and_costs_only_itself
     expect_rows("m.db", TIMELINE, "1001|proto\n1002|text");
 }
 
+Test(merging_files, a_member_that_is_refused_does_not_set_the_timeline)
+{
+    write_file("calls", BYTES("SLOW\11\0\20\0\0\0\0\0\0\0\0\0"));
+    write_file("log", LOG_TEXT);
+    run_ok("tar cf all.tar calls log");
+    expect_contains(merge("all.tar"), "calls (it is an ART method trace of version 9");
+    expect_rows("m.db", "SELECT msg FROM android_logs", "log");
+}
+
 Test(merging_files, a_named_file_must_be_a_trace_and_not_the_output)
 {
     write_three();

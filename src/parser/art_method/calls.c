@@ -101,9 +101,14 @@ struct method_trace *method_trace_new(struct import *import, struct bytes file)
     trace->path_key = intern_c(import->db, "pathname");
     trace->line_key = intern_c(import->db, "line_number");
     trace->args = args_new(import->db);
-    trace_time_choose(import, CLOCK_KEY_MONOTONIC);
     import_on(import, HOOK_MERGED, finish_open_calls);
     return trace;
+}
+
+void method_trace_start_at(struct method_trace *trace, uint64_t ns)
+{
+    trace->start = (int64_t)ns;
+    trace_time_choose(trace->import, CLOCK_KEY_MONOTONIC);
 }
 
 struct traced_method *method_trace_method(struct method_trace *trace, uint64_t id)

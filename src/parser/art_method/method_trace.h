@@ -77,6 +77,9 @@ struct method_trace *method_trace_new(struct import *import, struct bytes file);
 struct traced_method *method_trace_method(struct method_trace *trace, uint64_t id);
 struct traced_thread *method_trace_thread(struct method_trace *trace, uint32_t tid);
 
+/* Before the first event, but not for a file that is refused, as it may set a merge's timeline. */
+void method_trace_start_at(struct method_trace *trace, uint64_t ns);
+
 struct method_event {
     struct traced_thread *thread;
     enum method_action action;

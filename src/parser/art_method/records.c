@@ -105,7 +105,7 @@ static bool scan_records(struct import *import, struct bytes file, struct error 
     const struct bytes magic = take_bytes(&header, METHOD_TRACE_MAGIC.size);
     const uint64_t version = take_number(&header, 2) & ~(uint64_t)METHOD_TRACE_STREAMING;
     const uint64_t header_size = take_number(&header, 2);
-    trace->start = (int64_t)(take_number(&header, 8) * NS_PER_US);
+    const uint64_t start = take_number(&header, 8);
     const size_t tid_size = version == 1 ? 1 : 2;
     const uint64_t record_size =
         version == LAST_VERSION ? take_number(&header, 2) : tid_size + ONE_CLOCK_BYTES;
@@ -119,9 +119,13 @@ static bool scan_records(struct import *import, struct bytes file, struct error 
     if (version < 1 || version > LAST_VERSION)
         return fail(error, "it is an ART method trace of version %d, which is not read",
                     (int)version);
-    (is_streamed ? read_streamed
-                 : read_regular)(trace, cursor_over(bytes_after(data, header_size)),
-                                 (struct record_layout){tid_size, record_size - tid_size});
+    method_trace_start_at(trace, start * NS_PER_US);
+    const struct cursor records = cursor_over(bytes_after(data, header_size));
+    const struct record_layout layout = {tid_size, record_size - tid_size};
+    if (is_streamed)
+        read_streamed(trace, records, layout);
+    else
+        read_regular(trace, records, layout);
     return true;
 }
 

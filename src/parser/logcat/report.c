@@ -1,10 +1,11 @@
 /* The main file of an Android bug report, which dumpstate writes. It is a row of sections, and
  * those of dumpsys are a row of services:
  *
- *   ------ SYSTEM LOG (logcat -v threadtime) ------        DUMP OF SERVICE [HIGH] name:
- *   ...                                                    ...
- *   ------ 0.3s was the duration of 'SYSTEM LOG' ------    --------- 0.1s was the duration of
- * dumpsys name
+ *   ------ DUMPSYS (/system/bin/dumpsys) ------
+ *   DUMP OF SERVICE [HIGH] name:
+ *   ...
+ *   --------- 0.1s was the duration of dumpsys name
+ *   ------ 0.3s was the duration of 'DUMPSYS' ------
  *
  * Every line goes into `android_dumpstate`, and the sections that hold logs or the battery's
  * history are read as such. */
@@ -83,9 +84,7 @@ static void begin_section(struct report *report, struct bytes title, const char 
     report->section_start = start;
 }
 
-/* The alarm service gives one moment in both ways: "  nowRTC=1629844744041=2021-08-24
- * 23:39:04.041".
- */
+/* The alarm service gives one moment in both ways: nowRTC=1629844744041=2021-08-24 23:39:04.041 */
 static void read_zone(struct import *import, struct bytes line)
 {
     int64_t utc_ms = 0, local_ns = 0;
