@@ -25,6 +25,7 @@ struct unpacker {
     const char *scratch_folder;
     struct map names; /* How often each has come up: a tar may hold one name several times. */
     struct error first_fault;
+    bool has_end_mark; /* The last thing read was one. */
 };
 
 static bool read_header(struct archive *archive, struct archive_entry **entry, int *code)
@@ -38,22 +39,17 @@ static void add_raw_format(struct archive *archive)
     archive_read_support_format_raw(archive);
 }
 
+/* It goes on after an end mark, so that nothing behind one is lost in silence. */
 static void add_tar_format(struct archive *archive)
 {
     archive_read_support_format_tar(archive);
+    archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1");
 }
 
 static void add_archive_formats(struct archive *archive)
 {
     add_tar_format(archive);
     archive_read_support_format_zip(archive);
-}
-
-/* A zip is only sure to be read right from its end. */
-static void add_stream_format(struct archive *archive)
-{
-    add_tar_format(archive);
-    archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1");
 }
 
 /* NULL if there is no file, or it has none. */
@@ -115,8 +111,9 @@ struct unpacker *unpacker_open_stream(int fd, const char *scratch_folder, struct
     struct stream *stream = xmalloc(sizeof *stream);
     const struct bytes head = stream_begin(stream, fd);
     const bool is_zip = bytes_start_with(head, BYTES("PK"));
+    /* A zip is only sure to be read right from its end. */
     struct unpacker *unpacker =
-        unpacker_of(archive_file_open_stream(stream, head, add_stream_format), scratch_folder);
+        unpacker_of(archive_file_open_stream(stream, head, add_tar_format), scratch_folder);
     if (unpacker)
         return unpacker;
     if (stream->error)
@@ -223,13 +220,20 @@ static enum member_state spool(struct unpacker *unpacker, struct member *member)
     return state;
 }
 
+/* After a file's end mark, libarchive only looks for another tar. A stream may have been cut there.
+ */
+static bool wants_more(const struct unpacker *unpacker)
+{
+    return unpacker->file->has_run_dry && (unpacker->file->stream || !unpacker->has_end_mark);
+}
+
 /* `cause` is why libarchive stopped early, or NULL. */
 static enum unpack_step finish(struct unpacker *unpacker, const char *cause, struct error *error)
 {
     struct archive_file *file = unpacker->file;
     bool is_whole = archive_file_finish(file, member_bytes_max(unpacker));
     /* A checksum that is wrong hides no member, if the archive's own end was reached. */
-    if (!cause && (is_whole || (unpacker_has_doubts(unpacker) && !file->has_run_dry)))
+    if (!cause && (is_whole || (unpacker_has_doubts(unpacker) && !wants_more(unpacker))))
         return UNPACK_END;
     cause = is_whole ? cause : "its compressed data is cut off or corrupt";
     if (!file->stream)
@@ -251,9 +255,9 @@ static const char *cause_of_end(struct unpacker *unpacker, int code)
     struct archive *archive = unpacker->file->archive;
     if (code != ARCHIVE_EOF)
         return fault(unpacker);
-    const bool has_end_mark =
+    unpacker->has_end_mark =
         archive_filter_bytes(archive, 0) > archive_read_header_position(archive);
-    return has_end_mark || !unpacker->file->stream ? NULL : "the tar has no end mark";
+    return unpacker->has_end_mark || !unpacker->file->stream ? NULL : "the tar has no end mark";
 }
 
 bool unpacker_has_doubts(const struct unpacker *unpacker)
@@ -262,7 +266,7 @@ bool unpacker_has_doubts(const struct unpacker *unpacker)
     enum inflate_fault fault = file->inflater ? inflater_fault(file->inflater) : INFLATE_NO_FAULT;
     /* A wrong bit can also make the decompressor run past its end. Only a true cut leaves
      * libarchive wanting more. */
-    return fault == INFLATE_CORRUPT || (fault == INFLATE_CUT_OFF && !file->has_run_dry);
+    return fault == INFLATE_CORRUPT || (fault == INFLATE_CUT_OFF && !wants_more(unpacker));
 }
 
 enum unpack_step unpacker_next(struct unpacker *unpacker, struct member *member,

@@ -44,6 +44,19 @@ Test(batch_streams, it_may_come_a_few_bytes_at_a_time_beside_other_inputs)
                 "stdin/a\nstdin/b\nstdin/c\nstdin/d");
 }
 
+Test(batch_streams, a_file_loses_nothing_behind_an_end_mark_either)
+{
+    run_ok("tar -cf 1.tar -C in a b && tar -cf 2.tar -C in c d && cat 1.tar 2.tar >both.tar");
+    expect_contains(run_ok("tracemill batch both.tar -o out --no-sync"),
+                    "4 ok, 0 damaged, 0 failed");
+    run_ok("tracemill convert both.tar -o both.db");
+    expect_rows("both.db", "SELECT count(*) FROM trace_file WHERE parent_id NOT NULL", "4");
+    run_ok("yes | head -c 4096 | cat 1.tar - >more.tar");
+    run_ok("! tracemill batch more.tar -o more --no-sync");
+    expect_contains(query("more/catalog.db", "SELECT error FROM trace WHERE status = 'failed'"),
+                    "members may be missing");
+}
+
 Test(batch_streams, tars_in_a_row_are_all_read)
 {
     run_ok("tar -cf 1.tar -C in a b && tar -cf 2.tar -C in c d && cat 1.tar 2.tar | " BATCH);
