@@ -10,6 +10,7 @@ struct frames {
     struct map mappings, frames, copies, callsites;
     VEC(uint64_t) variants; /* By frame: the key of the one that it is, or 0. */
     VEC(uint64_t) modules;  /* By mapping. */
+    struct map moved;       /* By frame: the key of its address, if its row has another. */
     VEC(uint32_t) unlisted; /* Frames with an address that the next two lack, as few traces ask. */
     struct map newest_at_address;     /* By module and address. */
     VEC(uint64_t) earlier_at_address; /* By frame: the rest of that list. */
@@ -138,16 +139,30 @@ int64_t frame_variant(struct import *import, int64_t frame, uint64_t variant)
     if (!*known) {
         *known = stack_profile_frame_row_count(db) + 1;
         stack_profile_frame_row_put(db, *stack_profile_frame_row_at(db, frame));
+        VEC_PUSH(&frames->unlisted, (uint32_t)*known - 1);
     }
     return (int64_t)*known - 1;
+}
+
+static uint64_t address_key(const struct frames *frames, int64_t mapping, uint64_t rel_pc)
+{
+    return key_mix(mapping == NULL_CELL ? 0 : frames->modules.items[mapping], rel_pc);
+}
+
+void frame_set_true_address(struct import *import, int64_t frame, int64_t mapping, uint64_t rel_pc)
+{
+    struct frames *frames = frames_of(import);
+    *map_slot(&frames->moved, (uint64_t)frame) = address_key(frames, mapping, rel_pc);
 }
 
 static void list_by_address(struct database *db, struct frames *frames)
 {
     VEC_FOR_EACH (id, &frames->unlisted) {
         const struct stack_profile_frame_row *frame = stack_profile_frame_row_at(db, *id);
-        uint64_t *newest = map_slot(&frames->newest_at_address,
-                                    key_mix(frames->modules.items[frame->mapping], frame->rel_pc));
+        const uint64_t *moved = map_find(&frames->moved, *id);
+        uint64_t *newest =
+            map_slot(&frames->newest_at_address,
+                     moved ? *moved : address_key(frames, frame->mapping, frame->rel_pc));
         *VEC_AT(&frames->earlier_at_address, *id) = *newest;
         *newest = *id + 1;
     }

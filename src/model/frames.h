@@ -37,6 +37,9 @@ int64_t frame_of_source(struct import *import, int64_t mapping, const struct fra
  * asked for is the frame itself, and each other one is a copy. */
 int64_t frame_variant(struct import *import, int64_t frame, uint64_t variant);
 
+/* Symbols then find the frame by this address, and not by its row's. `mapping` may be NULL_CELL. */
+void frame_set_true_address(struct import *import, int64_t frame, int64_t mapping, uint64_t rel_pc);
+
 /* Gives the symbol set to every frame so far at that address of a module.
  * False if there is none. */
 bool frames_set_symbols(struct import *import, uint64_t module, uint64_t rel_pc,

@@ -220,6 +220,26 @@ Test(perf_data, a_profile_has_what_a_forked_process_inherits)
                      "sh;sh;sh+0x1 2\n");
 }
 
+Test(perf_data, merged_symbols_go_by_the_resolved_mapping)
+{
+    struct perf_data data = {.events = {CPU_CLOCK}};
+    perf_add_mapping(&data, (struct made_mapping){1, 1, 0x1000, 0x1000, 0, "/sh"});
+    perf_add_task(&data, PERF_RECORD_FORK, 2, 2, 1);
+    ADD_SAMPLE(&data, 3, 1, 0x1001);
+    ADD_SAMPLE(&data, 4, 2, 0x1001);
+    perf_add_name(&data, 5, 1, 1, "ls", true);
+    ADD_SAMPLE(&data, 6, 1, 0x1001);
+    write_file("perf.data", perf_as_file(&data));
+    write_file("symbols", text_trace("packet { module_symbols { path: '/sh' address_symbols {"
+                                     "  address: 1 lines { function_name: 'main' } } } }"));
+    run_ok("tracemill convert perf.data symbols -o m.db");
+    expect_rows("m.db",
+                "SELECT ts, s.name FROM perf_sample JOIN stack_profile_callsite c "
+                "ON c.id = callsite_id JOIN stack_profile_frame f ON f.id = frame_id "
+                "LEFT JOIN stack_profile_symbol s USING (symbol_set_id) ORDER BY ts",
+                "3|main\n4|main\n6|NULL");
+}
+
 Test(perf_data, a_mapping_from_before_an_exec_stays_listed_and_resolves_to_nothing)
 {
     struct perf_data data = {.events = {CPU_CLOCK}};

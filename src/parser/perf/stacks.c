@@ -108,6 +108,7 @@ static int64_t resolve_frame(struct perf_recording *recording, int64_t frame,
         .mapping = mapping ? mapping->row : NULL_CELL,
         .rel_pc = (int64_t)offset_in(mapping, address)};
     frame = frame_variant(recording->import, frame, key_mix((uint64_t)row.mapping, row.name));
+    frame_set_true_address(recording->import, frame, row.mapping, (uint64_t)row.rel_pc);
     while (resolved_frame_row_count(db) <= frame)
         resolved_frame_row_add(db);
     *resolved_frame_row_at(db, frame) = row;
