@@ -195,6 +195,18 @@ static void copy_tables(struct catalog *catalog)
     VEC_FREE(&tables);
 }
 
+/* A source may go back to earlier content, which adds no row. The part decides which is current,
+ * if it knows the one that is current here. */
+static void follow_returns(const struct catalog *catalog)
+{
+    catalog_execute(
+        catalog,
+        "UPDATE main.trace SET superseded = known.superseded, file_stamp = known.file_stamp "
+        "FROM ids JOIN part.trace AS known ON known.id = ids.there "
+        "WHERE trace.id = ids.here AND trace.superseded != known.superseded AND trace.source IN "
+        "  (SELECT source FROM main.trace WHERE NOT superseded AND id IN (SELECT here FROM ids))");
+}
+
 /* What a batch does when a source's content changes, or it can be read at last. */
 static void supersede_earlier_rows(const struct catalog *catalog)
 {
@@ -239,6 +251,7 @@ static bool merge_part(struct catalog *catalog, const char *folder, struct merge
     if (is_merged) {
         copy_tables(catalog);
         supersede_earlier_rows(catalog);
+        follow_returns(catalog);
     }
     catalog_execute(catalog, "%s; DETACH part",
                     is_merged ? "DROP TABLE ids; DROP TABLE part_revision; COMMIT" : "ROLLBACK");

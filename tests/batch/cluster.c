@@ -142,6 +142,17 @@ Test(batch_cluster, a_later_merge_mends_failures_and_adds_new_runs)
     expect_tidy("out");
 }
 
+Test(batch_cluster, a_source_may_go_back_to_earlier_content)
+{
+    make_trace("first", 2);
+    make_trace("second", 3);
+    run_ok("for from in first second first; do cp $from t && tracemill batch t -o part && "
+           "tracemill merge part -o out || exit; done");
+    expect_rows(CATALOG, "SELECT id, superseded FROM trace", "1|0\n2|1");
+    run_ok("cp in/9 t && tracemill batch t -o out && tracemill merge part -o out");
+    expect_rows(CATALOG, "SELECT id, superseded FROM trace", "1|1\n2|1\n3|0");
+}
+
 Test(batch_cluster, it_also_forgets_that_an_archive_was_cut)
 {
     run("tar c in/0 | head -c 512 >b.tar;"
