@@ -170,10 +170,24 @@ static int64_t find(struct ledger *ledger, const struct task *task, bool *is_don
     return id;
 }
 
+/* A database without raw rows is about to take its place. If the batch is killed before that is
+ * recorded, the row must not pass for up to date. */
+static void disown_full_database(struct ledger *ledger, int64_t id)
+{
+    if (ledger->options->no_ftrace_raw &&
+        catalog_run(ledger->catalog,
+                    "UPDATE trace SET converter_version = NULL "
+                    "WHERE id = ? AND path NOT NULL AND id NOT IN _no_ftrace_raw RETURNING id",
+                    CELLS(cell_integer(id))))
+        ledger_commit(ledger);
+}
+
 bool ledger_keep_content(struct ledger *ledger, const struct task *task)
 {
     bool is_done = false;
     int64_t id = find(ledger, task, &is_done);
+    if (id && !is_done)
+        disown_full_database(ledger, id);
     if (!is_done)
         return false;
     catalog_run(ledger->catalog, "UPDATE trace SET file_stamp = ? WHERE id = ?",

@@ -27,6 +27,11 @@ Test(batch_resume, only_what_needs_it_is_converted_again)
     expect_tidy("out");
 }
 
+#define RAW_EVENT                                                                                  \
+    "packet { ftrace_events { cpu: 0 event { timestamp: 5 pid: 8 sched_process_exit { pid: 8 } } " \
+    "} }"
+#define COUNT_RAW "sqlite3 out/traces/t-* 'SELECT count(*) FROM ftrace_event'"
+
 Test(batch_resume, the_other_choice_of_raw_rows_converts_again)
 {
     static const struct {
@@ -38,18 +43,31 @@ Test(batch_resume, the_other_choice_of_raw_rows_converts_again)
         {"", "(1 up to date)", "1\n"},
         {"--no-ftrace-raw", "skipped in", "0\n"},
     };
-    make_trace_with("in/t", 1,
-                    "packet { ftrace_events { cpu: 0 "
-                    "event { timestamp: 5 pid: 8 sched_process_exit { pid: 8 } } } }");
+    make_trace_with("in/t", 1, RAW_EVENT);
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
         expect_contains(run_ok("tracemill batch in -o part --no-sync %s", runs[i].option),
                         runs[i].summary);
         run_ok("tracemill merge part -o out");
-        cr_expect_str_eq(run_ok("sqlite3 out/traces/* 'SELECT count(*) FROM ftrace_event'"),
-                         runs[i].rows);
+        cr_expect_str_eq(run_ok(COUNT_RAW), runs[i].rows);
         cr_expect_eq(!strstr(run_ok("tracemill info out"), "1 (converted with --no-ftrace-raw)"),
                      !*runs[i].option);
     }
+}
+
+Test(batch_resume, a_kill_leaves_no_database_without_raw_rows_that_passes_for_full)
+{
+    make_trace_with("in/t", 1, RAW_EVENT);
+    make_trace("in/held", 1);
+    run_ok("tracemill batch in -o out --no-sync");
+    int lease = block_file("in/held");
+    pid_t batch = start_tracemill("batch in -o out --no-sync -j2 --no-ftrace-raw");
+    wait_until(COUNT_RAW " | grep -x 0");
+    kill(batch, SIGKILL);
+    wait_for_exit(batch);
+    close(lease);
+    cr_expect_not(has_descendants());
+    run_ok("tracemill batch in -o out --no-sync");
+    cr_expect_str_eq(run_ok(COUNT_RAW), "1\n");
 }
 
 Test(batch_resume, an_unchanged_file_is_not_even_opened_from_any_folder)
