@@ -19,14 +19,15 @@ CREATE PERFETTO TABLE cpu_idle_stats(
 ) AS
 WITH stays AS (
   SELECT
-    c.cpu + 4096 * ifnull(k.machine_id, 0) AS ucpu, idle, count(*) AS n, sum(dur) AS spent,
+    k.machine_id, c.cpu, idle, count(*) AS n, sum(dur) AS spent,
     sum(sum(dur)) OVER (PARTITION BY k.machine_id, c.cpu) AS observed
   FROM cpu_idle_counters AS c
   CROSS JOIN track AS k ON k.id = c.track_id
   GROUP BY k.machine_id, c.cpu, idle
 )
 SELECT
-  ucpu AS cpu, idle + 1 AS state, n AS count, spent AS dur, spent / n AS avg_dur,
+  ifnull(cpu.ucpu, s.cpu) AS cpu, idle + 1 AS state, n AS count, spent AS dur, spent / n AS avg_dur,
   100.0 * spent / observed AS idle_percent
-FROM stays
+FROM stays AS s
+LEFT JOIN cpu ON cpu.cpu = s.cpu AND cpu.machine_id IS s.machine_id
 WHERE idle >= 0;
