@@ -61,6 +61,19 @@ static bool learn_columns(struct run *run, sqlite3_stmt *statement, struct error
     return run->count > run->added || fail(error, NO_COLUMNS);
 }
 
+/* A database of an earlier release may lack a table or column that the others have. */
+static bool probe_empty(struct run *run)
+{
+    struct sql_options options = run->options->session;
+    options.warn = NULL;
+    struct error ignored;
+    struct sql_session *session = query_open_empty(&options, &ignored);
+    sqlite3_stmt *statement = session ? run_script(run, session, &ignored) : NULL;
+    bool is_done = statement && learn_columns(run, statement, &ignored);
+    sql_close(session);
+    return is_done;
+}
+
 /* Learns the columns from the first database that opens, and so reports bad SQL only once. */
 static bool probe(struct run *run, const struct catalog_selection *among, struct error *error)
 {
@@ -69,7 +82,7 @@ static bool probe(struct run *run, const struct catalog_selection *among, struct
     for (size_t i = 0; i < among->paths.count && !session; i++)
         session = query_open_database(among->paths.items[i], &run->options->session, error);
     sqlite3_stmt *statement = session ? run_script(run, session, error) : NULL;
-    bool is_done = statement && learn_columns(run, statement, error);
+    bool is_done = statement ? learn_columns(run, statement, error) : session && probe_empty(run);
     sql_close(session);
     return is_done;
 }

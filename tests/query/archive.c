@@ -65,6 +65,16 @@ Test(query_archive, a_bad_database_costs_only_its_rows)
     expect_contains(result.err, "failed on 1 of 3 traces");
 }
 
+Test(query_archive, a_first_database_that_lacks_a_table_costs_only_its_rows)
+{
+    struct run result = run("sqlite3 out/traces/a-* 'DROP TABLE trace_file' && " QUERY
+                            "'SELECT 1 FROM trace_file' --then 'SELECT trace_id FROM result'");
+    cr_expect_eq(result.status, 1);
+    cr_expect_str_eq(result.out, "trace_id\n2\n3\n");
+    expect_contains(result.err, "in/old/a: <query>:1:15: no such table: trace_file");
+    cr_expect_str_eq(run(QUERY "'SELECT 1 FROM slip' 2>&1 | grep -c 'no such table'").out, "1\n");
+}
+
 Test(query_archive, large_answers_arrive_whole_and_in_order)
 {
     /* More than workers may have waiting, so the later ones have to pause. */
