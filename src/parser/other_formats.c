@@ -57,8 +57,9 @@ static const struct {
 } texts[] = {
     {"^" SPACE "\\{" SPACE "\"snapshot\".*\"node_fields\"", {"a V8 heap snapshot", true}},
     {"^" SPACE "\\{.*\"meta\"" SPACE ":.*\"(stackwalk|interval)\"",
-     {"a Firefox profile that is damaged at its start, or in one of the earliest forms", true,
-      true}},
+     {"a Firefox profile that is damaged at its start, or in one of the earliest forms", true}},
+    {"^JAVA PROFILE 1\\.0[.0-9]*, created",
+     {"an HPROF profile in text (only the binary form is read)", true}},
     {"^" SPACE "\\{.*speedscope\\.app/file-format", {"a speedscope profile", true}},
     {"^" SPACE "\\{.*\"resourceSpans\"", {"OpenTelemetry JSON", true}},
     {"^" SPACE "<\\?xml.*<trace-query-result", {"an Instruments export", true}},

@@ -110,6 +110,14 @@ Test(lab_side_files, those_on_which_earlier_releases_failed_are_no_runs_either)
     cr_expect_str_eq(findings(), before);
 }
 
+Test(lab_side_files, text_that_is_not_read_does_not_fail_a_batch)
+{
+    record_nights();
+    write_file("in/tue/scroll/results.json", BYTES("{\"meta\": {\"interval\": 5}, \"fps\": 60}"));
+    write_file("in/tue/scroll/java.hprof.txt", BYTES("JAVA PROFILE 1.0.1, created Mon Jan 1\n"));
+    expect_contains(run_ok(BATCH "lab"), "8 ok, 0 damaged, 0 failed, 2 skipped");
+}
+
 Test(lab_side_files, they_do_not_stand_in_for_traces_that_all_failed)
 {
     record_nights();

@@ -34,8 +34,6 @@ static bool scan_dump(struct import *import, struct bytes file, struct error *er
                                          [HPROF_LONG] = 8}};
     const size_t at = strnlen(file.data, MIN(file.size, SIGNATURE.size + VERSION_BYTES_MAX)) + 1;
     const size_t first_record = at + ID_SIZE_BYTES + TIME_BYTES;
-    if (bytes_find(bytes_head(file, first_record), BYTES(", created")) > 0)
-        return fail(error, "it is an HPROF profile in text; only the binary form is read");
     if (file.size < first_record)
         return fail(error, "it is an HPROF heap dump that is cut off in its header");
     dump.id_size = hprof_number(hprof_at(&dump, at), ID_SIZE_BYTES);
@@ -57,9 +55,11 @@ static bool scan_dump(struct import *import, struct bytes file, struct error *er
     return true;
 }
 
+/* In the text form, a comma follows the version. */
 static bool is_hprof(struct bytes file)
 {
-    return bytes_start_with(file, SIGNATURE);
+    return bytes_start_with(file, SIGNATURE) &&
+           bytes_find(bytes_head(file, SIGNATURE.size + VERSION_BYTES_MAX), BYTES(",")) < 0;
 }
 
 const struct trace_format hprof_format = {"art_hprof", is_hprof, scan_dump, FILE_HEAP_DUMP};
