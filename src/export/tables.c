@@ -265,17 +265,27 @@ static bool ask_for(struct export_tables *tables, const char *pattern, struct er
                              : fail(error, "--tables: no table matches %s", pattern);
 }
 
-/* A module of which the patterns name no table is wanted whole. */
-static void ask_for_modules(struct export_tables *tables)
+static bool is_of_modules(const struct export_table *table, const char *pattern)
 {
-    for (size_t first = 0, end = 0; first < tables->count; first = end) {
-        const char *module = tables->items[first].module;
-        bool is_whole = module;
-        for (; end < tables->count && tables->items[end].module == module; end++)
-            is_whole &= !tables->items[end].is_asked;
-        for (size_t i = first; is_whole && i < end; i++)
-            tables->items[i].is_asked = true;
+    return table->module && sql_module_matches(bytes_of(pattern), bytes_of(table->module));
+}
+
+/* A --module of which --tables names no table is wanted whole. They may overlap, so all are judged
+ * before any table is added. */
+static void ask_for_modules(struct export_tables *tables, const struct export_options *options)
+{
+    VEC(const char *) whole = {0};
+    VEC_FOR_EACH (pattern, &options->module_patterns) {
+        bool is_narrowed = false;
+        VEC_FOR_EACH (table, tables)
+            is_narrowed |= table->is_asked && is_of_modules(table, *pattern);
+        if (!is_narrowed)
+            VEC_PUSH(&whole, *pattern);
     }
+    VEC_FOR_EACH (pattern, &whole)
+        VEC_FOR_EACH (table, tables)
+            table->is_asked |= is_of_modules(table, *pattern);
+    VEC_FREE(&whole);
 }
 
 bool export_tables_list(struct export_tables *tables, const struct export_options *options,
@@ -290,6 +300,6 @@ bool export_tables_list(struct export_tables *tables, const struct export_option
                 return false;
     if (!options->table_patterns.count)
         ask_for(tables, "*", error);
-    ask_for_modules(tables);
+    ask_for_modules(tables, options);
     return true;
 }

@@ -188,6 +188,16 @@ Test(export_tables, the_catalog_comes_along)
 #define MODULE_FILE "mine/spans.sql"
 #define WITH_MODULE " --add-sql-package mine --module mine.spans"
 
+Test(export_tables, named_tables_narrow_all_the_modules_of_a_glob)
+{
+    make_trace("in/x/a", 1);
+    run_ok(BATCH
+           " && mkdir mine && for name in a b c; do "
+           "echo \"CREATE PERFETTO VIEW $name(n LONG) AS SELECT 1 AS n\" >mine/$name.sql; done");
+    run_ok(EXPORT " --add-sql-package mine --module 'mine.*' --module mine.c --tables a");
+    cr_expect_str_eq(run_ok("ls lake"), "a\nc\nmetric\ntag\ntrace\n");
+}
+
 Test(export_tables, a_module_is_exported_by_its_declared_types_and_again_when_it_changes)
 {
     make_trace("in/x/a", 2);
