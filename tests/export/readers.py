@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import duckdb
+import pandas
 import pyarrow.parquet
 
 Row = tuple[object, ...]
@@ -96,6 +97,13 @@ def check_lake(archive: Path, lake: Path) -> Iterator[str]:
         yield from compare(table, wanted, lake / table)
     for table, columns in (("trace", "id, *"), ("tag", "*"), ("metric", "*")):
         yield from compare(table, catalog.execute(f"SELECT {columns} FROM {table}"), lake / table)
+    frame = pandas.read_parquet(lake / "stats", dtype_backend="pyarrow")  # As docs/export.md says.
+    labels = {
+        trace_id: None if pandas.isna(label) else label
+        for trace_id, label in zip(frame["trace_id"], frame["label"], strict=True)
+    }
+    if labels != {trace_id: label for trace_id, label, _ in traces}:
+        yield f"pandas reads the labels as {labels}"
     for file in lake.rglob("part-*.parquet"):
         yield from check_statistics(file)
 
