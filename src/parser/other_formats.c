@@ -42,6 +42,7 @@ static const struct {
     MAGIC(0, "dex\n0", "a program"),
     MAGIC(0, "MDMP", "a crash dump"),
     MAGIC(0, "SQLite format 3", "an SQLite database"),
+    MAGIC(0, "PAR1\x15", "a Parquet file"),
     MAGIC(0, "\0\5\26\7", "macOS file attributes"),
     MAGIC(0, "\0\0\0\1Bud1", "macOS folder settings"),
     MAGIC(0, "\xd0\xcf\x11\xe0", "a Windows document"),

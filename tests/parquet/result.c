@@ -92,3 +92,10 @@ Test(parquet_result, a_failure_or_a_slip_destroys_nothing)
                     "is not a Parquet file");
     cr_expect_eq(run("tracemill query in/a 'SELECT 1' --format parquet").status, 2);
 }
+
+Test(parquet_result, a_batch_skips_one_that_lies_among_its_traces)
+{
+    make_trace("runs/a", 1);
+    run_ok("tracemill query runs/a 'SELECT 1' --format parquet -o runs/result");
+    expect_contains(run_ok("tracemill batch runs -o archive --no-sync"), "0 failed, 1 skipped");
+}
