@@ -1,5 +1,6 @@
 /* Formats that are not read, so that a refusal can say what it saw. */
 #include "parser/format.h"
+#include "tokenizer/utf16.h"
 
 #include <regex.h>
 #include <stdio.h>
@@ -93,8 +94,7 @@ const struct other_format *other_format_of(struct bytes content)
     for (size_t i = 0; i < COUNT_OF(signatures); i++)
         if (bytes_start_with(bytes_after(content, signatures[i].offset), signatures[i].signature))
             return &signatures[i].format;
-    if (content.size > 3 && ((bytes_start_with(content, BYTES("\xff\xfe")) && !content.data[3]) ||
-                             (bytes_start_with(content, BYTES("\xfe\xff")) && !content.data[2])))
+    if (is_utf16(content))
         return &utf16;
     char head[HEAD_BYTES];
     snprintf(head, sizeof head, "%.*s",

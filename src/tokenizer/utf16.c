@@ -4,13 +4,23 @@
 
 #define REPLACEMENT BYTES("\xef\xbf\xbd")
 
-enum { UNIT_BYTES = 2 };
+enum { UNIT_BYTES = 2, HEAD_BYTES = 64 };
+
+bool is_utf16(struct bytes text)
+{
+    const bool is_little_endian = bytes_start_with(text, BYTES("\xff\xfe"));
+    if (!is_little_endian && !bytes_start_with(text, BYTES("\xfe\xff")))
+        return false;
+    text = bytes_head(text, HEAD_BYTES);
+    for (size_t high = is_little_endian; high < text.size; high += UNIT_BYTES)
+        if (!text.data[high])
+            return true;
+    return false;
+}
 
 bool utf16_open(struct utf16_reader *reader, struct bytes text)
 {
-    if (text.size < 2 * UNIT_BYTES ||
-        !((bytes_start_with(text, BYTES("\xff\xfe")) && !text.data[3]) ||
-          (bytes_start_with(text, BYTES("\xfe\xff")) && !text.data[2])))
+    if (!is_utf16(text))
         return false;
     *reader = (struct utf16_reader){iconv_open("UTF-8", "UTF-16"), text};
     return reader->converter != (iconv_t)-1;

@@ -10,7 +10,10 @@ struct utf16_reader {
     struct bytes rest;
 };
 
-/* False unless the text starts with a byte-order mark and an ASCII character. */
+/* It starts with a byte-order mark, and a Latin character soon follows. */
+bool is_utf16(struct bytes text);
+
+/* False for other text. */
 bool utf16_open(struct utf16_reader *reader, struct bytes text);
 void utf16_close(struct utf16_reader *reader);
 

@@ -143,4 +143,7 @@ Test(merging_files, utf16_reads_like_utf8)
     write_file("wide", BYTES("\xff\xfeI\0/\0t\0(\0001\0)\0:\0 \0\0\xd8!\0\n\0"));
     merge("wide");
     expect_rows("m.db", "SELECT msg FROM android_logs", "\xef\xbf\xbd!");
+    run_ok("echo '\xe4\xb8\xbb;run 3' | iconv -f UTF-8 -t UTF-16 >wide");
+    merge("wide --strict");
+    expect_rows("m.db", "SELECT name FROM stack_profile_frame", "\xe4\xb8\xbb\nrun");
 }
