@@ -17,6 +17,17 @@ struct bytes take_line(struct bytes *text)
     return line;
 }
 
+struct bytes text_after_comments(struct bytes text)
+{
+    text = bytes_skip_bom(text);
+    for (struct bytes rest = text; rest.size; text = rest) {
+        const struct bytes line = take_line(&rest);
+        if (skip_spaces(line).size && line.data[0] != '#')
+            break;
+    }
+    return text;
+}
+
 struct bytes take_word(struct bytes *text)
 {
     struct bytes rest = skip_spaces(*text);

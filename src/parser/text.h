@@ -84,6 +84,9 @@ struct bytes take_last(struct bytes *text, char separator);
 /* Removes the first line and returns it without its LF or CRLF. */
 struct bytes take_line(struct bytes *text);
 
+/* Without a byte-order mark, and the blank lines and "#" comments that someone put in front. */
+struct bytes text_after_comments(struct bytes text);
+
 /* Removes the spaces in front and the word after them, which it returns. */
 struct bytes take_word(struct bytes *text);
 

@@ -175,6 +175,21 @@ Test(logcat_forms, a_stray_first_line_with_no_time_costs_no_entry)
     cr_expect_eq(stat_of(db, "tracemill_log_lines_skipped"), 1);
 }
 
+Test(logcat_forms, comments_in_front_are_no_loss)
+{
+    const char *db = convert_bytes(as_saved_on_windows("# Pixel 8\n\n" AT("07-19 13:29:22.804")));
+    expect_rows(db, TIMES, "1970-07-19 13:29:22");
+    expect_rows(db, LOSSES, "");
+}
+
+Test(logcat_forms, the_long_form_may_start_inside_a_message)
+{
+#define ENTRY "[ 07-19 13:29:22.804  7: 8 I/tag ]\none\ntwo\n\n"
+    const char *db = convert_string("\tat a.B.c\n\tat a.B.d\n\n" ENTRY ENTRY ENTRY);
+    expect_rows(db, "SELECT count(*), max(msg) FROM android_logs", "3|one\ntwo");
+    cr_expect_eq(stat_of(db, "tracemill_log_lines_skipped"), 2);
+}
+
 Test(logcat_forms, other_text_is_no_log)
 {
     expect_refused(BYTES("I/O: failed\n"), "not a trace");

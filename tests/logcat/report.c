@@ -31,6 +31,16 @@ Test(logcat_report, logs_take_the_reports_year_and_zone)
                     "UTC+01:00, the zone of the bug report");
 }
 
+Test(logcat_report, it_may_follow_what_adb_says_of_itself)
+{
+    const char *db = convert_string("$ adb bugreport\n* daemon not running; starting now\n"
+                                    "* daemon started successfully\n\n" REPORT);
+    expect_rows(db, LOGS, EXPECTED);
+    expect_rows(db, LOSSES, "");
+    expect_rows(convert_string("\n# Idle\n9,0,i,vers,36\n9,h,0:RESET:TIME:5000\n9,h,0,Bl=90\n"),
+                "SELECT value FROM counter", "90.0");
+}
+
 Test(logcat_report, each_line_is_filed_under_its_section_and_service)
 {
     expect_rows(convert_string(REPORT),

@@ -21,7 +21,8 @@
 
 #define HEADING BYTES("== dumpstate: ")
 
-enum { HEADING_LINES_MAX = 4 };
+/* Room for what a shell and adb print before the report. */
+enum { HEAD_BYTES = 4096, HEADING_LINES_MAX = 20 };
 
 enum section_kind { SECTION_OTHER, SECTION_LOG, SECTION_DUMPSYS, SECTION_BATTERY };
 
@@ -47,7 +48,7 @@ struct report {
 /* The date that follows the heading. */
 static struct bytes find_heading(struct bytes text)
 {
-    text = bytes_head(bytes_skip_bom(text), 4 * KIB);
+    text = text_after_comments(bytes_head(text, HEAD_BYTES));
     for (size_t i = 0; i < HEADING_LINES_MAX; i++) {
         struct bytes line = take_line(&text);
         if (take_prefix(&line, HEADING))
@@ -58,7 +59,8 @@ static struct bytes find_heading(struct bytes text)
 
 static bool is_battery_history(struct bytes text)
 {
-    return bytes_start_with(bytes_skip_bom(text), BATTERY_HISTORY_START);
+    return bytes_start_with(text_after_comments(bytes_head(text, HEAD_BYTES)),
+                            BATTERY_HISTORY_START);
 }
 
 static void end_section(struct report *report, const char *end)

@@ -112,10 +112,10 @@ static bool scan_log(struct import *import, struct bytes trace, struct error *er
 {
     (void)error;
     struct log_entries *log = log_entries_begin(import, trace);
-    choose_clock(log, bytes_head(bytes_skip_bom(trace), HEAD_BYTES));
+    const struct bytes text = text_after_comments(trace);
+    choose_clock(log, bytes_head(text, HEAD_BYTES));
     /* logcat ends every line. Android Studio's are copied from a window. */
-    if (log_text_read(log, bytes_skip_bom(trace)) != SEQUEL_INDENTED &&
-        !bytes_end_with(trace, BYTES("\n")))
+    if (log_text_read(log, text) != SEQUEL_INDENTED && !bytes_end_with(trace, BYTES("\n")))
         mark_truncated(import, import->stats, trace.data + trace.size);
     log_entries_finish(log);
     return true;
@@ -125,19 +125,23 @@ static bool scan_log(struct import *import, struct bytes trace, struct error *er
  */
 static bool is_log(struct bytes trace)
 {
-    struct bytes rest = bytes_head(bytes_skip_bom(trace), HEAD_BYTES);
+    struct bytes rest = text_after_comments(bytes_head(trace, HEAD_BYTES));
     size_t entries = 0, others = 0;
+    bool is_in_message = false;
     while (rest.size && entries + others < HEAD_LINES) {
         const struct bytes text = take_line(&rest);
         struct log_line line;
         if (!others && bytes_start_with(text, BANNER))
             return true;
-        if (!log_line_parse(text, &line))
-            others += !log_line_is_remark(text);
-        else if (line.sequel == SEQUEL_BELOW ? others < 2 : !others && line.pid != NO_LOG_ID)
+        if (!log_line_parse(text, &line)) {
+            is_in_message &= text.size > 0;
+            others += !is_in_message && !log_line_is_remark(text);
+        } else if (line.sequel == SEQUEL_BELOW ? others < 2 : !others && line.pid != NO_LOG_ID) {
             return true;
-        else
+        } else {
+            is_in_message = line.sequel == SEQUEL_BELOW;
             entries++;
+        }
     }
     return entries > 1 && entries > others;
 }
