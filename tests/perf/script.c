@@ -135,6 +135,19 @@ Test(perf_script, frames_that_are_indented_with_spaces_end_like_others)
     cr_expect_gt(stat_of(db, "tracemill_truncated_at"), 0);
 }
 
+Test(perf_script, warnings_or_the_rest_of_a_stack_in_front_cost_only_themselves)
+{
+#define SAMPLE "app 12 5.500000: cycles: \n" CHAIN
+    static const char *const texts[] = {
+        "Failed to open /a.so, continuing without symbols\nWarning:\nLost 1 chunks!\n\n" SAMPLE,
+        CHAIN SAMPLE};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        const char *db = convert_string(texts[i]);
+        expect_rows(db, PLACED_SAMPLES, "5500000000|12|app|" FRAMES);
+        cr_expect_gt(stat_of(db, "tracemill_corrupt_bytes"), 0);
+    }
+}
+
 Test(perf_script, other_text_is_not_taken_for_it)
 {
     expect_refused(BYTES("0000000000001139 T main\n0000000000001150 T work\n"), "not a trace");

@@ -7,8 +7,8 @@
 /* Room for the header of a machine with hundreds of CPUs. */
 #define PREAMBLE_BYTES_MAX MIB
 
-/* How many samples with no frame may come before the first that has one. */
-enum { EMPTY_SAMPLES_MAX = 256 };
+/* How many samples with no frame, and other lines, may come before the first that has one. */
+enum { EMPTY_SAMPLES_MAX = 256, OTHER_LINES_MAX = 16 };
 
 enum { COMM_BYTES = 16, CHAIN_ADDRESS_WIDTH = 17, ADDRESS_WIDTH_LEAST = 8 };
 
@@ -37,25 +37,39 @@ static bool has_frame(struct bytes line, const struct script_heading *heading, s
             (frame.symbol.data && line.data[0] == ' '));
 }
 
-/* False unless the first lines that are no remarks are samples, and one of them has a frame. */
+/* Frames come first if no field of the heading was asked for, or if the text's start is missing. */
+static enum heading_kind kind_after_chain(struct bytes text)
+{
+    struct bytes line = take_line(&text);
+    while (text.size && (script_is_chain_line(line) || script_is_remark(line)))
+        line = take_line(&text);
+    return script_parse_heading(line).kind == HEADING_TIMED ? HEADING_TIMED : HEADING_BARE;
+}
+
+/* False unless the first lines that are no remarks are samples, and one of them has a frame. After
+ * a few others, such as perf's own warnings, it takes a sample with a time. */
 static bool find_first_heading(struct bytes trace, enum heading_kind *kind)
 {
     struct bytes text = bytes_head(bytes_skip_bom(trace), PREAMBLE_BYTES_MAX);
-    for (int empty = 0; text.size && empty < EMPTY_SAMPLES_MAX;) {
+    for (int empty = 0, others = 0;
+         text.size && empty < EMPTY_SAMPLES_MAX && others <= OTHER_LINES_MAX;) {
         const struct bytes line = take_line(&text);
         if (script_is_remark(line) || text_contains(line, BYTES("PERF_RECORD_")))
             continue;
-        *kind = HEADING_BARE;
-        if (script_is_chain_line(line))
-            return is_surely_frame(line);
+        if (script_is_chain_line(line)) {
+            *kind = kind_after_chain(text);
+            return is_surely_frame(line) && (!others || *kind == HEADING_TIMED);
+        }
         struct bytes rest = text;
+        const struct bytes next = take_line(&rest);
         const struct script_heading heading = script_parse_heading(line);
         *kind = heading.kind;
-        if (has_frame(line, &heading, take_line(&rest)))
+        if (others ? heading.kind == HEADING_TIMED &&
+                         (is_surely_frame(next) || is_surely_frame(heading.frame))
+                   : has_frame(line, &heading, next))
             return true;
-        if (heading.kind == HEADING_BARE)
-            return false;
-        empty++;
+        others += heading.kind == HEADING_BARE;
+        empty += heading.kind != HEADING_BARE;
     }
     return false;
 }
