@@ -132,6 +132,17 @@ Test(perf_data, a_recording_that_was_killed_keeps_its_whole_records)
                  (int64_t)whole);
 }
 
+Test(perf_data, a_second_recording_in_the_file_is_not_lost_in_silence)
+{
+    struct perf_data data = {0};
+    add_usual(&data);
+    const struct bytes file = perf_as_file(&data);
+    write_file("one", file);
+    run_ok("cat one one >two && tracemill convert two -o t.db");
+    expect_rows("t.db", PLACED_SAMPLES, usual_rows);
+    cr_expect_eq(stat_of("t.db", "tracemill_corrupt_bytes"), (int64_t)file.size);
+}
+
 Test(perf_data, bad_records_are_counted_and_what_precedes_them_is_kept)
 {
     struct perf_data data = {0};

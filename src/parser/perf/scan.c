@@ -39,9 +39,15 @@ static bool read_attrs(struct perf_scan *scan, struct perf_reader attrs, uint64_
     return true;
 }
 
-/* The table has a section for each bit that is set. False if the file ends before one does. */
+static bool is_perf_data(struct bytes trace)
+{
+    return bytes_start_with(trace, MAGIC) || bytes_start_with(trace, BIG_ENDIAN_MAGIC);
+}
+
+/* The table has a section for each bit that is set. False if the file ends before one does.
+ * Otherwise `tail` is what follows them all. */
 static bool read_features(struct perf_scan *scan, struct perf_reader bitmap,
-                          struct perf_reader table)
+                          struct perf_reader table, struct bytes *tail)
 {
     uint64_t words[FEATURE_WORDS];
     for (size_t i = 0; i < FEATURE_WORDS; i++)
@@ -50,14 +56,18 @@ static bool read_features(struct perf_scan *scan, struct perf_reader bitmap,
     const bool has_short_words = bitmap.is_big_endian && !(words[0] >> FEATURE_HOSTNAME & 1) &&
                                  words[0] >> (32 + FEATURE_HOSTNAME) & 1;
     bool is_whole = true;
+    const char *end = table.rest.data;
     for (unsigned id = 0; id < FEATURE_WORDS * 64; id++) {
         if (!(words[id / 64] >> (id % 64 ^ (has_short_words ? 32 : 0)) & 1))
             continue;
         const struct perf_reader section = take_section(scan, &table);
         is_whole &= !section.has_overrun;
-        if (!section.has_overrun)
-            perf_feature_read(scan->recording, id, section);
+        if (section.has_overrun)
+            continue;
+        perf_feature_read(scan->recording, id, section);
+        end = MAX(end, section.rest.data + section.rest.size);
     }
+    *tail = bytes_after(table.rest, (size_t)(MAX(end, table.rest.data) - table.rest.data));
     return is_whole;
 }
 
@@ -74,12 +84,15 @@ static bool read_file(struct perf_scan *scan, struct perf_reader header, struct 
 
     /* The size and the features are written last, so a recorder that was killed leaves neither. */
     struct perf_reader data = perf_take_part(&after_data, data_size ? data_size : UINT64_MAX);
-    const bool is_whole = !after_data.has_overrun && read_features(scan, header, after_data);
+    struct bytes tail = NO_BYTES;
+    const bool is_whole = !after_data.has_overrun && read_features(scan, header, after_data, &tail);
     data.has_overrun = false;
     perf_walk(scan, scan->recording->first_mappings);
     perf_walk(scan, data);
     if (!is_whole)
         perf_mark_cut_off(scan, scan->file.rest.data + scan->file.rest.size);
+    else if (is_perf_data(tail)) /* Other bytes may be left over from a section that shrank. */
+        import_count_corrupt(scan->recording->import, scan->recording->import->stats, tail);
     return true;
 }
 
@@ -126,11 +139,6 @@ static bool scan_recording(struct import *import, struct bytes trace, struct err
               clock == CLOCK_KEY_PERF &&
                   import->clocks->trace_clock == machine_clock(import, clock));
     return true;
-}
-
-static bool is_perf_data(struct bytes trace)
-{
-    return bytes_start_with(trace, MAGIC) || bytes_start_with(trace, BIG_ENDIAN_MAGIC);
 }
 
 const struct trace_format perf_format = {"perf", is_perf_data, scan_recording, FILE_PROFILE};
