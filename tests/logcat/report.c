@@ -41,6 +41,15 @@ Test(logcat_report, it_may_follow_what_adb_says_of_itself)
                 "SELECT value FROM counter", "90.0");
 }
 
+Test(logcat_report, one_that_ends_between_two_lines_of_a_section_is_cut_off)
+{
+#define VERSIONED "== dumpstate: 2023-01-01 00:10:00\nBugreport format version: 2.0\n" REPORT
+    const char *db = convert_string(VERSIONED);
+    expect_rows(db, LOGS, EXPECTED);
+    cr_expect_eq(stat_of(db, "tracemill_truncated_at"), (int64_t)strlen(VERSIONED));
+    expect_rows(convert_string(VERSIONED "== dumpstate: done (id 1)\n"), LOSSES, "");
+}
+
 Test(logcat_report, each_line_is_filed_under_its_section_and_service)
 {
     expect_rows(convert_string(REPORT),

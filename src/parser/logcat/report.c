@@ -43,6 +43,7 @@ struct report {
     enum section_kind kind;
     const char *section_start;
     string_id section, service;
+    bool is_unfinished;
 };
 
 /* The date that follows the heading. */
@@ -118,6 +119,15 @@ static bool read_dumpsys_line(struct report *report, struct bytes line)
            !bytes_start_with(line, BYTES("----------------------------------------------"));
 }
 
+/* A report that states its version, as all do since Android 7, also says when it is done. */
+static void note_progress(struct report *report, struct bytes line)
+{
+    if (!report->section && bytes_start_with(line, BYTES("Bugreport format version: ")))
+        report->is_unfinished = true;
+    else if (bytes_start_with(line, BYTES("== dumpstate: done")))
+        report->is_unfinished = false;
+}
+
 static bool scan_report(struct import *import, struct bytes trace, struct error *error)
 {
     (void)error;
@@ -131,6 +141,7 @@ static bool scan_report(struct import *import, struct bytes trace, struct error 
     log_entries_set_clock(report.log, CLOCK_KEY_REALTIME);
     while (rest.size) {
         const struct bytes line = take_line(&rest);
+        note_progress(&report, line);
         struct bytes title = line;
         if (take_prefix(&title, BYTES("------ ")) && take_suffix(&title, BYTES(" ------"))) {
             end_section(&report, line.data);
@@ -143,9 +154,9 @@ static bool scan_report(struct import *import, struct bytes trace, struct error 
                                                .line = intern(import->db, line)};
         }
     }
-    end_section(&report, rest.data);
-    if (!bytes_end_with(trace, BYTES("\n")))
+    if (!bytes_end_with(trace, BYTES("\n")) || (report.is_unfinished && report.section))
         mark_truncated(import, import->stats, rest.data);
+    end_section(&report, rest.data);
     log_entries_finish(report.log);
     return true;
 }
