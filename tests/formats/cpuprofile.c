@@ -34,6 +34,13 @@ Test(formats_cpuprofile, the_old_form_nests_its_nodes)
     expect_rows(db, LOSSES, "");
 }
 
+Test(formats_cpuprofile, times_that_are_left_over_tell_of_lost_samples)
+{
+    const char *db = convert_json("{" NODES ",'samples':[3],'timeDeltas':[10,5,5]}");
+    expect_rows(db, TIMED_STACKS, "10000|-1|(root);aé;b");
+    cr_expect_eq(stat_of(db, "tracemill_cpuprofile_samples_skipped"), 2);
+}
+
 Test(formats_cpuprofile, nodes_may_be_nested_very_deeply)
 {
     struct buffer text = {0};

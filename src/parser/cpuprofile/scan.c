@@ -85,6 +85,10 @@ static size_t add_samples(struct import *import, const struct v8_profile *profil
         else
             import_count(import, STAT_tracemill_cpuprofile_samples_skipped);
     }
+    if (!has_deltas) /* The old form may add the time at which the last sample ends. */
+        json_take_item(&times);
+    while (is_timed && json_take_item(&times).size)
+        import_count(import, STAT_tracemill_cpuprofile_samples_skipped);
     return count;
 }
 
