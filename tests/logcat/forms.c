@@ -175,6 +175,15 @@ Test(logcat_forms, a_stray_first_line_with_no_time_costs_no_entry)
     cr_expect_eq(stat_of(db, "tracemill_log_lines_skipped"), 1);
 }
 
+Test(logcat_forms, entries_from_before_1970_are_a_loss)
+{
+    write_file("log", BYTES(AT("1969-12-31 16:00:05.000") AT("1970-01-01 00:00:05.000")));
+    run_ok("tracemill convert log -o t.db");
+    cr_expect_eq(stat_of("t.db", "tracemill_many_events_skipped"), 1);
+    run_ok("tracemill convert log -o t.db --log-zone -08:00 --strict");
+    expect_rows("t.db", TIMES, "1970-01-01 00:00:05\n1970-01-01 08:00:05");
+}
+
 Test(logcat_forms, comments_in_front_are_no_loss)
 {
     const char *db = convert_bytes(as_saved_on_windows("# Pixel 8\n\n" AT("07-19 13:29:22.804")));

@@ -113,6 +113,9 @@ void log_entries_finish(struct log_entries *log)
     const uint32_t lane = sorter_add_lane(import->sorter, (struct lane_spec){add_row, log});
     for (uint32_t i = 0; i < log->entries.count; i++) {
         const int64_t ns = log->stamps.items[i].ns;
+        /* No timeline has room for it. The sorter drops it, which alone is no loss of data. */
+        if (ns < 0 && ns != NULL_CELL)
+            tally_skip_late(import, SKIPPED_TIME, ns);
         if (ns == NULL_CELL)
             import_count(import, STAT_tracemill_log_dates_impossible);
         else if (is_repeat(log, &log->entries.items[i], ns))
