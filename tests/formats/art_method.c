@@ -309,3 +309,13 @@ Test(formats_art_method, corruption_is_counted_or_refused)
                    "header is corrupt");
     expect_refused(BYTES("SLOW QUERY LOG\n"), "not a trace");
 }
+
+Test(formats_art_method, an_impossible_start_is_damage_and_costs_no_call)
+{
+    enum { START_TOP_AT = 15 };
+    const struct bytes file = streamed(3);
+    trace.items[START_TOP_AT] = 0x7f;
+    const char *db = convert_bytes(file);
+    expect_rows(db, "SELECT ts FROM slice", "10000\n20000\n25000");
+    cr_expect_gt(stat_of(db, "tracemill_corrupt_bytes"), 0);
+}

@@ -250,7 +250,8 @@ static bool scan_blocks(struct import *import, struct bytes file, struct error *
     const bool is_in_microseconds = reading.layout == NUMBERED_METHODS ||
                                     (reading.layout == METHOD_FIRST && trace->states_microseconds);
     reading.unit_ns = is_in_microseconds ? NS_PER_US : 1;
-    method_trace_start_at(trace, start * reading.unit_ns);
+    method_trace_start_at(trace, bytes_head(file, METHOD_TRACE_HEADER_BYTES), start,
+                          reading.unit_ns);
     read_packets(&reading, packets, has_key);
     return true;
 }

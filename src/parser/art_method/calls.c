@@ -105,9 +105,13 @@ struct method_trace *method_trace_new(struct import *import, struct bytes file)
     return trace;
 }
 
-void method_trace_start_at(struct method_trace *trace, uint64_t ns)
+void method_trace_start_at(struct method_trace *trace, struct bytes header, uint64_t start,
+                           int64_t unit_ns)
 {
-    trace->start = (int64_t)ns;
+    if (__builtin_mul_overflow(start, unit_ns, &trace->start)) {
+        import_count_corrupt(trace->import, trace->import->stats, header);
+        trace->start = 0;
+    }
     trace_time_choose(trace->import, CLOCK_KEY_MONOTONIC);
 }
 

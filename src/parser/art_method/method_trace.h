@@ -78,7 +78,8 @@ struct traced_method *method_trace_method(struct method_trace *trace, uint64_t i
 struct traced_thread *method_trace_thread(struct method_trace *trace, uint32_t tid);
 
 /* Before the first event, but not for a file that is refused, as it may set a merge's timeline. */
-void method_trace_start_at(struct method_trace *trace, uint64_t ns);
+void method_trace_start_at(struct method_trace *trace, struct bytes header, uint64_t start,
+                           int64_t unit_ns);
 
 struct method_event {
     struct traced_thread *thread;

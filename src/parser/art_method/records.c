@@ -119,7 +119,7 @@ static bool scan_records(struct import *import, struct bytes file, struct error 
     if (version < 1 || version > LAST_VERSION)
         return fail(error, "it is an ART method trace of version %d, which is not read",
                     (int)version);
-    method_trace_start_at(trace, start * NS_PER_US);
+    method_trace_start_at(trace, bytes_head(data, header_size), start, NS_PER_US);
     const struct cursor records = cursor_over(bytes_after(data, header_size));
     const struct record_layout layout = {tid_size, record_size - tid_size};
     if (is_streamed)
