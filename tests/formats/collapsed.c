@@ -40,6 +40,13 @@ Test(formats_collapsed, bad_lines_are_counted_and_a_cut_one_is_damage)
     expect_rows(db, LOSSES, "tracemill_many_events_skipped|2\ntracemill_truncated_at|49");
 }
 
+Test(formats_collapsed, binary_junk_does_not_hide_the_stacks_before_it)
+{
+    const char *db = convert_string("a;b 1\na;c 2\n\x01\xf3\n\x9a\x02;\n\x1f\na;d 4\n");
+    expect_rows(db, "SELECT total(value) FROM aggregate_sample", "7.0");
+    cr_expect_eq(stat_of(db, "tracemill_many_events_skipped"), 3);
+}
+
 Test(formats_collapsed, each_line_gets_its_own_stack_whatever_came_before)
 {
     static const char *const names[] = {"f", "ff", "f g", "g"};

@@ -128,12 +128,22 @@ static bool is_convincing(const struct survey *survey)
     return 2 * survey->like_data < survey->nested;
 }
 
+static bool is_binary(struct bytes line)
+{
+    for (size_t i = 0; i < line.size; i++)
+        if ((uint8_t)line.data[i] < ' ' && !is_space(line.data[i]))
+            return true;
+    return false;
+}
+
 bool collapsed_recognize(struct bytes content)
 {
     struct survey survey = {0};
     struct bytes text = bytes_head(bytes_skip_bom(content), SURVEYED_BYTES);
     while (text.size && survey.stacks + survey.others < SURVEYED_LINES) {
         struct bytes line = take_line(&text);
+        if (survey.nested > 1 && is_binary(line))
+            continue; /* Damage says nothing against the stacks before it. */
         double weight = 0;
         const enum collapsed_kind kind = collapsed_read_line(&line, &weight);
         if (kind == COLLAPSED_STACK)
