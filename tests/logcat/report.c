@@ -112,4 +112,8 @@ Test(logcat_report, its_zip_gives_logs_and_traces_and_nothing_else)
         "tracemill convert again.tar -o t.db --strict");
     expect_rows("t.db", "SELECT trace_type FROM trace_file WHERE processing_order >= 0",
                 "proto\nandroid_dumpstate");
+    run_ok("mv again bugreport-a && gzip <r.zip >bugreport-b.zip.gz && "
+           "tracemill batch bugreport-* -o unpacked");
+    expect_rows("unpacked/catalog.db", "SELECT status, count(*) FROM trace GROUP BY 1 ORDER BY 1",
+                "ok|4\nskipped|6");
 }

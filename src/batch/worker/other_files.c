@@ -35,24 +35,26 @@ static bool is_named_as_trace(const char *name)
     return false;
 }
 
-/* Whether what follows any zip in the name passes the test. */
-static bool is_in_zip_as(const char *name, bool (*test)(const char *path))
+/* Whether the test passes for what follows any zip in the name, or any folder or archive that is
+ * called as Android calls its reports, which people unpack and pack again. */
+static bool is_in_report_as(const char *name, bool (*test)(const char *path))
 {
-    while ((name = strstr(name, ".zip/")))
-        if (test(name += strlen(".zip/")))
+    for (struct bytes rest = bytes_of(name), part; part = bytes_split(&rest, '/'), rest.data;)
+        if ((bytes_end_with(part, BYTES(".zip")) || bytes_start_with(part, BYTES("bugreport"))) &&
+            test(rest.data))
             return true;
     return false;
 }
 
 bool is_other_by_name(const char *name)
 {
-    return is_in_zip_as(name, report_member_is_dump);
+    return is_in_report_as(name, report_member_is_dump);
 }
 
 const char *other_file_kind(const char *name, struct bytes head)
 {
     if (is_other_by_name(name) ||
-        (is_in_zip_as(name, report_member_is_copy) && !is_named_as_trace(name)))
+        (is_in_report_as(name, report_member_is_copy) && !is_named_as_trace(name)))
         return "a part of a bug report";
     const struct other_format *known = other_format_of(head);
     if (known && !known->is_recording)
