@@ -146,10 +146,9 @@ static int keep_inside(void *context, int action, const char *name, const char *
                        const char *d)
 {
     (void)context, (void)b, (void)c, (void)d;
-    if (action == SQLITE_PRAGMA)
-        return strcmp(name, "table_xinfo") && strcmp(name, "data_version") ? SQLITE_IGNORE
-                                                                           : SQLITE_OK;
-    return action == SQLITE_ATTACH ? SQLITE_IGNORE : SQLITE_OK;
+    if (action == SQLITE_PRAGMA && (!strcmp(name, "table_xinfo") || !strcmp(name, "data_version")))
+        return SQLITE_OK;
+    return action == SQLITE_PRAGMA || action == SQLITE_ATTACH ? SQLITE_IGNORE : SQLITE_OK;
 }
 
 static void run_script(struct bytes content)
