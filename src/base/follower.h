@@ -52,7 +52,7 @@ static inline void *follower_note(struct follower *follower, size_t note_size)
         follower_make_room(follower);
     char *note = follower->next;
     follower->next += note_size;
-    PREFETCH_BEYOND(note, KIB);
+    PREFETCH_TO_WRITE(note, KIB);
     return note;
 }
 

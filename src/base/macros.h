@@ -25,6 +25,16 @@
 
 #define PREFETCH_BEYOND(pointer, bytes) PREFETCH((const void *)((uintptr_t)(pointer) + (bytes)))
 
+/* The same for memory that is about to be written, and that another core may have read last. By
+ * default x86 compilers fetch it only to read, so the store still waits for that core. */
+#ifdef __x86_64__
+#define PREFETCH_TO_WRITE(pointer, bytes) \
+    __asm__ volatile("prefetchw (%0)" : : "r"((uintptr_t)(pointer) + (bytes)))
+#else
+#define PREFETCH_TO_WRITE(pointer, bytes) \
+    __builtin_prefetch((const void *)((uintptr_t)(pointer) + (bytes)), 1)
+#endif
+
 #ifndef MIN
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #endif

@@ -84,6 +84,7 @@ static ALWAYS_INLINE void fetch_events(struct window *window, const uint64_t *ke
         const struct run *run = &runs[(key >> RUN_AT) % RUNS_MAX];
         const struct event_record *record =
             &run->records[(key >> PLACE_AT) % EVENT_STORE_RUN_RECORDS_MAX];
+        PREFETCH_TO_WRITE(&events[at], KIB);
         events[at] = (struct ordered_event){
             *record, run,
             (const void *)((uintptr_t)run->heap + record->ref * EVENT_STORE_REF_UNIT)};

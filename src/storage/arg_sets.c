@@ -61,7 +61,7 @@ int64_t arg_sets_add(struct arg_sets *sets, uint64_t hash, arg_speller *spell, c
     if (UNLIKELY(sets->next_id % ARG_BLOCK_SETS == 0))
         start_block(sets);
     VEC_PUSH(&sets->block->sources, (struct arg_source){spell, first, {second}});
-    PREFETCH_BEYOND(VEC_LAST(&sets->block->sources), 256);
+    PREFETCH_TO_WRITE(VEC_LAST(&sets->block->sources), 256);
     *map_add(&sets->ids, hash) = (uint64_t)sets->next_id;
     return sets->next_id++;
 }

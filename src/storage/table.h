@@ -47,9 +47,9 @@ static inline void *table_extend(struct table *table, size_t row_size)
     int64_t *row = table->next_row;
     table->next_row += row_size / sizeof *row;
     table->count++;
-    PREFETCH_BEYOND(row, KIB);
+    PREFETCH_TO_WRITE(row, KIB);
     if (row_size > CACHE_LINE_BYTES)
-        PREFETCH_BEYOND(row, KIB + CACHE_LINE_BYTES);
+        PREFETCH_TO_WRITE(row, KIB + CACHE_LINE_BYTES);
     return row;
 }
 
